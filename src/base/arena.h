@@ -1,0 +1,29 @@
+/* arena.h: zeroed, 8-byte aligned memory that is freed all at once. One thread at a time may use an arena. */
+#ifndef WEFT_ARENA_H
+#define WEFT_ARENA_H
+#include "base/base.h"
+
+/* All zeros is an empty arena on the C heap. */
+typedef struct Arena {
+    u8 *top, *end;
+    struct ArenaChunk *chunks;
+    size_t size; /* of all chunks */
+    bool low;    /* take chunks from the low space instead */
+} Arena;
+
+void *arena_grow(Arena *arena, size_t size) __attribute__((returns_nonnull));
+/* Leaves the arena empty and usable. */
+void arena_free(Arena *arena);
+
+static inline __attribute__((returns_nonnull)) void *arena_allocate(Arena *arena, size_t size)
+{
+    size = ALIGN_UP(size, 8);
+    if (UNLIKELY(size >= (size_t)((uintptr_t)arena->end - (uintptr_t)arena->top)))
+        return arena_grow(arena, size);
+    arena->top += size;
+    return arena->top - size;
+}
+
+#define ARENA_NEW(arena, Type) ((Type *)arena_allocate(arena, sizeof(Type)))
+#define ARENA_ARRAY(arena, Type, count) ((Type *)arena_allocate(arena, sizeof(Type) * (count)))
+#endif

@@ -1,0 +1,41 @@
+#include "base/base.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+void fatal(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("Weft: internal error: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    abort();
+}
+
+void *allocate(size_t size)
+{
+    void *block = calloc(1, MAX(size, 1));
+    VM_CHECK(block, "out of native memory for %zu bytes", size);
+    return block;
+}
+
+void *reallocate(void *block, size_t size)
+{
+    block = realloc(block, MAX(size, 1));
+    VM_CHECK(block, "out of native memory for %zu bytes", size);
+    return block;
+}
+
+char *format_string(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *string;
+    int length = vasprintf(&string, format, arguments);
+    va_end(arguments);
+    VM_CHECK(length >= 0, "out of native memory for a string");
+    return string;
+}

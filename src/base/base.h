@@ -1,0 +1,80 @@
+/* base.h: the vocabulary of every other file: integer types, assertions and ordered memory access. */
+#ifndef WEFT_BASE_H
+#define WEFT_BASE_H
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef uint8_t u8;
+typedef uint16_t u16;
+typedef uint32_t u32;
+typedef uint64_t u64;
+typedef int8_t i8;
+typedef int16_t i16;
+typedef int32_t i32;
+typedef int64_t i64;
+
+/* A function that takes `Thread *self` is called by that thread. Unless its comment says "leaf", it may
+ * collect and may throw: it then leaves the exception pending and returns NULL, false or zero. */
+typedef struct Thread Thread;
+
+#define KB ((size_t)1 << 10)
+#define MB ((size_t)1 << 20)
+#define GB ((size_t)1 << 30)
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define NOINLINE __attribute__((noinline))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define COLD __attribute__((cold))
+#define FALLTHROUGH __attribute__((fallthrough))
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define ALIGN_UP(value, alignment) (((value) + (alignment)-1) / (alignment) * (alignment))
+#define ALIGN_DOWN(value, alignment) ((value) / (alignment) * (alignment))
+
+/* A fault in the VM itself: prints the message, then the crash report. */
+_Noreturn COLD void fatal(const char *format, ...) PRINTF_LIKE(1);
+
+#ifdef WEFT_DEBUG
+#define DEBUG_BUILD true
+#else
+#define DEBUG_BUILD false
+#endif
+
+/* VM_CHECK holds in every build, VM_ASSERT only in debug builds. Both take a format and its arguments. */
+#define VM_STRINGIFY_(text) #text
+#define VM_STRINGIFY(text) VM_STRINGIFY_(text)
+#define VM_CHECK(condition, ...) \
+    (LIKELY(condition) ? (void)0 : fatal(__FILE__ ":" VM_STRINGIFY(__LINE__) ": " __VA_ARGS__))
+#define VM_ASSERT(condition, ...) VM_CHECK(!DEBUG_BUILD || (condition), __VA_ARGS__)
+#define VM_UNREACHABLE() fatal(__FILE__ ":" VM_STRINGIFY(__LINE__) ": unreachable")
+
+#define load_relaxed(address) __atomic_load_n(address, __ATOMIC_RELAXED)
+#define load_acquire(address) __atomic_load_n(address, __ATOMIC_ACQUIRE)
+#define load_seq_cst(address) __atomic_load_n(address, __ATOMIC_SEQ_CST)
+#define store_relaxed(address, value) __atomic_store_n(address, value, __ATOMIC_RELAXED)
+#define store_release(address, value) __atomic_store_n(address, value, __ATOMIC_RELEASE)
+#define store_seq_cst(address, value) __atomic_store_n(address, value, __ATOMIC_SEQ_CST)
+/* The read-modify-write operations are all sequentially consistent. */
+#define fetch_add(address, amount) __atomic_fetch_add(address, amount, __ATOMIC_SEQ_CST)
+#define fetch_or(address, bits) __atomic_fetch_or(address, bits, __ATOMIC_SEQ_CST)
+#define fetch_and(address, bits) __atomic_fetch_and(address, bits, __ATOMIC_SEQ_CST)
+#define exchange(address, value) __atomic_exchange_n(address, value, __ATOMIC_SEQ_CST)
+#define compare_and_set(address, expected, value) __sync_bool_compare_and_swap(address, expected, value)
+#define compare_and_exchange(address, expected, value) __sync_val_compare_and_swap(address, expected, value)
+#define fence_acquire() __atomic_thread_fence(__ATOMIC_ACQUIRE)
+#define fence_release() __atomic_thread_fence(__ATOMIC_RELEASE)
+#define fence_full() __atomic_thread_fence(__ATOMIC_SEQ_CST)
+#define fence_compiler() __atomic_signal_fence(__ATOMIC_SEQ_CST)
+
+/* Zeroed C heap memory, for free(). Running out is fatal. */
+void *allocate(size_t size) __attribute__((malloc, returns_nonnull));
+void *reallocate(void *block, size_t size) __attribute__((returns_nonnull));
+/* A new string, for free(). */
+char *format_string(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+#endif

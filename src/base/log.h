@@ -1,0 +1,44 @@
+/* log.h: -Xlog. A message has one tag and one level, and costs a load and a branch when it is off. */
+#ifndef WEFT_LOG_H
+#define WEFT_LOG_H
+#include "base/base.h"
+
+#define LOG_TAGS(TAG)                 \
+    TAG(CLASS_LOAD, "class+load")     \
+    TAG(CLASS_INIT, "class+init")     \
+    TAG(CLASS_UNLOAD, "class+unload") \
+    TAG(EXCEPTIONS, "exceptions")     \
+    TAG(GC, "gc")                     \
+    TAG(JIT, "jit")                   \
+    TAG(JNI, "jni")                   \
+    TAG(SAFEPOINT, "safepoint")       \
+    TAG(THREAD, "thread")
+
+typedef enum LogTag {
+#define TAG(name, text) LOG_##name,
+    LOG_TAGS(TAG)
+#undef TAG
+        LOG_TAG_COUNT
+} LogTag;
+
+typedef enum LogLevel {
+    LEVEL_OFF,
+    LEVEL_ERROR,
+    LEVEL_WARNING,
+    LEVEL_INFO,
+    LEVEL_DEBUG,
+    LEVEL_TRACE
+} LogLevel;
+
+/* The most detailed level that any output wants. */
+extern u8 log_levels[LOG_TAG_COUNT];
+
+/* Writes one line. Not while the world is stopped: it may block. */
+void log_write(LogTag tag, LogLevel level, const char *format, ...) PRINTF_LIKE(3);
+
+#define log_enabled(tag, level) UNLIKELY(log_levels[tag] >= (level))
+#define log_at(tag, level, ...) (log_enabled(tag, level) ? log_write(tag, level, __VA_ARGS__) : (void)0)
+#define log_warning(tag, ...) log_at(tag, LEVEL_WARNING, __VA_ARGS__)
+#define log_info(tag, ...) log_at(tag, LEVEL_INFO, __VA_ARGS__)
+#define log_debug(tag, ...) log_at(tag, LEVEL_DEBUG, __VA_ARGS__)
+#endif

@@ -1,0 +1,35 @@
+/* low_space.h: the address space below 2 GB, where metadata and machine code live.
+ *
+ * Every address in it fits a positive 32-bit immediate. So an object's header holds its class as a plain
+ * pointer, and so do instructions, vtables and profiles: nothing is decoded. */
+#ifndef WEFT_LOW_SPACE_H
+#define WEFT_LOW_SPACE_H
+#include "base/base.h"
+
+typedef u32 LowPointer;
+
+#define CODE_SPACE_SIZE (256 * MB)
+#define METADATA_SPACE_SIZE (1024 * MB)
+
+/* CODE_SPACE_SIZE bytes that are not yet executable. */
+extern u8 *code_space;
+
+/* False if the addresses are taken. */
+bool low_space_init(void);
+
+/* Zeroed metadata blocks whose size is a power of two, 256 bytes or more. */
+void *low_space_allocate(size_t size);
+void low_space_free(void *block, size_t size);
+size_t low_space_used(void);
+
+static inline LowPointer low_pointer(const void *address)
+{
+    VM_ASSERT((uintptr_t)address <= INT32_MAX, "%p is outside the low space", address);
+    return (LowPointer)(uintptr_t)address;
+}
+
+static inline void *low_address(LowPointer pointer)
+{
+    return (void *)(uintptr_t)pointer;
+}
+#endif

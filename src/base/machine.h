@@ -1,0 +1,8 @@
+/* machine.h: the processors and memory that this process may use, within its container's limits. */
+#ifndef WEFT_MACHINE_H
+#define WEFT_MACHINE_H
+#include "base/base.h"
+
+int machine_processors(void);
+u64 machine_memory(void);
+#endif

@@ -1,0 +1,71 @@
+#include "base/os.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <linux/membarrier.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+bool os_fences_are_asymmetric;
+
+i64 os_nanos(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * NANOS_PER_SECOND + now.tv_nsec;
+}
+
+size_t os_page_size(void)
+{
+    return (size_t)getpagesize();
+}
+
+bool futex_wait(u32 *word, u32 expected, i64 deadline)
+{
+    struct timespec until = {MAX(deadline, 0) / NANOS_PER_SECOND, MAX(deadline, 0) % NANOS_PER_SECOND};
+    /* Native code reads errno after calls that may have waited for a safepoint. */
+    int saved_errno = errno;
+    bool timed_out = syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, expected,
+                             deadline == NO_DEADLINE ? NULL : &until, NULL, FUTEX_BITSET_MATCH_ANY) != 0 &&
+                     errno == ETIMEDOUT;
+    errno = saved_errno;
+    return !timed_out;
+}
+
+void futex_wake(u32 *word, int count)
+{
+    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, count);
+}
+
+void *os_reserve(size_t size)
+{
+    void *start =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return start == MAP_FAILED ? NULL : start;
+}
+
+void os_release(void *start, size_t size)
+{
+    munmap(start, size);
+}
+
+void os_discard(void *start, size_t size)
+{
+    VM_CHECK(madvise(start, size, MADV_DONTNEED) == 0, "cannot discard %zu bytes at %p", size, start);
+}
+
+void os_init_fences(bool asymmetric)
+{
+    os_fences_are_asymmetric =
+        asymmetric && syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0;
+}
+
+void fence_heavy(void)
+{
+    if (os_fences_are_asymmetric)
+        VM_CHECK(syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) == 0, "membarrier failed");
+    else
+        fence_full();
+}

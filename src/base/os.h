@@ -1,0 +1,49 @@
+/* os.h: the kernel services that the VM is built on. */
+#ifndef WEFT_OS_H
+#define WEFT_OS_H
+#include "base/base.h"
+
+#define NANOS_PER_SECOND INT64_C(1000000000)
+#define NANOS_PER_MILLI INT64_C(1000000)
+#define NO_DEADLINE INT64_MAX
+
+/* The monotonic clock, which all deadlines use. */
+i64 os_nanos(void);
+size_t os_page_size(void);
+
+/* Sleeps while *word is `expected`. May return early; false means that the deadline has passed. */
+bool futex_wait(u32 *word, u32 expected, i64 deadline);
+void futex_wake(u32 *word, int count);
+
+/* Zeroed, writable address space that costs nothing until touched; NULL if there is none. */
+void *os_reserve(size_t size);
+void os_release(void *start, size_t size);
+/* Gives the pages back to the kernel. They read as zero afterwards. */
+void os_discard(void *start, size_t size);
+
+/* Note [Asymmetric fence]. Where two threads each store and then load what the other stored, both need
+ * a full fence. The frequent side uses fence_light, which only restrains the compiler, and the rare side
+ * uses fence_heavy, which makes the kernel run a full fence on every core. Where the kernel refuses
+ * that, both are plain full fences. */
+extern bool os_fences_are_asymmetric;
+/* Call while the process has few threads: it is 300 times slower afterwards. */
+void os_init_fences(bool asymmetric);
+void fence_heavy(void);
+
+static inline void fence_light(void)
+{
+    if (LIKELY(os_fences_are_asymmetric))
+        fence_compiler();
+    else
+        fence_full();
+}
+
+static inline void cpu_relax(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+#endif

@@ -1,0 +1,33 @@
+/* known.h: direct access to what known.def names.
+ *
+ * An entry is filled in when the boot loader defines its class, so nothing is loaded merely for being
+ * listed. Whoever holds an instance may use its class's offsets; link/loader.h loads the others. */
+#ifndef WEFT_KNOWN_H
+#define WEFT_KNOWN_H
+#include "classfile/class.h"
+
+typedef enum KnownClass {
+#define CLASS(id, name) KNOWN_##id,
+#include "classfile/known.def"
+    KNOWN_CLASS_COUNT
+} KnownClass;
+
+typedef enum KnownMethod {
+#define METHOD(holder, id, name, descriptor) KNOWN_##holder##_##id,
+#include "classfile/known.def"
+    KNOWN_METHOD_COUNT
+} KnownMethod;
+
+typedef struct KnownOffsets {
+#define FIELD(holder, name) u32 holder##_##name;
+#define INJECT(holder, name, descriptor) u32 holder##_##name;
+#include "classfile/known.def"
+} KnownOffsets;
+
+/* As in `get_object(thread, offsets.Thread_name)`. */
+extern KnownOffsets offsets;
+extern Class *known_classes[KNOWN_CLASS_COUNT];
+extern Method *known_methods[KNOWN_METHOD_COUNT];
+/* Indexed by BasicType. array_classes[TYPE_OBJECT] is Object[]. */
+extern Class *primitive_classes[TYPE_COUNT], *array_classes[TYPE_COUNT];
+#endif

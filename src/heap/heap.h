@@ -1,0 +1,97 @@
+/* heap.h: allocating objects, and asking for collections. */
+#ifndef WEFT_HEAP_H
+#define WEFT_HEAP_H
+#include "heap/object.h"
+
+/* A thread's allocation buffer, and the first member of Thread. The memory from `top` to `end` is zero
+ * and young, and its cards are dirty; so allocating is a bump and a store of the class, and initialising
+ * stores need no barrier until the next poll. Compiled code inlines it. */
+typedef struct Tlab {
+    Ref top, end;
+    Ref limit;           /* the buffer goes on to here, not yet zeroed */
+    u32 hash_state;      /* the generator of identity hashes; not zero */
+    u64 allocated_bytes; /* in buffers that have been retired, and outside buffers */
+} Tlab;
+
+static inline Tlab *thread_tlab(Thread *self)
+{
+    return (Tlab *)self;
+}
+
+/* NULL, or a message for the user. */
+const char *heap_init(void);
+
+/* Zeroed memory with its class set and, unless `length_offset` is 0, `length` stored there: that is how
+ * the size of an array, mirror or stack chunk is found. Throws OutOfMemoryError. */
+Object *heap_allocate_slow(Thread *self, Class *cls, size_t size, u32 length_offset, u32 length);
+
+static inline Object *heap_allocate(Thread *self, Class *cls, size_t size, u32 length_offset, u32 length)
+{
+    Tlab *tlab = thread_tlab(self);
+    if (UNLIKELY(size >> REF_SHIFT > tlab->end - tlab->top))
+        return heap_allocate_slow(self, cls, size, length_offset, length);
+    Object *object = decode_nonnull(tlab->top);
+    tlab->top += (Ref)(size >> REF_SHIFT);
+    object->cls = low_pointer(cls);
+    if (length_offset)
+        FIELD_AT(u32, object, length_offset) = length;
+    fence_release(); /* a racy reader of the reference must find the header */
+    return object;
+}
+
+/* Neither initialises the class nor runs a constructor. */
+static inline Object *new_instance(Thread *self, Class *cls)
+{
+    return heap_allocate(self, cls, cls->instance_size, 0, 0);
+}
+
+/* `cls` is the array's class. Also throws NegativeArraySizeException. */
+Object *new_array(Thread *self, Class *cls, i32 length);
+/* A shallow copy with a fresh header. Does not register a finalizer. */
+Object *heap_clone(Thread *self, Object *original);
+
+/* Copies between arrays, which may overlap, in slices with a poll between them. Elements are never torn.
+ * The caller has checked types and bounds. */
+void heap_copy_elements(Thread *self, Object *from, i32 from_index, Object *to, i32 to_index, i32 count);
+/* The write barrier for references stored in bulk. */
+void write_barrier_range(const void *start, size_t size);
+
+/* Leaf. Gives up what is left of a buffer, before its thread ends. */
+void heap_retire_tlab(Tlab *tlab);
+/* All that a thread has allocated so far. */
+u64 heap_allocated_bytes(const Tlab *tlab);
+
+/* Collects the whole heap; `cause` is for the log. */
+void heap_collect(Thread *self, const char *cause);
+
+/* Leaf. A pinned object neither moves nor dies. Pins are counted. */
+void heap_pin(Object *object);
+void heap_unpin(Object *object);
+
+/* Leaf. Reference.get: the referent, which is strongly reachable from now on. */
+static inline Object *reference_get(const Object *reference)
+{
+    return get_object(reference, offsets.Reference_referent);
+}
+
+/* The references that collections have cleared, linked by Reference.discovered. */
+Object *heap_take_pending_references(void);
+bool heap_has_pending_references(void);
+void heap_await_pending_references(Thread *self);
+
+typedef struct HeapUsage {
+    size_t used, committed, max;
+} HeapUsage;
+
+typedef enum Generation { GENERATION_YOUNG, GENERATION_OLD, GENERATION_COUNT } Generation;
+
+typedef struct CollectorTotals {
+    u64 count;
+    i64 nanos;
+    i64 last_end; /* os_nanos */
+} CollectorTotals;
+
+HeapUsage heap_usage(void);
+HeapUsage heap_generation_usage(Generation generation);
+CollectorTotals heap_collector_totals(Generation generation);
+#endif

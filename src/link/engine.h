@@ -1,0 +1,24 @@
+/* engine.h: all that linking needs from the execution engines, which define these. */
+#ifndef WEFT_ENGINE_H
+#define WEFT_ENGINE_H
+#include "thread/thread.h"
+
+/* What Method.entry starts as. */
+LowPointer engine_initial_entry(void);
+
+/* Guards Method.overridden, subclass lists and call-site targets against the installation of code that
+ * has made assumptions about them. */
+extern Mutex hierarchy_lock;
+
+/* Compiled code may assume that a Class has no subclass, that a Method is not overridden, or that the call
+ * site with some identity hash keeps its target; the subject is that class, method or hash. Whoever changes
+ * such a fact calls engine_revoke under the same hold of hierarchy_lock. If any call returned true, it then
+ * calls engine_discard_revoked without the lock, before a program can see the change. */
+bool engine_revoke(const void *subject);
+void engine_discard_revoked(Thread *self);
+
+static inline const void *call_site_subject(Thread *self, Object *call_site)
+{
+    return (const void *)((uintptr_t)identity_hash(self, call_site) << 1 | 1);
+}
+#endif

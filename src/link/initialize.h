@@ -1,0 +1,19 @@
+/* initialize.h: linking (JVMS 5.4) and initialising (JVMS 5.5) a class.
+ *
+ * The procedure of 5.5 is the Java method WeftRuntime.initialize. The interpreter calls it like any other
+ * and then retries its instruction, so an initialiser puts no C frame on the stack and pins no carrier. */
+#ifndef WEFT_INITIALIZE_H
+#define WEFT_INITIALIZE_H
+#include "thread/thread.h"
+
+/* Verifies the class and its supertypes, and checks the loader constraints of its overriding methods. */
+bool class_link(Thread *self, Class *cls);
+
+/* Whether the running Java thread may use the class now: it is initialised, or being initialised by that
+ * thread. Links the class, and initialises it on the spot if that runs no Java code and waits for nobody.
+ * After false with no exception pending, the caller calls WeftRuntime.initialize. */
+bool class_try_initialize(Thread *self, Class *cls);
+
+/* Both steps, for C code. */
+bool class_initialize(Thread *self, Class *cls);
+#endif

@@ -1,0 +1,58 @@
+/* loader.h: class loaders, and finding classes through them (JVMS 5.3). */
+#ifndef WEFT_LOADER_H
+#define WEFT_LOADER_H
+#include "base/map.h"
+#include "thread/thread.h"
+
+typedef struct Loader {
+    Realm *realm;
+    Ref object;  /* the ClassLoader; null for the boot loader */
+    Map classes; /* by name: those it has defined or initiated. Guarded by the dictionary lock. */
+} Loader;
+
+extern Loader *boot_loader;
+
+typedef struct BootPaths {
+    const char *java_home;
+    const char *appended;       /* -Xbootclasspath/a, or NULL */
+    const char *const *patches; /* each --patch-module, as MODULE=PATHS; ends with NULL */
+    bool preview_enabled;
+} BootPaths;
+
+/* Opens the module image and loads Object, Class, String, the primitive types and their arrays, with
+ * mirrors. Runs no Java code. NULL, or a message for the user. */
+const char *loader_boot(Thread *self, const BootPaths *paths);
+
+/* Leaf. The VM's side of a ClassLoader; the boot loader for NULL. */
+Loader *loader_of(Object *class_loader);
+
+/* `name` is internal: java/lang/String or [I. On failure, the first throws NoClassDefFoundError as
+ * resolution does, and the second ClassNotFoundException as Class.forName does. */
+Class *class_load(Thread *self, Loader *loader, Symbol *name);
+Class *class_for_name(Thread *self, Loader *loader, Symbol *name);
+/* NULL with no exception if the boot loader has no such class. */
+Class *class_load_boot_if_present(Thread *self, Symbol *name);
+/* Leaf, for any thread. NULL unless the loader has already defined or initiated it. */
+Class *class_find_loaded(Loader *loader, Symbol *name);
+/* The class of the field descriptor, or V, that starts at `type`. */
+Class *class_of_descriptor(Thread *self, Loader *loader, const char *type);
+Class *class_array_of(Thread *self, Class *component);
+/* Loaded, not initialised. */
+Class *known_class(Thread *self, KnownClass id);
+/* Its class is initialised. */
+Method *known_method(Thread *self, KnownMethod id);
+
+typedef struct Definition {
+    Loader *loader;
+    Symbol *name; /* expected, or NULL */
+    Bytes bytes;  /* copied */
+    const char *source;
+    Object *protection_domain;
+    /* Lookup.defineHiddenClass */
+    bool hidden, strong, privileged;
+    Class *nest_host;
+    Object *class_data;
+} Definition;
+
+Class *class_define(Thread *self, const Definition *definition);
+#endif

@@ -1,0 +1,55 @@
+/* native.h: methods that are written in C.
+ *
+ * A builtin is the VM's own: it runs ACTIVE on the arguments in its frame, with none of JNI's cost. It
+ * takes precedence over a JNI function for the same method, registered or not, and may also replace the
+ * bytecode of a method that is marked @IntrinsicCandidate. Only the boot loader's classes have them. */
+#ifndef WEFT_NATIVE_H
+#define WEFT_NATIVE_H
+#include "thread/thread.h"
+
+/* `arguments` are the receiver, if there is one, and the parameters; a long or double takes two slots.
+ * The collector updates them, so after a long wait read them again rather than pin their objects. */
+typedef Slot BuiltinFunction(Thread *self, Slot *arguments);
+
+typedef enum BuiltinKind {
+    BUILTIN_FRAMED, /* may collect, throw and walk the stack */
+    BUILTIN_LEAF,   /* does none of these, so compiled code calls it without a frame */
+    /* Has no function: the method runs the static method of WeftRuntime named `java`, which takes the same
+     * arguments. For what must not put a C frame under Java code. */
+    BUILTIN_IN_JAVA,
+} BuiltinKind;
+
+typedef struct Builtin {
+    const char *name;
+    const char *descriptor; /* NULL matches any */
+    BuiltinFunction *function;
+    BuiltinKind kind;
+    const char *java;
+} Builtin;
+
+typedef struct BuiltinClass {
+    const char *name;
+    const Builtin *builtins;
+    size_t count;
+} BuiltinClass;
+
+/* Declares builtins beside their code; the linker gathers them. A class may have several such lists.
+ *     BUILTINS(object, "java/lang/Object", FRAMED("clone", NULL, object_clone), LEAF(...)); */
+#define BUILTINS(id, class_name, ...)                                                             \
+    static const Builtin id##_builtins[] = {__VA_ARGS__};                                         \
+    static const BuiltinClass id##_builtin_class                                                  \
+        __attribute__((used, section("weft_builtins"), aligned(8))) = {class_name, id##_builtins, \
+                                                                       COUNT_OF(id##_builtins)}
+/* clang-format off */
+#define FRAMED(name, descriptor, function) {name, descriptor, function, BUILTIN_FRAMED, NULL}
+#define LEAF(name, descriptor, function) {name, descriptor, function, BUILTIN_LEAF, NULL}
+#define IN_JAVA(name, descriptor, java) {name, descriptor, NULL, BUILTIN_IN_JAVA, java}
+/* clang-format on */
+
+/* Leaf. NULL if the method has none. */
+const Builtin *builtin_find(const Method *method);
+
+/* Calls a JNI method whose frame holds `arguments`, finding its function on first use. The caller takes
+ * the monitor of a synchronized one. */
+Slot native_call(Thread *self, Method *method, Slot *arguments);
+#endif

@@ -1,0 +1,25 @@
+/* strings.h: java.lang.String for C code. Text in C is modified UTF-8. */
+#ifndef WEFT_STRINGS_H
+#define WEFT_STRINGS_H
+#include "thread/thread.h"
+
+enum { CODER_LATIN1, CODER_UTF16 };
+
+/* Also accepts standard UTF-8; a byte that is neither stands for itself. NULL gives NULL. */
+Object *string_new(Thread *self, const char *text);
+Object *string_from_utf8(Thread *self, const char *text, size_t length);
+Object *string_from_utf16(Thread *self, const u16 *chars, i32 length);
+Object *string_intern(Thread *self, Object *string);
+/* Interned. */
+Object *string_of_symbol(Thread *self, const Symbol *symbol);
+
+/* The rest are leaves. */
+i32 string_length(const Object *string);
+u16 string_char_at(const Object *string, i32 index);
+/* Bytes that chars [start, start + count) take, and writing them with a terminating zero. */
+size_t string_utf8_length(const Object *string, i32 start, i32 count);
+void string_write_utf8(const Object *string, i32 start, i32 count, char *text);
+/* For free(). NULL gives NULL. */
+char *string_to_utf8(const Object *string);
+Symbol *string_to_symbol(const Object *string);
+#endif

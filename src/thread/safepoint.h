@@ -1,0 +1,101 @@
+/* safepoint.h: stop threads where all their references can be found.
+ *
+ * S1  A SAFE thread has published its top Java frame, and every reference that it holds is in a frame,
+ *     a handle, or an anchored stretch of its C stack.
+ * S2  While the world is stopped, no thread but the stopper is ACTIVE.
+ * S3  During a handshake its target is SAFE, or is itself running the operation.
+ *
+ * Note [Wake race]. A waking thread stores ACTIVE, then loads its poll word; the stopper arms that word,
+ * then loads the state. With Note [Asymmetric fence] between each store and load, at least one sees the
+ * other. The same holds for a thread that stores SAFE while the stopper begins to wait for it.
+ *
+ * Rejected: stopping by signal, which needs a reference map for every instruction. */
+#ifndef WEFT_SAFEPOINT_H
+#define WEFT_SAFEPOINT_H
+#include "base/os.h"
+#include "thread/thread.h"
+
+/* Runs `operation` with the world stopped, on this thread. It must not call Java, allocate objects, block
+ * or log. `name` says in the log why the world was stopped. A rival's operation may run first. */
+void safepoint_run(Thread *self, const char *name, void (*operation)(void *), void *argument);
+bool safepoint_world_is_stopped(void);
+
+/* Runs `operation` on the target, or for it, with no other thread stopped. The operation may touch the
+ * heap but neither allocate nor block. False if `find`, which is called with threads_lock held,
+ * returns NULL. */
+bool safepoint_handshake(Thread *self, Thread *(*find)(void *), void (*operation)(Thread *target, void *),
+                         void *argument);
+
+/* Runs `wait` while SAFE. The caller's object pointers stay valid, for `wait` too: their objects are
+ * pinned. It must not follow the references in them. */
+void thread_block(Thread *self, void (*wait)(void *), void *argument);
+
+void safepoint_yield(Thread *self);
+void safepoint_announce_safe(Thread *self);
+void safepoint_await_release(Thread *self);
+
+static inline bool poll_is_armed(const Thread *self)
+{
+    return UNLIKELY(load_acquire(&self->poll) == POLL_ARMED);
+}
+
+/* May collect, but never throws. Long loops in the VM call it every few microseconds. */
+static inline void safepoint_poll(Thread *self)
+{
+    if (poll_is_armed(self))
+        safepoint_yield(self);
+}
+
+/* The bare transitions, for native code and long waits. They pin nothing: every object pointer that the
+ * VM's current C frames hold is stale afterwards. See Note [Wake race]. */
+static inline void thread_become_safe(Thread *self)
+{
+    VM_ASSERT(self->state == THREAD_ACTIVE, "already safe");
+    store_release(&self->state, THREAD_SAFE);
+    fence_light();
+    if (poll_is_armed(self))
+        safepoint_announce_safe(self);
+}
+
+static inline void thread_become_active(Thread *self)
+{
+    VM_ASSERT(self->state == THREAD_SAFE, "already active");
+    store_relaxed(&self->state, THREAD_ACTIVE);
+    fence_light();
+    if (poll_is_armed(self))
+        safepoint_await_release(self);
+}
+
+typedef struct VmEntry {
+    Thread *self;
+    const void *outer_c_frames;
+} VmEntry;
+
+static inline VmEntry vm_enter(Thread *self, const void *frame)
+{
+    thread_become_active(self);
+    VmEntry entry = {self, self->c_frames};
+    self->c_frames = frame;
+    return entry;
+}
+
+static inline void vm_leave(const VmEntry *entry)
+{
+    entry->self->c_frames = entry->outer_c_frames;
+    thread_become_safe(entry->self);
+}
+
+/* The first statement of a function that native code calls. The thread is ACTIVE until the block ends. */
+#define VM_ENTER(self) \
+    __attribute__((cleanup(vm_leave))) const VmEntry vm_entry_ = vm_enter(self, __builtin_dwarf_cfa())
+
+/* Runs a statement that may collect without pinning anything, so that a stale word on the C stack keeps
+ * no object alive. Neither the statement nor the code around it may hold an object pointer across it. */
+#define WITHOUT_PINS(self, statement)             \
+    do {                                          \
+        const void *c_frames_ = (self)->c_frames; \
+        (self)->c_frames = NULL;                  \
+        statement;                                \
+        (self)->c_frames = c_frames_;             \
+    } while (0)
+#endif

@@ -1,0 +1,25 @@
+/* upcall.h: calling Java and throwing exceptions from C. The layers above define these functions. */
+#ifndef WEFT_UPCALL_H
+#define WEFT_UPCALL_H
+#include "thread/thread.h"
+
+/* Calls exactly this method, on the caller's Java stack; its class must be linked. `arguments` has the
+ * receiver, then one Value for each parameter. No exception may be pending. Returns zero if it throws. */
+Value call_java(Thread *self, Method *method, const Value *arguments);
+/* The same with the arguments already in slots. */
+Slot call_java_slots(Thread *self, Method *method, const Slot *arguments);
+/* Loads and initialises the method's class first, and dispatches on the receiver if there is one. */
+Value call_known(Thread *self, KnownMethod method, const Value *arguments);
+
+/* Each replaces any pending exception. A NULL format gives no message. */
+COLD void throw_new(Thread *self, KnownClass cls, const char *format, ...) PRINTF_LIKE(3);
+COLD void throw_new_with_cause(Thread *self, KnownClass cls, Object *cause, const char *format, ...)
+    PRINTF_LIKE(4);
+COLD void throw_null_pointer(Thread *self);
+COLD void throw_stack_overflow(Thread *self);
+
+static inline void throw_object(Thread *self, Object *exception)
+{
+    self->exception = encode(exception);
+}
+#endif
