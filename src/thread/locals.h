@@ -9,6 +9,8 @@ typedef struct Locals {
     struct LocalsBlock *block;
 } Locals;
 
+/* Leaf. */
+Ref *locals_add(Locals *locals, Object *object);
 void locals_visit(Locals *locals, RootVisitor *visitor);
 void locals_free(Locals *locals);
 #endif
