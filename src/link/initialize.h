@@ -16,4 +16,8 @@ bool class_try_initialize(Thread *self, Class *cls);
 
 /* Both steps, for C code. */
 bool class_initialize(Thread *self, Class *cls);
+
+/* Leaf. The <clinit> that a call of the static native WeftRuntime.runInitializer(Class) runs, or NULL. That
+ * call is made only for a class that has one. */
+Method *class_initializer(Class *cls);
 #endif
