@@ -106,6 +106,7 @@ typedef struct Method {
     struct NativeBinding *native; /* see link/native.h */
     u32 attributes;               /* offset of their count in the file; 0 for none */
     u32 code_attribute;           /* offset of max_stack in the file; 0 if native or abstract */
+    Ref resolved_name;            /* see link/member_name.h */
     u16 access;
     u8 argument_slots; /* with the receiver */
     u8 result;         /* BasicType */
@@ -134,9 +135,10 @@ typedef struct ClassFile {
     /* What each entry has resolved to, or 0: a LowPointer to its Symbol, Class, Field or Method, or a Ref.
      * Written once, with release ordering. */
     u32 *resolved;
-    u32 *bootstrap_offsets; /* of each entry of the BootstrapMethods attribute in the file */
-    Field *fields;          /* in the file's order, then those injected */
-    Method *methods;        /* in the file's order */
+    struct SiteTable *sites; /* see link/sites.h */
+    u32 *bootstrap_offsets;  /* of each entry of the BootstrapMethods attribute in the file */
+    Field *fields;           /* in the file's order, then those injected */
+    Method *methods;         /* in the file's order */
 } ClassFile;
 
 /* The constant pool. An index must be in range and of the kind that the function's name says. */
