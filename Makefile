@@ -1,12 +1,106 @@
-JDK ?= $(JAVA_HOME)
-SOURCES := $(shell find src -name '*.c')
-CFLAGS := -std=gnu11 -O2 -g -fPIC -fvisibility=hidden -fno-strict-aliasing -fwrapv -D_GNU_SOURCE -Isrc \
-	-isystem $(JDK)/include -isystem $(JDK)/include/linux -Wall -Wextra -Werror -Wno-unused-parameter
+# make [JDK=DIR]   the home build/weft, usable as JAVA_HOME
+# make debug       the same with assertions and verifiers, in build/debug/weft
+# make objects     compile without linking
+# make test        every test in every mode; narrow it with TESTS='heap/*' MODES=default,gc
+# make lint        formatters and static checks
+# make bench       Weft against HotSpot; narrow it with ROWS='compute/*'
+#
+# Every path here is relative, and the JDK is reached through the link build/jdk, so that neither the
+# checkout nor the JDK minds spaces in its name.
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+export JDK
 
-objects: $(SOURCES:src/%.c=build/release/%.o)
+BUILD ?= build
+CFLAGS ?= -O2 -g
+DEBUG_CFLAGS ?= -O1 -g -DWEFT_DEBUG
+WERROR ?= -Werror
 
-build/release/%.o: src/%.c
-	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) -MMD -c $< -o $@
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -fno-strict-aliasing -fwrapv -ffp-contract=off -fno-math-errno \
+	-Isrc -isystem build/jdk/include -isystem build/jdk/include/linux -Wall -Wextra -Wno-unused-parameter
+CODE := -fPIC -fvisibility=hidden -fno-plt
 
--include $(SOURCES:src/%.c=build/release/%.d)
+# Each shared library and relocation adds to every start, so libffi is linked in where the system allows.
+LIBFFI = $(or $(wildcard $(shell $(CC) -print-file-name=libffi_pic.a)),-lffi)
+PACK_RELOCATIONS = $(shell $(CC) -shared -Wl,-z,pack-relative-relocs,--fatal-warnings -o /dev/null \
+	-x c /dev/null 2>/dev/null && echo -Wl,-z,pack-relative-relocs)
+LINK = -shared -Wl,-soname,libjvm.so,--version-script=src/api/exports.map,--no-undefined,-Bsymbolic,-O1 \
+	-Wl,--as-needed,--hash-style=gnu,-z,now,-z,noexecstack,-z,nodelete $(PACK_RELOCATIONS) $(LDFLAGS)
+LIBRARIES = $(LIBFFI) -lm -ldl -pthread
+
+SOURCES := $(sort $(shell find src -name '*.c' -o -name '*.S'))
+ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),)
+SOURCES := $(filter-out src/interp/no_jit.c,$(SOURCES))
+else
+SOURCES := $(filter-out src/jit/%,$(SOURCES))
+endif
+JAVA_SOURCES := $(sort $(shell find src -name '*.java'))
+objects_in = $(SOURCES:src/%=$(BUILD)/$1/%.o) $(BUILD)/$1/embedded.o
+
+# Rewrites the target only if it does not hold this text, so that what depends on it is left alone.
+record = @mkdir -p $(@D); echo '$1' | cmp -s - $@ || echo '$1' >$@
+# Shows the whole command under V=1, and otherwise one short line.
+step = $(if $(V),,@printf '  %-6s %s\n' $1 $2;)
+IN_PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+.PHONY: all debug objects test lint bench clean FORCE
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/weft/lib/server/libjvm.so
+	@touch $(BUILD)/up-to-date
+debug: $(BUILD)/debug/weft/lib/server/libjvm.so
+objects: $(call objects_in,release)
+
+test:
+	@scripts/require.sh python spin
+	@$(MAKE) $(IN_PARALLEL) all debug
+	@python3 tests/run.py $(if $(MODES),--modes $(MODES)) $(foreach pattern,$(TESTS),'$(pattern)')
+
+lint: build/jdk.id
+	@scripts/lint.sh $(LANGUAGE)
+
+bench:
+	@scripts/require.sh python time
+	@$(MAKE) $(IN_PARALLEL) all
+	@python3 bench/compare.py $(foreach pattern,$(ROWS),'$(pattern)')
+
+clean:
+	rm -rf $(filter-out build/jdk build/tools,$(wildcard build/*))
+
+build/toolchain:
+	@scripts/require.sh compiler libffi
+	@mkdir -p build && touch $@
+
+build/jdk.id: FORCE | build/toolchain
+	@scripts/choose-jdk.sh
+
+$(BUILD)/sources: FORCE
+	$(call record,$(SOURCES))
+$(BUILD)/java-sources: FORCE
+	$(call record,$(JAVA_SOURCES))
+
+$(BUILD)/embedded.c: $(JAVA_SOURCES) $(BUILD)/java-sources scripts/embed-classes.sh build/jdk.id
+	$(call step,JAVAC,src/java) scripts/embed-classes.sh $(BUILD)/classes $(JAVA_SOURCES) >$@
+
+# A flavour of the library: its name, the variable with its flags, and its home.
+define FLAVOUR
+$(BUILD)/$1/flags: FORCE
+	$$(call record,$(CC) $(LANGUAGE) $(CODE) $($2))
+
+$(BUILD)/$1/%.o: src/% $(BUILD)/$1/flags build/jdk.id
+	@mkdir -p $$(@D)
+	$$(call step,CC,$$<) $(CC) $(LANGUAGE) $(CODE) $($2) $(WERROR) -MMD -MP -c $$< -o $$@
+
+$(BUILD)/$1/embedded.o: $(BUILD)/embedded.c $(BUILD)/$1/flags src/link/embedded.h
+	@$(CC) $(LANGUAGE) $(CODE) $($2) -c $$< -o $$@
+
+$3/lib/server/libjvm.so: $(call objects_in,$1) $(BUILD)/sources src/api/exports.map $3/bin/java
+	$$(call step,LINK,$$@) $(CC) $($2) $$(LINK) -o $$@ $$(filter %.o,$$^) $$(LIBRARIES)
+
+$3/bin/java: build/jdk.id scripts/assemble-home.sh
+	$$(call step,HOME,$3) scripts/assemble-home.sh $3
+
+-include $(SOURCES:src/%=$(BUILD)/$1/%.d)
+endef
+
+$(eval $(call FLAVOUR,release,CFLAGS,$(BUILD)/weft))
+$(eval $(call FLAVOUR,debug,DEBUG_CFLAGS,$(BUILD)/debug/weft))

@@ -1,0 +1,39 @@
+/* backtrace.h: stack traces, from a thread's frames to StackTraceElement[].
+ *
+ * Tracing another thread takes two steps, since nothing may be allocated while it is stopped:
+ *
+ *     Trace trace = {0};
+ *     trace_capture(&trace, stack_walk(target), 0);       in a handshake, or with the world stopped
+ *     Object *elements = trace_to_elements(self, &trace); afterwards
+ *     trace_free(&trace); */
+#ifndef WEFT_BACKTRACE_H
+#define WEFT_BACKTRACE_H
+#include "interp/stack.h"
+
+typedef struct TraceFrame {
+    LowPointer method;
+    i32 bci;
+} TraceFrame;
+
+/* All zeros is an empty trace. */
+typedef struct Trace {
+    VECTOR(TraceFrame) frames; /* newest first */
+    VECTOR(Handle *) keepers;  /* mirrors that keep the frames' classes loaded */
+} Trace;
+
+/* Leaves. The first adds what is left of a walk, up to `limit` frames in all, or without limit for 0. The
+ * second adds one frame, for callers that walk by themselves. Both pass over hidden frames. */
+void trace_capture(Trace *trace, StackWalk walk, u32 limit);
+void trace_add(Trace *trace, Method *method, i32 bci);
+void trace_free(Trace *trace);
+/* A StackTraceElement[]. As from HotSpot, the library has yet to call StackTraceElement.of on it. */
+Object *trace_to_elements(Thread *self, const Trace *trace);
+
+/* Throwable.fillInStackTrace. Throws nothing: with a full heap the trace is left empty. */
+void backtrace_fill(Thread *self, Object *throwable);
+/* Leaf. The frames of a Throwable.backtrace, which may be null, and their number. */
+const TraceFrame *backtrace_frames(const Object *backtrace, u32 *count);
+
+/* Sets the fields of a StackTraceElement. */
+bool stack_trace_element_fill(Thread *self, Object *element, const Method *method, i32 bci);
+#endif
