@@ -1,0 +1,27 @@
+/* launch.h: what the launch options say, beyond the -XX values in options.h. Fixed once the VM has booted. */
+#ifndef WEFT_LAUNCH_H
+#define WEFT_LAUNCH_H
+#include "base/vector.h"
+
+typedef struct Property {
+    const char *key, *value;
+} Property;
+
+typedef struct Launch {
+    VECTOR(const char *) arguments; /* as RuntimeMXBean.getInputArguments gives them */
+    VECTOR(Property) properties;    /* each key once */
+    VECTOR(const char *) patches;   /* each --patch-module, as MODULE=PATHS; ends with NULL */
+    const char *java_home;
+    const char *boot_path_appended; /* or NULL */
+    bool preview_enabled;           /* --enable-preview */
+    bool finalization_disabled;     /* --finalization=disabled */
+
+    i64 start_nanos;  /* os_nanos when the VM was created */
+    i64 start_millis; /* the same moment, since the epoch */
+} Launch;
+
+extern Launch launch;
+
+/* NULL if the VM was not launched with it. */
+const char *launch_property(const char *key);
+#endif
