@@ -12,4 +12,17 @@ typedef enum Opcode {
 
 /* The length of the instruction at `bci`; 0 if it is illegal or runs past the end. */
 u32 bytecode_length(const Bytecode *bytecode, u32 bci);
+
+/* The operands of a tableswitch or lookupswitch, which start with its default offset. */
+static inline const u8 *switch_operands(const Bytecode *bytecode, u32 bci)
+{
+    return bytecode->start + ALIGN_UP(bci + 1, 4);
+}
+
+/* For a whole tableswitch or lookupswitch. Offset 0 is the default, and those of the cases follow. */
+u32 switch_offset_count(const Bytecode *bytecode, u32 bci);
+i32 switch_offset(const Bytecode *bytecode, u32 bci, u32 index);
+
+/* In capitals. */
+const char *bytecode_name(Opcode opcode);
 #endif

@@ -127,6 +127,11 @@ static inline bool class_is_initialized(const Class *cls)
 bool class_lookup_find(const Class *cls, const void *key, u32 *answer);
 void class_lookup_add(Class *cls, const void *key, u32 answer);
 bool class_is_subtype_slow(Class *cls, const Class *super);
+/* What Class.lookup starts as, with a mask of 0: an empty table that all classes share. */
+LowPointer class_empty_lookup(void);
+/* With the world stopped, before the realms that are neither marked nor permanent are freed: drops their
+ * classes from the caches of the others, since their addresses will be used again. */
+void class_lookup_purge(void);
 
 /* Whether a value of type `cls` may be assigned to `super`. */
 static inline bool class_is_subtype(Class *cls, const Class *super)
@@ -146,4 +151,8 @@ Field *class_declared_field(const Class *cls, const Symbol *name, const Symbol *
 const char *class_external_name(const Class *cls);      /* as Class.getName: java.lang.String, [I */
 const char *class_source_name(const Class *cls);        /* as Class.getTypeName: int[] */
 const char *method_external_name(const Method *method); /* void java.lang.Object.wait(long, int) */
+const char *descriptor_source_name(const char *type);   /* of the field descriptor, or V, that starts there */
+const char *symbol_external_name(const Symbol *name);   /* with dots for slashes */
+/* As method_external_name, for a method that may not exist. */
+const char *signature_external_name(const Class *holder, const Symbol *name, const Symbol *descriptor);
 #endif

@@ -135,10 +135,11 @@ typedef struct ClassFile {
     /* What each entry has resolved to, or 0: a LowPointer to its Symbol, Class, Field or Method, or a Ref.
      * Written once, with release ordering. */
     u32 *resolved;
-    struct SiteTable *sites; /* see link/sites.h */
-    u32 *bootstrap_offsets;  /* of each entry of the BootstrapMethods attribute in the file */
-    Field *fields;           /* in the file's order, then those injected */
-    Method *methods;         /* in the file's order */
+    struct SiteTable *sites;         /* see link/sites.h */
+    u32 *bootstrap_offsets;          /* of each entry of the BootstrapMethods attribute in the file */
+    Field *fields;                   /* in the file's order, then those injected */
+    Method *methods;                 /* in the file's order */
+    u16 *field_index, *method_index; /* see member_index.h */
 } ClassFile;
 
 /* The constant pool. An index must be in range and of the kind that the function's name says. */
@@ -155,8 +156,15 @@ u16 pool_member_class_index(const ClassFile *file, u32 index);
 Symbol *pool_member_name(const ClassFile *file, u32 index);
 Symbol *pool_member_descriptor(const ClassFile *file, u32 index);
 
+/* The text of a UTF-8 entry, without interning it. It has no terminating zero. */
+static inline Bytes pool_bytes(const ClassFile *file, u32 index)
+{
+    const u8 *entry = pool_entry(file, index);
+    return (Bytes){entry + 2, read_u16(entry)};
+}
+
 /* The body of the first attribute with that name, among those whose count is at offset `attributes`.
- * Its start is NULL if there is none. */
+ * Its start is NULL if there is none, or if the file's version is older than the attribute. */
 Bytes attribute_find(const ClassFile *file, u32 attributes, const char *name);
 
 /* A Code attribute. */

@@ -16,6 +16,7 @@ typedef struct ParseRequest {
 
 typedef struct ParseError {
     bool unsupported_version; /* UnsupportedClassVersionError, not ClassFormatError */
+    bool module_info;         /* NoClassDefFoundError: the file describes a module */
     char *message;            /* for free() */
 } ParseError;
 

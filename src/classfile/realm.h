@@ -28,6 +28,8 @@ typedef struct Realm {
 extern Realm *realms;
 
 Realm *realm_new(struct Loader *loader, bool permanent);
+/* Frees all its metadata. The caller has taken it out of `realms`. */
+void realm_free(Realm *realm);
 /* Zeroed metadata in the low space. Any thread may call it. */
 void *realm_allocate(Realm *realm, size_t size) __attribute__((returns_nonnull));
 #endif

@@ -1,0 +1,146 @@
+/* The symbol table: open addressing over 32-bit entries, which are never removed.
+ *
+ * An entry is a symbol's address with three bits of its hash in the low bits, so a probe seldom touches a
+ * symbol that it does not want. Readers take no lock. A table that has been outgrown stays mapped but loses
+ * its pages: a late reader finds it empty, and a miss counts only if the table is still the current one. */
+#include "classfile/symbol.h"
+
+#include "base/arena.h"
+#include "base/low_space.h"
+#include "base/mutex.h"
+#include "base/os.h"
+
+#include <string.h>
+
+/* The first table holds what a hello world interns. */
+enum { TAG_BITS = 3, TAG_MASK = (1 << TAG_BITS) - 1, FIRST_CAPACITY = 1 << 15, MAX_TABLES = 16 };
+
+typedef struct Table {
+    u32 *entries;
+    u32 mask;
+} Table;
+
+static u32 no_entries[1];
+static Table tables[MAX_TABLES] = {{no_entries, 0}};
+static Table *current = tables;
+
+static Mutex lock = {.rank = RANK_SYMBOLS}; /* guards insertion and what follows */
+static Arena storage = {.low = true};
+static u32 count;
+
+#define LOAD_UNALIGNED(Type, address)           \
+    ({                                          \
+        Type value_;                            \
+        memcpy(&value_, address, sizeof(Type)); \
+        value_;                                 \
+    })
+
+static u64 mix(u64 a, u64 b)
+{
+    unsigned __int128 product = (unsigned __int128)(a ^ 0x9E3779B97F4A7C15u) * (b ^ 0xD6E8FEB86659FD93u);
+    return (u64)product ^ (u64)(product >> 64);
+}
+
+/* Takes 16 bytes at a time. The last reads overlap, so no length needs a loop over bytes. */
+static ALWAYS_INLINE u32 hash_of(const char *text, size_t length)
+{
+    const char *end = text + length;
+    u64 state = length, first = 0, last = 0;
+    if (length >= 8) {
+        for (; end - text > 16; text += 16)
+            state = mix(LOAD_UNALIGNED(u64, text), LOAD_UNALIGNED(u64, text + 8) ^ state);
+        first = LOAD_UNALIGNED(u64, end - MIN(length, 16));
+        last = LOAD_UNALIGNED(u64, end - 8);
+    } else if (length >= 4) {
+        first = LOAD_UNALIGNED(u32, text);
+        last = LOAD_UNALIGNED(u32, end - 4);
+    } else if (length > 0) {
+        first = (u32)(u8)text[0] << 16 | (u32)(u8)text[length / 2] << 8 | (u8)end[-1];
+    }
+    return (u32)mix(mix(first, last ^ state), length);
+}
+
+static u32 tag_of(u32 hash)
+{
+    return hash >> (32 - TAG_BITS);
+}
+
+static Symbol *symbol_in(u32 entry)
+{
+    return low_address(entry & ~(u32)TAG_MASK);
+}
+
+static ALWAYS_INLINE Symbol *probe(const Table *table, u32 hash, const char *text, size_t length)
+{
+    for (u32 index = hash, entry; (entry = load_acquire(&table->entries[index & table->mask])); index++) {
+        Symbol *symbol = symbol_in(entry);
+        if ((entry & TAG_MASK) == tag_of(hash) && symbol->hash == hash && symbol->length == length &&
+            memcmp(symbol->text, text, length) == 0)
+            return symbol;
+    }
+    return NULL;
+}
+
+static void insert(const Table *table, const Symbol *symbol)
+{
+    u32 index = symbol->hash;
+    while (table->entries[index & table->mask])
+        index++;
+    store_release(&table->entries[index & table->mask], low_pointer(symbol) | tag_of(symbol->hash));
+}
+
+static NOINLINE void grow(void)
+{
+    Table *old = current, *table = old + 1;
+    size_t old_capacity = (size_t)old->mask + 1, capacity = MAX(FIRST_CAPACITY, 2 * old_capacity);
+    *table = (Table){os_reserve(capacity * sizeof(u32)), (u32)capacity - 1};
+    VM_CHECK(table->entries, "out of native memory for %zu symbols", capacity);
+    /* Writing first costs one fault a page, where the first probe and the first insertion would cost two. */
+    memset(table->entries, 0, capacity * sizeof(u32));
+    for (size_t index = 0; index < old_capacity; index++)
+        if (old->entries[index])
+            insert(table, symbol_in(old->entries[index]));
+    store_release(&current, table);
+    if (old != tables)
+        os_discard(old->entries, old_capacity * sizeof(u32));
+}
+
+static NOINLINE Symbol *add(u32 hash, const char *text, size_t length)
+{
+    mutex_lock(&lock);
+    Symbol *symbol = probe(current, hash, text, length);
+    if (!symbol) {
+        if (++count > current->mask / 8 * 5)
+            grow();
+        symbol = arena_allocate(&storage, sizeof(Symbol) + length + 1);
+        symbol->hash = hash;
+        symbol->length = (u32)length;
+        memcpy(symbol->text, text, length);
+        insert(current, symbol);
+    }
+    mutex_unlock(&lock);
+    return symbol;
+}
+
+Symbol *symbol_intern(const char *text, size_t length)
+{
+    u32 hash = hash_of(text, length);
+    Symbol *symbol = probe(load_acquire(&current), hash, text, length);
+    return symbol ? symbol : add(hash, text, length);
+}
+
+Symbol *symbol_of(const char *text)
+{
+    return symbol_intern(text, strlen(text));
+}
+
+Symbol *symbol_find(const char *text, size_t length)
+{
+    u32 hash = hash_of(text, length);
+    for (;;) {
+        const Table *table = load_acquire(&current);
+        Symbol *symbol = probe(table, hash, text, length);
+        if (symbol || table == load_acquire(&current))
+            return symbol;
+    }
+}
