@@ -30,6 +30,18 @@ bool safepoint_handshake(Thread *self, Thread *(*find)(void *), void (*operation
  * pinned. It must not follow the references in them. */
 void thread_block(Thread *self, void (*wait)(void *), void *argument);
 
+/* Why a thread's poll is armed. */
+typedef enum Request {
+    REQUEST_STOP = 1,
+    REQUEST_HANDSHAKE = 2,
+    REQUEST_PREEMPT = 4, /* unmount the virtual thread; dropped if the next poll is no place for that */
+} Request;
+
+/* Leaf, for any thread. The caller keeps the target from ending. */
+void safepoint_request(Thread *target, Request request);
+/* Leaf. Whether the request was pending; it no longer is. */
+bool safepoint_take_request(Thread *thread, Request request);
+
 void safepoint_yield(Thread *self);
 void safepoint_announce_safe(Thread *self);
 void safepoint_await_release(Thread *self);

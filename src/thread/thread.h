@@ -56,6 +56,7 @@ struct Thread {
     uintptr_t c_stack_limit; /* likewise for calls from C to Java */
     const void *c_frames;    /* the high end of the VM's current C frames; NULL if they hold no pointers */
     Anchor *anchors;         /* earlier stretches, newest first */
+    u32 upcalls;             /* calls from C to Java that have not returned */
     struct ContinuationEntry *continuation; /* the innermost one that is mounted */
 
     const void *jni_functions; /* a JNIEnv points here */
@@ -79,6 +80,9 @@ struct Thread {
 
 /* NULL on a thread that the VM does not know. */
 extern THREAD_LOCAL Thread *current_thread;
+
+/* What thread_attach sets jni_functions to. */
+extern const void *jni_function_table;
 
 /* A thread with a Java stack of that size; NULL, with errno set, if there is no memory for it. */
 Thread *thread_new(size_t stack_size);

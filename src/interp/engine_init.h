@@ -1,0 +1,13 @@
+/* engine_init.h: starting the execution engines, and what a signal handler asks them. */
+#ifndef WEFT_ENGINE_INIT_H
+#define WEFT_ENGINE_INIT_H
+#include "thread/thread.h"
+
+/* After heap_init, before the first class is loaded. */
+void engine_init(void);
+
+/* Whether compiled code expected this fault. If so the context now resumes where it is dealt with. */
+bool engine_handle_fault(Thread *self, void *ucontext);
+/* A value for java_sp from which the faulting thread's frames can be walked, or NULL. */
+Slot *engine_fault_sp(Thread *self, void *ucontext);
+#endif

@@ -1,0 +1,172 @@
+/* blob.h: a piece of compiled code, with what the runtime must know about its frames.
+ *
+ * A blob is never patched while it is in use: calls go through Method.entry. When one of its assumptions
+ * fails, the world is stopped and every return address in it is overwritten with a call that deoptimises.
+ * So no stack is searched, and frames in suspended continuations are caught too.
+ *
+ * B1  Return addresses of sites are at least PATCH_SIZE bytes apart, and as far from the end of the code. */
+#ifndef WEFT_BLOB_H
+#define WEFT_BLOB_H
+#include "interp/frame.h"
+#include "jit/profile.h"
+
+enum { PATCH_SIZE = 5 };
+
+/* Where optimised code keeps a value: a kind and an index. */
+typedef u16 Location;
+
+typedef enum LocationKind {
+    IN_FRAME,    /* that slot, counting up from the stack pointer; all 64 bits are valid */
+    IN_REGISTER, /* that saved register: general ones by number, then xmm0 to xmm15 */
+    IN_CONSTANT, /* from blob_add_constant or blob_add_object */
+    IN_VIRTUAL,  /* the site's nth VirtualObject */
+} LocationKind;
+
+enum { LOCATION_INDEX_BITS = 14, MAX_LOCATION_INDEX = (1 << LOCATION_INDEX_BITS) - 1 };
+
+static inline Location location(LocationKind kind, u32 index)
+{
+    return (Location)(kind << LOCATION_INDEX_BITS | index);
+}
+
+/* One live value. Only the low 32 bits of a narrow one count. */
+typedef struct Binding {
+    /* In a Scope: a local, an operand after the locals, or ELIDED_LOCK for each entry of a monitor that
+     * compiled code did not really make. In a VirtualObject: the offset of a field or element. */
+    u16 target;
+    Location location;
+    u8 type; /* BasicType: for a field or element, its own */
+    u8 padding;
+} Binding;
+
+enum { ELIDED_LOCK = UINT16_MAX };
+
+/* The state of one activation, from which an interpreted frame is rebuilt. Unbound slots become zero. An
+ * activation that has a callee is at its invoke instruction, and needs only what lies below the arguments. */
+typedef struct Scope {
+    u32 caller; /* bytes before this Scope; 0 for the outermost */
+    LowPointer code;
+    u16 insn, binding_count;
+    Binding bindings[];
+} Scope;
+
+/* An object whose allocation was removed. Unbound fields are zero. */
+typedef struct VirtualObject {
+    LowPointer cls;
+    i32 length; /* of an array */
+    u32 binding_count;
+    const Binding *bindings;
+} VirtualObject;
+
+/* A return address in a blob. */
+typedef struct Site {
+    u32 return_offset;
+    /* The offset of a landing pad, or 0. It is entered with the exception in the result register and no
+     * other register live, and goes to a handler or calls gate `throw`. Without one, the frame is popped if
+     * no handler of any of its activations covers the site, and is otherwise deoptimised. */
+    u32 landing;
+    u32 scope;   /* from blob_add_scope; for baseline code, the instruction */
+    u32 details; /* offset of the live references and the virtual objects */
+    /* How the innermost activation goes on if it is deoptimised. PAUSE_IN_CALL: it takes the result and runs
+     * the next instruction. PAUSE_BEFORE: it drops any result and runs this one. PAUSE_THROWING: the call
+     * never returns. */
+    u8 pause;
+    u8 trap; /* TrapReason, for a call of gate `trap` */
+} Site;
+
+typedef enum BlobKind { BLOB_BASELINE, BLOB_OPTIMIZED } BlobKind;
+
+enum { NO_LOOP = UINT32_MAX };
+
+/* An instruction at which a frame may move into baseline code: the first, a loop or a handler. */
+typedef struct BlobEntry {
+    u32 insn, offset;
+} BlobEntry;
+
+/* A Ref within the blob, as an immediate operand or a constant. The collector updates it. */
+typedef u32 EmbeddedOffset;
+
+typedef struct Blob {
+    u8 *start; /* its entry; the code is followed by its tables */
+    u32 code_size, size;
+    u32 frame_slots; /* without the return address */
+    u32 loop;        /* the OP_LOOP at which it starts, or NO_LOOP */
+    Code *code;
+    BlobKind kind;
+
+    u32 site_count, entry_count, embedded_count, assumption_count, realm_count;
+    const Site *sites; /* by return_offset */
+    const BlobEntry *entries;
+    const EmbeddedOffset *embedded;
+    const void **assumptions;
+    Realm **realms; /* not permanent, and not its method's, whose metadata it names */
+    const Slot *constants;
+    const u8 *data;
+
+    /* Guarded by the code lock, or by stopping the world. */
+    struct Blob *next_loop_entry;
+    bool retired; /* no new frame can enter it */
+    bool revoked; /* an assumption has failed */
+    bool patched; /* no frame can return into it */
+    bool in_use;  /* the last collection that looked found a frame of it */
+} Blob;
+
+/* Gathers a blob's tables while its code is assembled. Start from all zeros, with the first four set. */
+typedef struct BlobBuilder {
+    BlobKind kind;
+    Code *code;
+    u32 loop;
+    u32 frame_slots;
+
+    VECTOR(Site) sites;
+    VECTOR(BlobEntry) entries;
+    VECTOR(u8) data;
+    VECTOR(Slot) constants;
+    VECTOR(struct PendingObject {
+        Handle *object;
+        u32 offset;
+        bool constant;
+    })
+    objects;
+    VECTOR(struct Assumption {
+        const void *subject;
+        bool (*holds)(const void *, const void *);
+        const void *argument;
+    })
+    assumptions;
+    VECTOR(Realm *) realms;
+    struct ScopeTable *shared;
+} BlobBuilder;
+
+/* None of these touches the heap. Handles stay the caller's, and must live until the blob is installed. */
+enum { NO_SCOPE = UINT32_MAX };
+/* Equal scopes are stored once. */
+u32 blob_add_scope(BlobBuilder *builder, u32 caller, Code *code, u32 insn, const Binding *bindings,
+                   u32 count);
+/* The value for Site.details. `references` are all the frame slots and registers that hold a live Ref. */
+u32 blob_add_details(BlobBuilder *builder, const Location *references, u32 reference_count,
+                     const VirtualObject *virtuals, u32 virtual_count);
+/* In any order. */
+void blob_add_site(BlobBuilder *builder, Site site);
+/* Indices for IN_CONSTANT. */
+u32 blob_add_constant(BlobBuilder *builder, Slot value);
+u32 blob_add_object(BlobBuilder *builder, Handle *object);
+/* The four bytes of code at `offset` are the object's Ref. */
+void blob_embed_object(BlobBuilder *builder, u32 offset, Handle *object);
+/* See link/engine.h. `holds(subject, argument)` is asked again on installation, ACTIVE and under the lock. */
+void blob_assume(BlobBuilder *builder, const void *subject, bool (*holds)(const void *, const void *),
+                 const void *argument);
+/* The code names this class or one of its members. blob_add_scope does so for its own. */
+void blob_use_class(BlobBuilder *builder, const Class *cls);
+void blob_builder_free(BlobBuilder *builder);
+
+/* Machine code that does not yet have an address. */
+typedef struct MachineCode {
+    u8 *bytes;
+    u32 size, capacity;
+    VECTOR(u32) calls; /* offsets of 32-bit absolute addresses, to be made relative to their own end */
+} MachineCode;
+
+/* Leaf, ACTIVE. Copies the code to a 32-byte boundary in the code space. NULL if that is full. */
+Blob *blob_new(const BlobBuilder *builder, const MachineCode *machine_code);
+#endif
