@@ -24,4 +24,6 @@ extern Launch launch;
 
 /* NULL if the VM was not launched with it. */
 const char *launch_property(const char *key);
+/* Replaces any earlier value. Keeps both strings. */
+void launch_set_property(const char *key, const char *value);
 #endif

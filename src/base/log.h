@@ -41,4 +41,8 @@ void log_write(LogTag tag, LogLevel level, const char *format, ...) PRINTF_LIKE(
 #define log_warning(tag, ...) log_at(tag, LEVEL_WARNING, __VA_ARGS__)
 #define log_info(tag, ...) log_at(tag, LEVEL_INFO, __VA_ARGS__)
 #define log_debug(tag, ...) log_at(tag, LEVEL_DEBUG, __VA_ARGS__)
+
+/* Applies what follows "-Xlog:", before other threads exist. NULL, or a message for free(). */
+char *log_configure(const char *configuration);
+void log_print_help(void);
 #endif

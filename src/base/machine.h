@@ -5,4 +5,6 @@
 
 int machine_processors(void);
 u64 machine_memory(void);
+/* Whether the process seems to be confined by a container. */
+bool machine_is_containerized(void);
 #endif

@@ -15,4 +15,41 @@ typedef struct Options {
 } Options;
 
 extern Options options;
+
+typedef enum OptionType {
+    OPTION_TYPE_FLAG,
+    OPTION_TYPE_NUMBER,
+    OPTION_TYPE_SIZE,
+    OPTION_TYPE_TEXT
+} OptionType;
+
+typedef struct OptionInfo {
+    const char *name, *help;
+    OptionType type;
+    u32 offset; /* in Options */
+} OptionInfo;
+
+enum {
+#define OPTION(type, name, initial, help) OPTION_INDEX_##name,
+#include "base/options.def"
+#undef OPTION
+    OPTION_COUNT
+};
+
+extern const OptionInfo option_infos[OPTION_COUNT];
+
+/* NULL unless options.def has it. */
+const OptionInfo *option_find(const char *name);
+/* Whether the launch options gave it a value. */
+bool option_was_set(const OptionInfo *option);
+/* Its value, for free(). */
+char *option_text(const OptionInfo *option);
+
+/* Applies what follows "-XX:". NULL, or a message for free(). */
+char *options_set(const char *setting);
+/* Lists them all on the standard output. */
+void options_print(void);
+
+/* Digits, with an optional K, M, G or T. */
+bool parse_size(const char *text, u64 *size);
 #endif
