@@ -35,11 +35,13 @@ typedef struct BuiltinClass {
 
 /* Declares builtins beside their code; the linker gathers them. A class may have several such lists.
  *     BUILTINS(object, "java/lang/Object", FRAMED("clone", NULL, object_clone), LEAF(...)); */
-#define BUILTINS(id, class_name, ...)                                                             \
-    static const Builtin id##_builtins[] = {__VA_ARGS__};                                         \
-    static const BuiltinClass id##_builtin_class                                                  \
-        __attribute__((used, section("weft_builtins"), aligned(8))) = {class_name, id##_builtins, \
-                                                                       COUNT_OF(id##_builtins)}
+#define BUILTINS(id, class_name, ...)                     \
+    static const Builtin id##_builtins[] = {__VA_ARGS__}; \
+    BUILTIN_TABLE(id##_builtins, class_name)
+/* The same for an array of Builtin that a .def file has filled. */
+#define BUILTIN_TABLE(table, class_name)    \
+    static const BuiltinClass table##_class \
+        __attribute__((used, section("weft_builtins"), aligned(8))) = {class_name, table, COUNT_OF(table)}
 /* clang-format off */
 #define FRAMED(name, descriptor, function) {name, descriptor, function, BUILTIN_FRAMED, NULL}
 #define LEAF(name, descriptor, function) {name, descriptor, function, BUILTIN_LEAF, NULL}

@@ -14,6 +14,22 @@ Object *string_intern(Thread *self, Object *string);
 Object *string_of_symbol(Thread *self, const Symbol *symbol);
 
 /* The rest are leaves. */
+
+/* A string's chars where they lie. */
+typedef struct StringData {
+    u8 *bytes;
+    size_t size;
+    u8 coder;
+} StringData;
+
+static inline StringData string_data(const Object *string)
+{
+    const Object *bytes = get_object(string, offsets.String_value);
+    return (StringData){ARRAY_DATA(u8, bytes), (size_t)array_length(bytes),
+                        FIELD_AT(u8, string, offsets.String_coder)};
+}
+
+bool text_is_ascii(const char *text, size_t length);
 i32 string_length(const Object *string);
 u16 string_char_at(const Object *string, i32 index);
 /* Bytes that chars [start, start + count) take, and writing them with a terminating zero. */

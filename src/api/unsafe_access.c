@@ -1,0 +1,81 @@
+/* unsafe_access.c: a builtin for each accessor in link/unsafe_access.def.
+ *
+ * They replace the library's Java bodies too, which would make every ordering volatile, and a compare-and-set
+ * of a byte a loop over its word. */
+#include "link/unsafe_access.h"
+#include "api/unsafe.h"
+
+enum { BASE = 1, FIRST_OPERAND = 4 };
+
+/* Gives the earlier value, as a slot. `Type` has the sign that makes it so. */
+#define UPDATE(Type, address, operation, first, second)                             \
+    ((operation) == UNSAFE_GET_AND_SET ? exchange((Type *)(address), (Type)(first)) \
+     : (operation) == UNSAFE_GET_AND_ADD                                            \
+         ? fetch_add((Type *)(address), (Type)(first))                              \
+         : compare_and_exchange((Type *)(address), (Type)(first), (Type)(second)))
+
+static ALWAYS_INLINE Slot update(BasicType type, UnsafeOperation operation, u8 *address, const Slot *operands)
+{
+    switch (type) {
+    case TYPE_BYTE: return int_slot(UPDATE(i8, address, operation, operands[0], operands[1]));
+    case TYPE_SHORT: return int_slot(UPDATE(i16, address, operation, operands[0], operands[1]));
+    case TYPE_LONG: return UPDATE(u64, address, operation, operands[0], operands[2]);
+    default: return UPDATE(u32, address, operation, operands[0], operands[1]);
+    }
+}
+
+static ALWAYS_INLINE void fence(UnsafeOrder order)
+{
+    if (order == UNSAFE_ACQUIRE)
+        fence_acquire();
+    else if (order == UNSAFE_RELEASE)
+        fence_release();
+    else
+        fence_full();
+}
+
+static ALWAYS_INLINE Slot perform(UnsafeAccess access, const Slot *arguments)
+{
+    if (access.operation == UNSAFE_FENCE) {
+        fence(access.order);
+        return 0;
+    }
+    u8 *address = unsafe_address(arguments + BASE);
+    const Slot *operands = arguments + FIRST_OPERAND;
+    bool ordered = access.order > UNSAFE_OPAQUE;
+    Slot result = 0;
+    if (access.operation == UNSAFE_GET) {
+        result = load_slot(access.type, address);
+        if (ordered)
+            fence_acquire();
+        return access.type == TYPE_BOOLEAN ? result != 0 : result;
+    }
+    if (access.operation == UNSAFE_PUT) {
+        if (ordered)
+            fence_release();
+        store_slot(access.type, address, operands[0]);
+        if (access.order == UNSAFE_VOLATILE)
+            fence_full();
+    } else {
+        result = update(access.type, access.operation, address, operands);
+    }
+    if (access.type == TYPE_OBJECT && arguments[BASE])
+        write_barrier(address);
+    return access.operation == UNSAFE_COMPARE_AND_SET ? result == operands[0] : result;
+}
+
+#define ACCESS(name, type, operation, order)                                                        \
+    static Slot name(Thread *self, Slot *arguments)                                                 \
+    {                                                                                               \
+        return perform((UnsafeAccess){TYPE_##type, UNSAFE_##operation, UNSAFE_##order}, arguments); \
+    }
+#include "link/unsafe_access.def"
+#undef ACCESS
+
+static const Builtin accessors[] = {
+#define ACCESS(name, type, operation, order) LEAF(#name, NULL, name),
+#include "link/unsafe_access.def"
+#undef ACCESS
+};
+
+BUILTIN_TABLE(accessors, "jdk/internal/misc/Unsafe");

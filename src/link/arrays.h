@@ -1,0 +1,13 @@
+/* arrays.h: operations on whole arrays, with all the checks that Java specifies. */
+#ifndef WEFT_ARRAYS_H
+#define WEFT_ARRAYS_H
+#include "thread/thread.h"
+
+enum { MAX_ARRAY_DIMENSIONS = 255 };
+
+/* multianewarray. `cls` is the outermost array's class, and has at least `count` dimensions. */
+Object *new_multi_array(Thread *self, Class *cls, const i32 *lengths, u32 count);
+
+/* System.arraycopy. */
+void array_copy(Thread *self, Object *from, i32 from_index, Object *to, i32 to_index, i32 count);
+#endif
