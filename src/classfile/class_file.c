@@ -4,12 +4,6 @@
 
 #include <string.h>
 
-PoolTag pool_tag(const ClassFile *file, u32 index)
-{
-    u32 offset = index < file->pool_count ? file->pool_offsets[index] : 0;
-    return offset ? file->bytes[offset] : POOL_INVALID;
-}
-
 Symbol *pool_utf8(const ClassFile *file, u32 index)
 {
     VM_ASSERT(pool_tag(file, index) == POOL_UTF8, "pool entry %u is not text", index);

@@ -147,7 +147,11 @@ static inline const u8 *pool_entry(const ClassFile *file, u32 index) /* what fol
 {
     return file->bytes + file->pool_offsets[index] + 1;
 }
-PoolTag pool_tag(const ClassFile *file, u32 index);     /* any index: POOL_INVALID if out of range */
+static inline PoolTag pool_tag(const ClassFile *file, u32 index) /* any index: POOL_INVALID if out of range */
+{
+    u32 offset = index < file->pool_count ? file->pool_offsets[index] : 0;
+    return offset ? file->bytes[offset] : POOL_INVALID;
+}
 Symbol *pool_utf8(const ClassFile *file, u32 index);    /* interned on first use */
 Symbol *pool_name(const ClassFile *file, u32 index);    /* the text of a class, string or method type */
 u64 pool_number_bits(const ClassFile *file, u32 index); /* zero-extended */

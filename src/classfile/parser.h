@@ -12,6 +12,10 @@ typedef struct ParseRequest {
     bool hidden;
     bool preview_enabled;
     bool inject_fields; /* the boot loader's: add the fields that known.def injects into this class */
+    /* Character.isJavaIdentifierStart or Part. Asked only of an untrusted file from before Java 5, about
+     * the characters of its names that are not ASCII; NULL allows them all. */
+    bool (*is_identifier_character)(void *context, u32 character, bool first);
+    void *context;
 } ParseRequest;
 
 typedef struct ParseError {
