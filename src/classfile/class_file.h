@@ -132,10 +132,9 @@ typedef struct ClassFile {
     u32 attributes; /* offset of their count in the file */
 
     u32 *pool_offsets; /* of each entry's tag in the file */
-    /* What each entry has resolved to, or 0: a LowPointer to its Symbol, Class, Field or Method, or a Ref.
-     * Written once, with release ordering. */
+    /* What each entry has resolved to, or 0: a LowPointer to its Symbol, or what link/outcome.h says.
+     * Written with release ordering. */
     u32 *resolved;
-    struct SiteTable *sites;         /* see link/sites.h */
     u32 *bootstrap_offsets;          /* of each entry of the BootstrapMethods attribute in the file */
     Field *fields;                   /* in the file's order, then those injected */
     Method *methods;                 /* in the file's order */

@@ -16,6 +16,9 @@ typedef enum ReferenceKind {
     REF_INVOKE_INTERFACE,
 } ReferenceKind;
 
+/* The instruction that a handle for a method behaves like. */
+Opcode reference_kind_opcode(ReferenceKind kind);
+
 /* MemberName.flags, above the access flags. ClassFrameInfo.flags shares some. */
 enum MemberFlags {
     MEMBER_METHOD = 0x10000,

@@ -13,8 +13,16 @@ Field *reflected_field(const Object *field);
 
 /* A method's parameters, as a Class[]. */
 Object *reflect_parameter_types(Thread *self, Loader *loader, const Symbol *descriptor);
-/* An array of the known class. */
+/* `entry` is the component in the class's Record attribute. */
+Object *reflect_record_component(Thread *self, Class *cls, const u8 *entry);
+
+/* Initialises the class, but runs no constructor. */
+Object *new_known_instance(Thread *self, KnownClass id);
 Object *new_known_array(Thread *self, KnownClass component, i32 length);
+
+#define ANNOTATIONS "RuntimeVisibleAnnotations"
+#define TYPE_ANNOTATIONS "RuntimeVisibleTypeAnnotations"
+
 /* The body of an attribute as a byte[]; NULL with no exception if there is none. */
 Object *reflect_attribute(Thread *self, const ClassFile *file, u32 attributes, const char *name);
 /* The Signature attribute as a String, likewise. */

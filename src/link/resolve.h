@@ -47,10 +47,12 @@ bool peek_call(ClassFile *file, u32 index, Opcode opcode, Call *call);
 
 /* `site` is the address of the instruction in the class file: each is linked, or fails, once. */
 Linkage *resolve_call_site(Thread *self, ClassFile *file, u32 index, const u8 *site);
+Linkage *peek_call_site(ClassFile *file, u32 index, const u8 *site);
 
 /* A string, method type, method handle, class mirror or dynamic constant, for ldc. Returns a root of the
  * class's realm that holds it for good. A primitive dynamic constant is boxed, and one may be null. */
 const Ref *resolve_constant(Thread *self, ClassFile *file, u32 index);
+const Ref *peek_constant(ClassFile *file, u32 index);
 
 /* Throws IncompatibleClassChangeError, AbstractMethodError or IllegalAccessError as invokeinterface does.
  * Adds a success to the receiver's lookup cache. */
@@ -60,6 +62,8 @@ Method *peek_interface_method(Class *receiver, Method *method);
 Method *select_method(Thread *self, Class *receiver, Method *method);
 /* A vtable may hold an abstract method, which may stand for conflicting defaults. Calling one ends here. */
 COLD void throw_abstract_method(Thread *self, Method *method, Class *receiver);
+/* For a receiver that fails Call.receiver_check, in an invokespecial or invokeinterface. */
+COLD void throw_receiver_check(Thread *self, const Class *receiver, const Class *interface, Opcode opcode);
 
 /* In the class, its superclasses and then its interfaces, without access checks; NULL if there is none. */
 Method *find_method(Class *cls, const Symbol *name, const Symbol *descriptor);

@@ -1,0 +1,26 @@
+/* link_errors.h: the errors of resolution and selection whose messages take some work. The wording is
+ * HotSpot's, which programs and their tests match. With a NULL `self` they do nothing; see members.h. */
+#ifndef WEFT_LINK_ERRORS_H
+#define WEFT_LINK_ERRORS_H
+#include "link/members.h"
+#include "thread/upcall.h"
+
+/* Is false, having thrown unless the caller is peeking. */
+#define LINK_FAIL(self, error, ...) ((self) ? throw_new(self, KNOWN_##error, __VA_ARGS__) : (void)0, false)
+
+/* As method_external_name, for a method that need not exist. */
+const char *method_ref_name(const MemberRef *ref);
+/* "class", "abstract class" or "interface". */
+const char *class_kind_name(const Class *cls);
+
+COLD void throw_no_such_constructor(Thread *self, const MemberRef *ref);
+COLD void throw_field_access(Thread *self, const Class *user, const Field *field);
+COLD void throw_method_access(Thread *self, const Class *user, const Method *method);
+/* `type` is the class on which the two loaders disagree. */
+COLD void throw_field_constraint(Thread *self, const MemberRef *ref, const Field *field, const Symbol *type);
+COLD void throw_method_constraint(Thread *self, const MemberRef *ref, const Method *method,
+                                  const Symbol *type);
+/* `selected` is abstract, or NULL if the receiver has no method at all. */
+COLD void throw_unimplemented(Thread *self, const Class *receiver, const Method *resolved,
+                              const Method *selected);
+#endif
