@@ -11,11 +11,6 @@
 /* Bytes between two polls; a multiple of every element size. */
 #define SLICE (32 * KB)
 
-static Slot do_nothing(Thread *self, Slot *arguments)
-{
-    return 0;
-}
-
 static Class *class_argument(Slot mirror)
 {
     return mirror_class(slot_object(mirror));
@@ -228,7 +223,7 @@ static Slot copy_swap_memory(Thread *self, Slot *arguments)
 
 /* clang-format off */
 BUILTINS(unsafe, "jdk/internal/misc/Unsafe",
-    LEAF("registerNatives", NULL, do_nothing),
+    LEAF("registerNatives", NULL, builtin_do_nothing),
     FRAMED("objectFieldOffset0", NULL, object_field_offset),
     FRAMED("objectFieldOffset1", NULL, named_field_offset),
     FRAMED("staticFieldOffset0", NULL, static_field_offset),

@@ -29,10 +29,27 @@ void trace_free(Trace *trace);
 /* A StackTraceElement[]. As from HotSpot, the library has yet to call StackTraceElement.of on it. */
 Object *trace_to_elements(Thread *self, const Trace *trace);
 
+/* A walk that knows which continuation each frame runs in, and can end with one. */
+typedef struct ScopedWalk {
+    StackWalk frame;
+    Object *continuation;     /* NULL outside all */
+    const Object *last_scope; /* the walk ends with the first continuation of this ContinuationScope */
+} ScopedWalk;
+
+/* Leaves. With a NULL scope, the walk ends where the mounted virtual thread does, if there is one. */
+ScopedWalk scoped_walk(Thread *thread, const Object *last_scope);
+bool scoped_walk_next(ScopedWalk *walk);
+
 /* Throwable.fillInStackTrace. Throws nothing: with a full heap the trace is left empty. */
 void backtrace_fill(Thread *self, Object *throwable);
+/* The same in two steps, of which the second is a leaf and keeps only the newest frames. */
+bool backtrace_reserve(Thread *self, Object *throwable, u32 frames);
+void backtrace_fill_reserved(Thread *self, Object *throwable);
+
 /* Leaf. The frames of a Throwable.backtrace, which may be null, and their number. */
 const TraceFrame *backtrace_frames(const Object *backtrace, u32 *count);
+/* Leaf. The frame that made the throwable; NULL if that is hidden or unknown. */
+const TraceFrame *backtrace_origin(const Object *backtrace);
 
 /* Sets the fields of a StackTraceElement. */
 bool stack_trace_element_fill(Thread *self, Object *element, const Method *method, i32 bci);

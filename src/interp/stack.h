@@ -19,8 +19,13 @@ typedef struct StackWalk {
 /* Leaves. The thread is the caller, or is stopped:
  *     for (StackWalk walk = stack_walk(thread); stack_walk_next(&walk);) */
 StackWalk stack_walk(Thread *thread);
+/* The same for a suspended Continuation, which nobody may resume meanwhile. */
+StackWalk stack_walk_continuation(Object *continuation);
 bool stack_walk_next(StackWalk *walk);
 
 /* Leaf. Reads a local variable that holds an object; NULL if compiled code has dropped it. */
 Object *stack_walk_local_object(const StackWalk *walk, u32 local);
+
+/* Leaf. If the top frame of a stopped thread is optimised, it goes on in the interpreter. */
+void stack_deoptimize_top(Thread *thread);
 #endif

@@ -48,6 +48,12 @@ typedef struct BuiltinClass {
 #define IN_JAVA(name, descriptor, java) {name, descriptor, NULL, BUILTIN_IN_JAVA, java}
 /* clang-format on */
 
+/* For registerNatives, and whatever else this VM has no use for. */
+static inline Slot builtin_do_nothing(Thread *self, Slot *arguments)
+{
+    return 0;
+}
+
 /* Leaf. NULL if the method has none. */
 const Builtin *builtin_find(const Method *method);
 
