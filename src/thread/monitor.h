@@ -6,6 +6,9 @@
 
 /* Any entry: nested, contended, or with a full lock stack. Blocks the OS thread; never throws. */
 void monitor_enter_slow(Thread *self, Object *object);
+/* The same for the engines, which can suspend a virtual thread. After false the monitor is not held, and
+ * they call WeftMonitors.enter, which returns with the monitor held and its lock record pushed. */
+bool monitor_enter_or_defer(Thread *self, Object *object);
 /* Leaf. Any exit; false if the thread does not hold the monitor. */
 bool monitor_exit_slow(Thread *self, Object *object);
 /* Leaf. Follows the release of a monitor whose FLAG_CONTENDED is set. */

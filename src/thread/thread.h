@@ -9,6 +9,7 @@
 #define WEFT_THREAD_H
 #include "heap/heap.h"
 #include "heap/value.h"
+#include "thread/life.h"
 #include "thread/locals.h"
 #include "thread/park.h"
 
@@ -62,6 +63,7 @@ struct Thread {
     const void *jni_functions; /* a JNIEnv points here */
     Locals locals;
     Parker parker;
+    Life life;
 
     /* Guarded by the safepoint protocol. */
     u32 requests; /* why the poll is armed */
