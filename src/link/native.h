@@ -60,4 +60,7 @@ const Builtin *builtin_find(const Method *method);
 /* Calls a JNI method whose frame holds `arguments`, finding its function on first use. The caller takes
  * the monitor of a synchronized one. */
 Slot native_call(Thread *self, Method *method, Slot *arguments);
+
+/* Leaf. Gives a JNI method its function. After NULL, its next call looks for one by name. */
+void native_register(Method *method, void *function);
 #endif

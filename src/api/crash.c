@@ -1,0 +1,260 @@
+/* crash.c: the crash report.
+ *
+ * The process is damaged, so any step may fault again or hang. A second fault abandons only its own section
+ * of the report, and an alarm ends a report that is stuck on some lock. */
+#include "api/crash.h"
+
+#include "base/os.h"
+#include "interp/backtrace.h"
+#include "interp/engine_init.h"
+#include "link/strings.h"
+
+#include <dlfcn.h>
+#include <elf.h>
+#include <execinfo.h>
+#include <fcntl.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAX_FRAMES = 64, MAX_CAUSES = 8, REPORT_SECONDS = 10, SIGNAL_STACK_SIZE = 128 * KB };
+
+static const int fault_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
+static struct sigaction earlier_actions[COUNT_OF(fault_signals)];
+
+/* The first thread to crash owns the rest. */
+static struct {
+    i32 reporter;
+    bool reporting;
+    const siginfo_t *info;
+    ucontext_t *context;
+    sigjmp_buf abandon_section;
+} crash;
+
+static void *fault_pc(void)
+{
+#if defined(__x86_64__)
+    return (void *)crash.context->uc_mcontext.gregs[REG_RIP];
+#elif defined(__aarch64__)
+    return (void *)crash.context->uc_mcontext.pc;
+#else
+    return NULL;
+#endif
+}
+
+static void print_java_frame(int file, const Method *method, i32 bci)
+{
+    dprintf(file, "\tat %s.%s(", class_external_name(method->holder), method->name->text);
+    if (!method->code_attribute || bci < 0) {
+        dprintf(file, "Native Method)\n");
+        return;
+    }
+    Bytes source = attribute_find(method->file, method->file->attributes, "SourceFile");
+    int line = bytecode_line(method->file, method->code_attribute, (u32)bci);
+    dprintf(file, "%s",
+            source.start ? pool_utf8(method->file, read_u16(source.start))->text : "Unknown Source");
+    dprintf(file, line < 0 ? ")\n" : ":%d)\n", line);
+}
+
+static void print_java_stack(int file, Thread *self)
+{
+    StackWalk walk = stack_walk(self);
+    for (int depth = 0; depth < MAX_FRAMES && stack_walk_next(&walk); depth++)
+        print_java_frame(file, walk.method, walk.bci);
+}
+
+void crash_print_exception(Object *exception)
+{
+    for (int depth = 0; exception && depth < MAX_CAUSES; depth++) {
+        char *message = string_to_utf8(get_object(exception, offsets.Throwable_detailMessage));
+        dprintf(STDOUT_FILENO, "%s%s%s%s\n", depth ? "Caused by: " : "",
+                class_external_name(class_of(exception)), message ? ": " : "", message ?: "");
+        free(message);
+        u32 count;
+        const TraceFrame *frames =
+            backtrace_frames(get_object(exception, offsets.Throwable_backtrace), &count);
+        for (u32 i = 0; i < count; i++)
+            print_java_frame(STDOUT_FILENO, low_address(frames[i].method), frames[i].bci);
+        Object *cause = get_object(exception, offsets.Throwable_cause);
+        exception = cause == exception ? NULL : cause;
+    }
+}
+
+/* dladdr knows only exported functions, and the VM exports few; the file's own symbol table has all. The
+ * file stays mapped, since the result points into it. */
+static const char *function_in_file(const char *path, uintptr_t offset)
+{
+    struct stat status;
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return NULL;
+    const char *image = fstat(file, &status)
+                            ? MAP_FAILED
+                            : mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
+    close(file);
+    if (image == MAP_FAILED || memcmp(image, ELFMAG, SELFMAG) != 0)
+        return NULL;
+
+    const Elf64_Ehdr *header = (const void *)image;
+    const Elf64_Shdr *sections = (const void *)(image + header->e_shoff);
+    for (const Elf64_Shdr *section = sections; section < sections + header->e_shnum; section++) {
+        const Elf64_Sym *symbols = (const void *)(image + section->sh_offset);
+        for (size_t i = 0; section->sh_type == SHT_SYMTAB && i < section->sh_size / sizeof *symbols; i++) {
+            if (ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC &&
+                offset - symbols[i].st_value < symbols[i].st_size)
+                return image + sections[section->sh_link].sh_offset + symbols[i].st_name;
+        }
+    }
+    return NULL;
+}
+
+static void print_c_frame(const u8 *pc)
+{
+    Dl_info place;
+    if (!dladdr(pc, &place)) {
+        bool generated = (size_t)(pc - code_space) < CODE_SPACE_SIZE;
+        dprintf(STDERR_FILENO, "\tat %p%s\n", pc, generated ? " (generated code)" : "");
+        return;
+    }
+    uintptr_t offset = (uintptr_t)(pc - (const u8 *)place.dli_fbase);
+    dprintf(STDERR_FILENO, "\tat %s (%s+%#zx)\n", function_in_file(place.dli_fname, offset) ?: place.dli_sname ?: "?",
+            basename(place.dli_fname), offset);
+}
+
+static void report_signal(void)
+{
+    dprintf(STDERR_FILENO, "\nWeft has crashed: SIG%s", sigabbrev_np(crash.info->si_signo));
+    if (crash.info->si_code > 0)
+        dprintf(STDERR_FILENO, " at address %p", crash.info->si_addr);
+    dprintf(STDERR_FILENO, ", in thread %d of process %d\n", gettid(), getpid());
+}
+
+static void report_c_stack(void)
+{
+    dprintf(STDERR_FILENO, "\nC stack:\n");
+    print_c_frame(fault_pc());
+    void *frames[MAX_FRAMES];
+    int count = backtrace(frames, MAX_FRAMES), first = 0;
+    while (first < count && frames[first++] != fault_pc()) {
+        /* The handlers' own frames. */
+    }
+    /* A return address may lie just past the function that made the call. */
+    for (int i = first; i < count; i++)
+        print_c_frame((const u8 *)frames[i] - 1);
+}
+
+static void report_java_stack(void)
+{
+    Thread *self = current_thread;
+    if (!self || !(self->java_sp = engine_fault_sp(self, crash.context)))
+        return;
+    char *name =
+        self->current ? string_to_utf8(get_object(decode(self->current), offsets.Thread_name)) : NULL;
+    dprintf(STDERR_FILENO, "\nJava stack of \"%s\":\n", name ?: "");
+    free(name);
+    print_java_stack(STDERR_FILENO, self);
+}
+
+static _Noreturn void abort_without_report(void)
+{
+    signal(SIGABRT, SIG_DFL);
+    abort();
+}
+
+static void report_section(void (*section)(void))
+{
+    if (sigsetjmp(crash.abandon_section, true) == 0)
+        section();
+    else
+        dprintf(STDERR_FILENO, "\t(the rest cannot be read)\n");
+}
+
+static _Noreturn void report(void)
+{
+    crash.reporting = true;
+    mutex_ranks_held = 0;
+    signal(SIGALRM, SIG_DFL);
+    alarm(REPORT_SECONDS);
+    report_section(report_signal);
+    report_section(report_c_stack);
+    report_section(report_java_stack);
+    abort_without_report();
+}
+
+/* False if the thread is already on such a stack, or there is no memory for one. */
+static bool add_signal_stack(void)
+{
+    stack_t stack = {.ss_sp = os_reserve(SIGNAL_STACK_SIZE), .ss_size = SIGNAL_STACK_SIZE};
+    return stack.ss_sp && sigaltstack(&stack, NULL) == 0;
+}
+
+static const struct sigaction *earlier_action(int number)
+{
+    for (size_t i = 0; i < COUNT_OF(fault_signals); i++) {
+        if (fault_signals[i] == number)
+            return &earlier_actions[i];
+    }
+    return NULL;
+}
+
+static bool pass_to_earlier_handler(int number, siginfo_t *info, void *context)
+{
+    const struct sigaction *action = earlier_action(number);
+    if (action->sa_handler == SIG_DFL || action->sa_handler == SIG_IGN)
+        return false;
+    if (action->sa_flags & SA_SIGINFO)
+        action->sa_sigaction(number, info, context);
+    else
+        action->sa_handler(number);
+    return true;
+}
+
+static void handle_fault(int number, siginfo_t *info, void *context)
+{
+    i32 reporter = load_acquire(&crash.reporter);
+    if (reporter && reporter == gettid()) {
+        if (crash.reporting)
+            siglongjmp(crash.abandon_section, 1);
+        report();
+    }
+    if (info->si_code > 0 && current_thread && engine_handle_fault(current_thread, context))
+        return;
+    if (pass_to_earlier_handler(number, info, context))
+        return;
+
+    while (!compare_and_set(&crash.reporter, 0, gettid()))
+        pause();
+    crash.info = info;
+    crash.context = context;
+    /* This may be the last few kilobytes of a Java stack, so enter the handler again on a roomy one. */
+    if (add_signal_stack())
+        raise(number);
+    report();
+}
+
+void crash_init(void)
+{
+    /* Lets the main thread report an overflow of its C stack. */
+    stack_t existing;
+    if (sigaltstack(NULL, &existing) == 0 && existing.ss_flags & SS_DISABLE)
+        add_signal_stack();
+
+    struct sigaction action = {.sa_sigaction = handle_fault,
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART};
+    for (size_t i = 0; i < COUNT_OF(fault_signals); i++)
+        sigaction(fault_signals[i], &action, &earlier_actions[i]);
+}
+
+bool crash_owns_signal(int number)
+{
+    return number != SIGABRT && earlier_action(number);
+}
+
+void crash_abort_with_java_stack(Thread *self)
+{
+    print_java_stack(STDOUT_FILENO, self);
+    abort_without_report();
+}

@@ -1,0 +1,120 @@
+#include "link/native_lookup.h"
+
+#include "base/launch.h"
+#include "link/loader.h"
+#include "link/strings.h"
+#include "thread/safepoint.h"
+#include "thread/upcall.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+
+/* The most that one byte of a name grows to: _0XXXX. */
+enum { MAX_ESCAPE = 6 };
+
+void *java_library;
+
+void *jdk_library_open(const char *file_name)
+{
+    /* A library finds those that it needs relative to its own path, so the home's links are followed. */
+    char *path = format_string("%s/lib/%s", launch.java_home, file_name);
+    char *target = realpath(path, NULL);
+    void *library = dlopen(target ?: path, RTLD_LAZY);
+    free(target);
+    free(path);
+    return library;
+}
+
+/* Decodes one character of well-formed modified UTF-8. */
+static u32 next_char(const char **text)
+{
+    u32 c = (u8) * (*text)++;
+    int continuations = c >= 0xE0 ? 2 : c >= 0xC0 ? 1 : 0;
+    for (c &= continuations ? 0x3Fu >> continuations : 0xFF; continuations--;)
+        c = c << 6 | (*(*text)++ & 0x3F);
+    return c;
+}
+
+/* Appends the text in the JNI specification's encoding, and returns the new end. */
+static char *mangle(char *out, const char *text, const char *end)
+{
+    static const char escaped[] = "_;[";
+    while (text < end) {
+        u32 c = next_char(&text);
+        const char *escape = c && c < 0x80 ? strchr(escaped, (int)c) : NULL;
+        if ((c >= '0' && c <= '9') || (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z'))
+            *out++ = (char)c;
+        else if (c == '/')
+            *out++ = '_';
+        else
+            out += escape ? sprintf(out, "_%d", (int)(escape - escaped) + 1) : sprintf(out, "_0%04x", c);
+    }
+    *out = '\0';
+    return out;
+}
+
+/* The long name, for free(). The short one is its first `short_length` bytes. */
+static char *jni_name(const Method *method, size_t *short_length)
+{
+    const Symbol *holder = method->holder->name, *name = method->name, *descriptor = method->descriptor;
+    char *text = allocate(sizeof "Java____" +
+                          MAX_ESCAPE * (size_t)(holder->length + name->length + descriptor->length));
+    char *end = mangle(stpcpy(text, "Java_"), holder->text, holder->text + holder->length);
+    end = mangle(stpcpy(end, "_"), name->text, name->text + name->length);
+    *short_length = (size_t)(end - text);
+    mangle(stpcpy(end, "__"), descriptor->text + 1, descriptor_result(descriptor) - 1);
+    return text;
+}
+
+typedef struct Search {
+    const char *name;
+    void *function;
+} Search;
+
+static void search_java_library(void *argument)
+{
+    Search *search = argument;
+    search->function = dlsym(java_library, search->name);
+}
+
+/* The dynamic linker's lock may be held for long, by a thread that is loading a library. */
+static void *find_in_java_library(Thread *self, const Method *method, const char *name)
+{
+    Search search = {name, NULL};
+    if (method->holder->loader == boot_loader)
+        thread_block(self, search_java_library, &search);
+    return search.function;
+}
+
+static void *find_through_loader(Thread *self, const Method *method, const char *name)
+{
+    Object *entry_name = string_new(self, name);
+    Object *java_name = entry_name ? string_new(self, method->name->text) : NULL;
+    if (!java_name)
+        return NULL;
+    Object *mirror = class_mirror(method->holder);
+    Value arguments[] = {{.l = get_object(mirror, offsets.Class_classLoader)},
+                         {.l = mirror},
+                         {.l = entry_name},
+                         {.l = java_name}};
+    return (void *)call_known(self, KNOWN_ClassLoader_findNative, arguments).j;
+}
+
+void *native_lookup(Thread *self, const Method *method)
+{
+    size_t short_length;
+    char *long_name = jni_name(method, &short_length);
+    char *short_name = format_string("%.*s", (int)short_length, long_name);
+
+    /* libjava comes first, since it serves the code that runs before there are class loaders. */
+    void *function = find_in_java_library(self, method, short_name)
+                         ?: find_in_java_library(self, method, long_name)
+                         ?: find_through_loader(self, method, short_name);
+    if (!function && !has_exception(self))
+        function = find_through_loader(self, method, long_name);
+    if (!function && !has_exception(self))
+        throw_new(self, KNOWN_UnsatisfiedLinkError, "'%s'", method_external_name(method));
+    free(short_name);
+    free(long_name);
+    return function;
+}
