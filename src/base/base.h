@@ -77,4 +77,12 @@ void *allocate(size_t size) __attribute__((malloc, returns_nonnull));
 void *reallocate(void *block, size_t size) __attribute__((returns_nonnull));
 /* A new string, for free(). */
 char *format_string(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+
+static inline void free_pointee(void *variable)
+{
+    __builtin_free(*(void **)variable);
+}
+
+/* Marks a local pointer that is freed when its block ends. */
+#define AUTO_FREE __attribute__((cleanup(free_pointee)))
 #endif

@@ -71,18 +71,20 @@ struct Class {
 
     /* Static fields follow the mirror's own fields, references first. */
     u32 mirror_size;
-    u16 access; /* the class file's flags */
-    u8 type;    /* BasicType: TYPE_OBJECT unless this is a primitive type */
+    u32 gaps[3]; /* offsets of 1, 2 and 4 bytes of an instance that a subclass may fill, or 0 */
+    u16 access;  /* the class file's flags */
+    u8 type;     /* BasicType: TYPE_OBJECT unless this is a primitive type */
     bool hidden : 1;
     bool has_finalizer : 1; /* instances are registered when Object.<init> returns */
     bool cloneable : 1;
     bool record : 1;
-    Symbol *name;    /* java/lang/String, [I, int; a hidden class's ends in +0x and an address */
-    ClassFile *file; /* NULL for arrays and primitives */
-    Class *super;    /* Object for interfaces and arrays */
+    bool trusted : 1; /* the boot loader's, or from the module image: not verified by default */
+    Symbol *name;     /* java/lang/String, [I, int; a hidden class's ends in +0x and an address */
+    ClassFile *file;  /* NULL for arrays and primitives */
+    Class *super;     /* Object for interfaces and arrays */
     u32 interface_count, all_interface_count;
     Class **interfaces;     /* direct */
-    Class **all_interfaces; /* direct and inherited, each once */
+    Class **all_interfaces; /* direct and inherited, each once and after its own */
     struct Loader *loader;  /* the defining loader; never NULL */
     struct Package *package;
     Class *next_in_realm;
@@ -90,6 +92,7 @@ struct Class {
     /* Written once, with release ordering. */
     Class *array_class;
     Class *nest_host;
+    const char *nest_error;
 
     /* Guarded by the hierarchy lock. Interfaces and arrays are in no list. */
     Class *first_subclass, *next_sibling;

@@ -30,4 +30,11 @@ extern Class *known_classes[KNOWN_CLASS_COUNT];
 extern Method *known_methods[KNOWN_METHOD_COUNT];
 /* Indexed by BasicType. array_classes[TYPE_OBJECT] is Object[]. */
 extern Class *primitive_classes[TYPE_COUNT], *array_classes[TYPE_COUNT];
+
+const char *known_class_name(KnownClass id);
+KnownClass known_method_holder(KnownMethod id);
+/* What a boot class of that name is known as; KNOWN_CLASS_COUNT if it is not listed. */
+KnownClass known_class_id(const Symbol *name);
+/* Fills in the entries of a class whose fields have been laid out. A missing member is fatal. */
+void known_register(KnownClass id, Class *cls);
 #endif

@@ -17,6 +17,20 @@ bool class_try_initialize(Thread *self, Class *cls);
 /* Both steps, for C code. */
 bool class_initialize(Thread *self, Class *cls);
 
+/* The steps of WeftRuntime.initialize. */
+typedef enum Claim {
+    CLAIM_NEEDLESS, /* the class may be used */
+    CLAIM_GRANTED,  /* the caller is now its initialiser */
+    CLAIM_BUSY,     /* another thread is */
+} Claim;
+
+/* Throws NoClassDefFoundError if an earlier attempt failed. */
+Claim class_claim(Thread *self, Class *cls);
+/* The next supertype that must be initialised before the class, or NULL. */
+Class *class_next_prerequisite(Thread *self, Class *cls);
+/* Leaf. Ends a granted claim. `cause`, which may be null, is what later attempts report of a failure. */
+void class_settle(Class *cls, bool succeeded, Object *cause);
+
 /* Leaf. The <clinit> that a call of the static native WeftRuntime.runInitializer(Class) runs, or NULL. That
  * call is made only for a class that has one. */
 Method *class_initializer(Class *cls);

@@ -4,13 +4,37 @@
 #include "base/map.h"
 #include "thread/thread.h"
 
+typedef enum LoaderKind { LOADER_BOOT, LOADER_PLATFORM, LOADER_APPLICATION, LOADER_CUSTOM } LoaderKind;
+
 typedef struct Loader {
     Realm *realm;
-    Ref object;  /* the ClassLoader; null for the boot loader */
-    Map classes; /* by name: those it has defined or initiated. Guarded by the dictionary lock. */
+    Ref object; /* the ClassLoader; null for the boot loader */
+    LoaderKind kind;
+    struct Module *unnamed_module;
+
+    /* By class name. Guarded by the dictionary lock. */
+    Map classes;     /* those it has defined or initiated */
+    Map constraints; /* on those it has not */
+
+    /* Guarded by the modules lock. */
+    Map packages;           /* by name */
+    struct Module *modules; /* the named ones */
 } Loader;
 
 extern Loader *boot_loader;
+
+/* Classes and interfaces so far, without array classes. */
+typedef struct ClassTotals {
+    u64 loaded, unloaded;
+} ClassTotals;
+
+extern ClassTotals class_totals;
+
+/* The boot and platform loaders may define java.* and use the VM's annotations. */
+static inline bool loader_is_privileged(const Loader *loader)
+{
+    return loader->kind <= LOADER_PLATFORM;
+}
 
 typedef struct BootPaths {
     const char *java_home;
@@ -44,8 +68,10 @@ Method *known_method(Thread *self, KnownMethod id);
 
 typedef struct Definition {
     Loader *loader;
-    Symbol *name; /* expected, or NULL */
-    Bytes bytes;  /* copied */
+    Symbol *name;  /* expected, or NULL */
+    Bytes bytes;   /* copied, unless `in_place` */
+    bool in_place; /* they are the JDK's or the VM's own, and stay mapped */
+    bool yields;   /* to a class of that name that another thread has defined meanwhile */
     const char *source;
     Object *protection_domain;
     /* Lookup.defineHiddenClass */
@@ -55,4 +81,8 @@ typedef struct Definition {
 } Definition;
 
 Class *class_define(Thread *self, const Definition *definition);
+
+/* With the world stopped, after marking: frees the realms that are neither marked nor permanent, and removes
+ * every link to them from classes, modules and constraints. Compiled code must have let go of them. */
+void realms_unload(void);
 #endif
