@@ -66,7 +66,7 @@ typedef struct Code {
     Origin *origins;
     Handler *handlers; /* the first that matches catches */
 
-    /* Counts down to the next tier: CALL_COST for a call, 1 for a loop iteration. Updated racily. */
+    /* Counts down to baseline code: CALL_COST for a call, 1 for a loop iteration. Updated racily. */
     i32 budget;
     struct RefMaps *ref_maps; /* made on demand */
     struct Profile *profile;  /* the compilers'; NULL until there is baseline code */

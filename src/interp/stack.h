@@ -2,30 +2,37 @@
  * compiled frame has inlined, and none for the VM's own kinds of frame. */
 #ifndef WEFT_STACK_H
 #define WEFT_STACK_H
-#include "thread/thread.h"
+#include "interp/frame.h"
 
 enum { BCI_NATIVE = -1 };
 
-/* Position independent but for `sp`, so a walk of one's own stack may be kept across calls to Java. */
+/* Keep it on the C stack, where it pins the stack chunk that it is in. A walk of one's own stack may then
+ * be kept across calls to Java. */
 typedef struct StackWalk {
     Method *method;
     i32 bci;
+    Object *continuation; /* that the activation belongs to, or NULL; the walk goes on beyond its end */
 
-    Slot *sp;                  /* the return address into the current frame */
+    Frame frame;
     const struct Scope *scope; /* within an optimised frame */
+    Slot *next, *end;          /* what is left of the stack or chunk */
+    Object *chunk;             /* NULL on the thread's stack */
+    Slot *after_chunks;
     Thread *thread;
+    const struct ContinuationEntry *entry;
 } StackWalk;
 
 /* Leaves. The thread is the caller, or is stopped:
  *     for (StackWalk walk = stack_walk(thread); stack_walk_next(&walk);) */
 StackWalk stack_walk(Thread *thread);
-/* The same for a suspended Continuation, which nobody may resume meanwhile. */
+/* The frames of a continuation that is not mounted. */
 StackWalk stack_walk_continuation(Object *continuation);
 bool stack_walk_next(StackWalk *walk);
 
 /* Leaf. Reads a local variable that holds an object; NULL if compiled code has dropped it. */
 Object *stack_walk_local_object(const StackWalk *walk, u32 local);
 
-/* Leaf. If the top frame of a stopped thread is optimised, it goes on in the interpreter. */
+/* Leaf, for a thread that is stopped. If its top frame is optimised, that frame is deoptimised before it
+ * runs on, so nothing that it has read from the heap stays cached. */
 void stack_deoptimize_top(Thread *thread);
 #endif

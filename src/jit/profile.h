@@ -54,6 +54,7 @@ typedef struct Profile {
     u16 distrusted;
 
     /* tiers.c's. */
+    i32 budget; /* as Code.budget, for baseline code */
     struct Blob *baseline, *optimized;
     struct Blob *loop_entries; /* optimised code that starts at a loop, linked by next_loop_entry */
     i32 exit_budget;           /* exits from baseline code to the interpreter before it is made anew */

@@ -4,7 +4,7 @@
 #include "thread/thread.h"
 
 /* Why a continuation cannot be suspended, as Continuation.doYield reports it. */
-typedef enum Pin { PIN_NONE = 0, PIN_CRITICAL_SECTION = 2, PIN_NATIVE_FRAME = 3 } Pin;
+typedef enum Pin { PIN_NONE = 0, PIN_CRITICAL_SECTION = 2, PIN_NATIVE_FRAME = 3, PIN_MONITOR = 4 } Pin;
 
 /* Lies in the frame of Continuation.enterSpecial. */
 typedef struct ContinuationEntry {

@@ -3,7 +3,8 @@
  * S1  A SAFE thread has published its top Java frame, and every reference that it holds is in a frame,
  *     a handle, or an anchored stretch of its C stack.
  * S2  While the world is stopped, no thread but the stopper is ACTIVE.
- * S3  During a handshake its target is SAFE, or is itself running the operation.
+ * S3  A handshake is a stop of one thread. One thread at a time stops others; rivals wait while SAFE.
+ * S4  Only a thread itself disarms its poll, so that no request is hidden from it even for a moment.
  *
  * Note [Wake race]. A waking thread stores ACTIVE, then loads its poll word; the stopper arms that word,
  * then loads the state. With Note [Asymmetric fence] between each store and load, at least one sees the
@@ -19,10 +20,13 @@
  * or log. `name` says in the log why the world was stopped. A rival's operation may run first. */
 void safepoint_run(Thread *self, const char *name, void (*operation)(void *), void *argument);
 bool safepoint_world_is_stopped(void);
+/* Takes threads_lock at a moment when no thread is being stopped, so that the list may change. `self` is
+ * NULL for a thread that is not in it. */
+void safepoint_lock_threads(Thread *self);
 
-/* Runs `operation` on the target, or for it, with no other thread stopped. The operation may touch the
- * heap but neither allocate nor block. False if `find`, which is called with threads_lock held,
- * returns NULL. */
+/* Runs `operation` while the target, which may be the caller, is stopped, and no other thread is. The
+ * operation may touch the heap but neither allocate nor block. False if `find`, which is called with
+ * threads_lock held, returns NULL. */
 bool safepoint_handshake(Thread *self, Thread *(*find)(void *), void (*operation)(Thread *target, void *),
                          void *argument);
 
@@ -30,17 +34,20 @@ bool safepoint_handshake(Thread *self, Thread *(*find)(void *), void (*operation
  * pinned. It must not follow the references in them. */
 void thread_block(Thread *self, void (*wait)(void *), void *argument);
 
+/* Runs `function` ACTIVE, with the caller's C frames pinning what they point at until it returns. */
+void thread_anchored(Thread *self, void (*function)(Thread *self, void *), void *argument);
+
 /* Why a thread's poll is armed. */
 typedef enum Request {
     REQUEST_STOP = 1,
-    REQUEST_HANDSHAKE = 2,
+    REQUEST_ARRIVAL = 2, /* the stopper has not yet counted it as SAFE */
     REQUEST_PREEMPT = 4, /* unmount the virtual thread; dropped if the next poll is no place for that */
 } Request;
 
 /* Leaf, for any thread. The caller keeps the target from ending. */
 void safepoint_request(Thread *target, Request request);
 /* Leaf. Whether the request was pending; it no longer is. */
-bool safepoint_take_request(Thread *thread, Request request);
+bool safepoint_take_request(Thread *self, Request request);
 
 void safepoint_yield(Thread *self);
 void safepoint_announce_safe(Thread *self);

@@ -58,6 +58,7 @@ struct Thread {
     const void *c_frames;    /* the high end of the VM's current C frames; NULL if they hold no pointers */
     Anchor *anchors;         /* earlier stretches, newest first */
     u32 upcalls;             /* calls from C to Java that have not returned */
+    u32 preempt_refusals;    /* polls since REQUEST_PREEMPT that were no place to unmount */
     struct ContinuationEntry *continuation; /* the innermost one that is mounted */
 
     const void *jni_functions; /* a JNIEnv points here */
@@ -68,7 +69,6 @@ struct Thread {
     /* Guarded by the safepoint protocol. */
     u32 requests; /* why the poll is armed */
     u32 index;    /* in the list of threads */
-    struct Handshake *handshake;
 
     /* Immutable. */
     i32 os_id;
@@ -77,6 +77,10 @@ struct Thread {
     /* Arguments that do not fit in registers, between a call and the callee's first instructions. */
     Slot arguments[MAX_ARGUMENT_SLOTS];
 };
+
+/* Below the limit of a Java stack there is room for methods marked @ReservedStackAccess, and below that
+ * for a frame that is pushed before the check, the frames that it deoptimises to, and a signal handler. */
+enum { STACK_RESERVE = 32 * KB, STACK_SLACK = 128 * KB };
 
 #define POLL_ARMED UINTPTR_MAX
 
