@@ -108,15 +108,10 @@ void class_lookup_add(Class *cls, const void *key, u32 answer)
     mutex_unlock(&lookup_lock);
 }
 
-static bool survives(const Realm *realm)
-{
-    return realm->permanent || realm->marked;
-}
-
 /* Only "is not a subtype" can outlive its key: a class keeps its supertypes and their methods alive. */
 static bool is_stale(LookupEntry entry)
 {
-    return entry.key && !entry.answer && !survives(((Class *)low_address(entry.key))->realm);
+    return entry.key && !entry.answer && !realm_survives(((Class *)low_address(entry.key))->realm);
 }
 
 /* Rebuilds the table in place, so that a class which outlives many loaders does not grow with them. */
@@ -145,7 +140,7 @@ void class_lookup_purge(void)
     /* A compiler thread runs through a pause. If it reads a table meanwhile, it may miss, and no worse. */
     mutex_lock(&lookup_lock);
     for (Realm *realm = realms; realm; realm = realm->next)
-        for (Class *cls = survives(realm) ? realm->classes : NULL; cls; cls = cls->next_in_realm)
+        for (Class *cls = realm_survives(realm) ? realm->classes : NULL; cls; cls = cls->next_in_realm)
             purge(cls);
     mutex_unlock(&lookup_lock);
 }

@@ -27,6 +27,12 @@ typedef struct Realm {
 /* All realms, newest first. Readers need no lock; realms are removed only with the world stopped. */
 extern Realm *realms;
 
+/* After marking. */
+static inline bool realm_survives(const Realm *realm)
+{
+    return realm->permanent || realm->marked;
+}
+
 Realm *realm_new(struct Loader *loader, bool permanent);
 /* Frees all its metadata. The caller has taken it out of `realms`. */
 void realm_free(Realm *realm);

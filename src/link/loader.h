@@ -50,6 +50,11 @@ const char *loader_boot(Thread *self, const BootPaths *paths);
 /* Leaf. The VM's side of a ClassLoader; the boot loader for NULL. */
 Loader *loader_of(Object *class_loader);
 
+/* A loader that is not parallel capable is locked while it loads or defines a class. The first returns what
+ * it locked, or NULL, for the second. */
+Object *loader_lock(Thread *self, const Loader *loader);
+void loader_unlock(Thread *self, Object *lock);
+
 /* `name` is internal: java/lang/String or [I. On failure, the first throws NoClassDefFoundError as
  * resolution does, and the second ClassNotFoundException as Class.forName does. */
 Class *class_load(Thread *self, Loader *loader, Symbol *name);

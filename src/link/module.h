@@ -56,7 +56,7 @@ typedef enum ClassAccess {
     CLASS_ACCESS_NOT_EXPORTED,
 } ClassAccess;
 
-/* Everything from here on is a leaf. */
+/* All that follows is a leaf, up to module_define. */
 
 /* Any thread may call it. An array is as accessible as its element. */
 ClassAccess class_access(const Class *user, const Class *target);
@@ -71,4 +71,45 @@ char *class_describe_origin(const Class *cls, bool with_parent);
 char *class_describe_origins(const Class *a, const Class *b, bool with_parent);
 /* "'app'", "'bootstrap'" or "MyLoader @1b6d3586". */
 char *loader_describe(const Loader *loader);
+/* "class", "abstract class" or "interface"; a constant. */
+const char *class_describe_kind(const Class *cls);
+
+/* The unnamed module of a new loader. That of the boot loader comes with java.base. */
+void modules_init_loader(Loader *loader);
+
+/* The package to which the loader would add a class of that name. It is created in the unnamed module if no
+ * named one has claimed it; until the library defines java.base, that claims all of the boot loader's. */
+Package *package_of_class(Loader *loader, const Symbol *class_name);
+/* The module of that package, without creating anything. */
+Module *module_of_class(Loader *loader, const Symbol *class_name);
+/* NULL if the loader has none of that name. */
+Package *package_find(Loader *loader, const Symbol *name);
+
+/* NULL if the library has not made it yet. */
+Object *module_object(const Module *module);
+/* NULL for a named module that was never defined to the VM. */
+Module *module_of(Object *object);
+
+/* A NULL `to` stands for all unnamed modules. */
+void module_add_reads(Module *from, Module *to);
+void package_export_to(Package *package, Module *to);
+void package_export_to_all(Package *package);
+
+/* With the world stopped, for each loader before realms are unloaded: drops what refers to those. */
+void modules_purge(Loader *loader);
+
+typedef struct ModuleDefinition {
+    Object *object;
+    bool open;
+    Symbol *version, *location;
+    Symbol **packages;
+    u32 package_count;
+} ModuleDefinition;
+
+/* Throws IllegalArgumentException or IllegalStateException, and then has changed nothing. */
+void module_define(Thread *self, const ModuleDefinition *definition);
+void module_set_boot_unnamed(Object *object);
+
+/* The names of the boot loader's packages that have a class, as a String[]. */
+Object *boot_package_names(Thread *self);
 #endif

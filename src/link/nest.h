@@ -13,4 +13,7 @@ Class *peek_nest_host(Class *cls);
 
 /* Leaf. Why the class was made its own host, which an IllegalAccessError adds to its message; or NULL. */
 const char *class_nest_error(const Class *cls);
+
+/* Leaf. Whether the body of a NestMembers or PermittedSubclasses attribute has this name. */
+bool class_list_names(const ClassFile *file, Bytes list, const Symbol *name);
 #endif

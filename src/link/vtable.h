@@ -8,7 +8,7 @@
  * V3  Method.overridden is true from the start for the methods of an interface that are neither static nor
  *     private.
  *
- * All functions here are leaves, for any thread. */
+ * The queries are leaves, for any thread. */
 #ifndef WEFT_VTABLE_H
 #define WEFT_VTABLE_H
 #include "classfile/class.h"
@@ -25,4 +25,12 @@ i32 vtable_find(const Class *cls, const Symbol *name, const Symbol *descriptor);
 
 /* NULL, unless the method stands for conflicting defaults: then "Conflicting default methods: I.m J.m". */
 const char *method_conflict(const Method *method);
+
+/* Returns a copy of the draft in its realm that has a vtable and holds its file's members. Throws
+ * IncompatibleClassChangeError if it overrides a final method. */
+Class *vtable_complete(Thread *self, Class *draft);
+
+/* Imposes the loader constraints between the methods that the class selects and those that they override or
+ * implement (JVMS 5.4.2). Throws LinkageError. */
+bool vtable_check_constraints(Thread *self, const Class *cls);
 #endif

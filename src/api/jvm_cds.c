@@ -1,0 +1,43 @@
+/* Class data sharing. Weft neither reads nor writes HotSpot's archives, and says so through the status; the
+ * library then builds everything itself. */
+#include "api/jni_support.h"
+
+JNIEXPORT jint JVM_GetCDSConfigStatus(void)
+{
+    return 0;
+}
+
+/* Zero has the library choose the salt of its immutable collections at random. */
+JNIEXPORT jlong JVM_GetRandomSeedForDumping(void)
+{
+    return 0;
+}
+
+/* Leaves the class's archived fields null. */
+JNIEXPORT void JVM_InitializeFromArchive(JNIEnv *env, jclass cls)
+{
+}
+
+JNIEXPORT jboolean JVM_NeedsClassInitBarrierForCDS(JNIEnv *env, jclass cls)
+{
+    return false;
+}
+
+JNIEXPORT jclass JVM_LookupLambdaProxyClassFromArchive(JNIEnv *env)
+{
+    return NULL;
+}
+
+/* The library calls these only if the status says that an archive is in use or being made. */
+#define NEEDS_ARCHIVE(name)                                                                             \
+    JNIEXPORT void name(JNIEnv *env)                                                                    \
+    {                                                                                                   \
+        JNI_ENTER(env);                                                                                 \
+        throw_new(self, KNOWN_UnsupportedOperationException, "Weft has no class data sharing archive"); \
+    }
+
+NEEDS_ARCHIVE(JVM_DefineArchivedModules)
+NEEDS_ARCHIVE(JVM_DumpClassListToFile)
+NEEDS_ARCHIVE(JVM_DumpDynamicArchive)
+NEEDS_ARCHIVE(JVM_LogLambdaFormInvoker)
+NEEDS_ARCHIVE(JVM_RegisterLambdaProxyClassForArchiving)

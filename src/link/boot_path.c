@@ -1,0 +1,149 @@
+#include "link/boot_path.h"
+
+#include "link/embedded.h"
+#include "link/image.h"
+#include "thread/safepoint.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A directory or a jar. */
+typedef struct PathEntry {
+    const Symbol *module; /* that it patches; NULL on the appended path */
+    const char *path;
+    void *jar; /* once libzip has opened it */
+} PathEntry;
+
+static VECTOR(PathEntry) entries;
+
+static void add_entries(const Symbol *module, const char *paths)
+{
+    char *rest = format_string("%s", paths);
+    for (const char *path; (path = strsep(&rest, ":"));)
+        if (*path)
+            vector_push(&entries, (PathEntry){module, path, NULL});
+}
+
+const char *boot_path_init(const BootPaths *paths)
+{
+    for (const char *const *patch = paths->patches; patch && *patch; patch++) {
+        const char *equals = strchr(*patch, '=');
+        if (!equals)
+            return "Missing '=' after module name";
+        add_entries(symbol_intern(*patch, (size_t)(equals - *patch)), equals + 1);
+    }
+    if (paths->appended)
+        add_entries(NULL, paths->appended);
+    return image_open(paths->java_home);
+}
+
+static Bytes read_from_directory(const char *directory, const char *file_name)
+{
+    AUTO_FREE char *path = format_string("%s/%s", directory, file_name);
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return (Bytes){0};
+    struct stat status;
+    Bytes bytes = {0};
+    if (fstat(file, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= INT32_MAX) {
+        u8 *buffer = allocate((size_t)status.st_size + 1);
+        bytes.start = buffer;
+        for (ssize_t count; (count = TEMP_FAILURE_RETRY(
+                                 read(file, buffer + bytes.length, status.st_size - bytes.length))) > 0;)
+            bytes.length += (u32)count;
+    }
+    close(file);
+    return bytes;
+}
+
+static Bytes read_from_jar(void *jar, const char *file_name)
+{
+    void *(*find)(void *jar, const char *name, i32 *size, i32 *name_length) =
+        jdk_function("zip", "ZIP_FindEntry");
+    bool (*read)(void *jar, void *entry, u8 *buffer, char *name) = jdk_function("zip", "ZIP_ReadEntry");
+    i32 size, name_length;
+    void *entry = find(jar, file_name, &size, &name_length);
+    u8 *buffer = entry && size >= 0 ? malloc((size_t)size + 1) : NULL;
+    if (!buffer)
+        return (Bytes){0};
+    AUTO_FREE char *name = allocate((size_t)name_length + 1);
+    if (read(jar, entry, buffer, name))
+        return (Bytes){buffer, (u32)size};
+    free(buffer);
+    return (Bytes){0};
+}
+
+static Bytes read_from(PathEntry *entry, const char *file_name)
+{
+    if (!load_acquire(&entry->jar)) {
+        struct stat status;
+        if (stat(entry->path, &status) != 0 || !S_ISREG(status.st_mode))
+            return read_from_directory(entry->path, file_name);
+        /* libzip gives all who open one file the same handle. */
+        void *(*open_jar)(const char *path, char **error) = jdk_function("zip", "ZIP_Open");
+        char *error = NULL;
+        void *jar = open_jar(entry->path, &error);
+        if (!jar)
+            return (Bytes){0};
+        store_release(&entry->jar, jar);
+    }
+    return read_from_jar(entry->jar, file_name);
+}
+
+typedef struct Search {
+    const Symbol *module;
+    Definition *definition;
+} Search;
+
+static void search_entries(void *argument)
+{
+    Search *search = argument;
+    Definition *definition = search->definition;
+    AUTO_FREE char *file_name = format_string("%s.class", definition->name->text);
+    VECTOR_FOR_EACH (entry, &entries) {
+        if (entry->module == search->module && (definition->bytes = read_from(entry, file_name)).start) {
+            definition->source = entry->path;
+            return;
+        }
+    }
+}
+
+bool boot_path_is_patched(const Module *module)
+{
+    VECTOR_FOR_EACH (entry, &entries)
+        if (entry->module == module->name)
+            return true;
+    return false;
+}
+
+static Bytes find_embedded(const Symbol *name)
+{
+    const EmbeddedClass *embedded = embedded_classes;
+    while (embedded->name && strcmp(embedded->name, name->text) != 0)
+        embedded++;
+    return embedded->bytes;
+}
+
+bool boot_path_is_embedded(Bytes bytes)
+{
+    const EmbeddedClass *embedded = embedded_classes;
+    while (embedded->name && embedded->bytes.start != bytes.start)
+        embedded++;
+    return embedded->name != NULL;
+}
+
+bool boot_path_find(Thread *self, const Module *module, Definition *definition)
+{
+    if (boot_path_is_patched(module))
+        thread_block(self, search_entries, &(Search){module->name, definition});
+    if (!definition->bytes.start && module->name) {
+        definition->in_place = true;
+        definition->source = module->location ? module->location->text : module->name->text;
+        definition->bytes = image_find_class(module->name, definition->name);
+        if (!definition->bytes.start && module == java_base)
+            definition->bytes = find_embedded(definition->name);
+    }
+    return definition->bytes.start != NULL;
+}

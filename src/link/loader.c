@@ -1,0 +1,247 @@
+/* Finding a class by name: in the dictionary, on the boot path, or by asking a ClassLoader. */
+#include "link/loader.h"
+
+#include "link/boot_path.h"
+#include "link/define.h"
+#include "link/dictionary.h"
+#include "link/hierarchy.h"
+#include "link/initialize.h"
+#include "link/strings.h"
+#include "thread/monitor.h"
+#include "thread/upcall.h"
+
+enum { MAX_DIMENSIONS = 255 };
+
+Loader *boot_loader;
+
+static Loader *loader_new(Object *object, LoaderKind kind)
+{
+    Realm *realm = realm_new(NULL, kind != LOADER_CUSTOM);
+    Loader *loader = realm_allocate(realm, sizeof(Loader));
+    *loader = (Loader){.realm = realm, .kind = kind};
+    realm->loader = loader;
+    if (object)
+        heap_keep(realm, &loader->object, object);
+    modules_init_loader(loader);
+    return loader;
+}
+
+static LoaderKind kind_of(const Class *loader_class)
+{
+    if (loader_class->loader != boot_loader)
+        return LOADER_CUSTOM;
+    if (loader_class->name == SYMBOL("jdk/internal/loader/ClassLoaders$PlatformClassLoader"))
+        return LOADER_PLATFORM;
+    if (loader_class->name == SYMBOL("jdk/internal/loader/ClassLoaders$AppClassLoader"))
+        return LOADER_APPLICATION;
+    return LOADER_CUSTOM;
+}
+
+Loader *loader_of(Object *class_loader)
+{
+    if (!class_loader)
+        return boot_loader;
+    Realm **field = &FIELD_AT(Realm *, class_loader, offsets.ClassLoader_vm_realm);
+    if (UNLIKELY(!load_acquire(field))) {
+        static Mutex lock = {.rank = RANK_DICTIONARY};
+        mutex_lock(&lock);
+        if (!*field)
+            store_release(field, loader_new(class_loader, kind_of(class_of(class_loader)))->realm);
+        mutex_unlock(&lock);
+    }
+    return (*field)->loader;
+}
+
+Object *loader_lock(Thread *self, const Loader *loader)
+{
+    Object *object = decode(loader->object);
+    if (!object || get_object(object, offsets.ClassLoader_parallelLockMap))
+        return NULL;
+    monitor_enter(self, object);
+    return object;
+}
+
+void loader_unlock(Thread *self, Object *lock)
+{
+    if (lock)
+        monitor_exit(self, lock);
+}
+
+/* Of the functions that find a class, the static ones return NULL with no exception if there is none. */
+static Class *load_from_boot_path(Thread *self, const Module *module, Symbol *name)
+{
+    Definition definition = {.loader = boot_loader, .name = name, .yields = true};
+    if (!boot_path_find(self, module, &definition))
+        return NULL;
+    Class *cls = class_define(self, &definition);
+    if (!definition.in_place)
+        free((void *)definition.bytes.start);
+    return cls;
+}
+
+static Class *call_load_class(Thread *self, Loader *loader, Symbol *name)
+{
+    Object *string = string_new(self, symbol_external_name(name));
+    if (!string)
+        return NULL;
+    Value arguments[] = {{.l = decode(loader->object)}, {.l = string}};
+    Object *mirror = call_known(self, KNOWN_ClassLoader_loadClass, arguments).l;
+    Class *cls = mirror ? mirror_class(mirror) : NULL;
+    if (!cls || cls->name != name || cls->hidden || !cls->file)
+        return NULL;
+    return dictionary_record(self, loader, cls, KNOWN_CLASS_COUNT);
+}
+
+static Class *find(Thread *self, Loader *loader, Symbol *name);
+
+/* The platform and application loaders hand every package of a boot module to the boot loader, and no
+ * program can see them do it. Most of the names that an application asks for are such. */
+static Class *delegate_to_boot(Thread *self, Loader *loader, Symbol *name)
+{
+    if (loader->kind == LOADER_CUSTOM || !module_of_class(boot_loader, name)->name)
+        return NULL;
+    Class *cls = find(self, boot_loader, name);
+    return cls ? dictionary_record(self, loader, cls, KNOWN_CLASS_COUNT) : NULL;
+}
+
+static Class *load(Thread *self, Loader *loader, Symbol *name)
+{
+    if (hierarchy_is_loading_supertypes(loader, name)) {
+        throw_new(self, KNOWN_ClassCircularityError, "%s", name->text);
+        return NULL;
+    }
+    if (loader == boot_loader)
+        return load_from_boot_path(self, module_of_class(boot_loader, name), name);
+    Class *cls = delegate_to_boot(self, loader, name);
+    if (cls || has_exception(self))
+        return cls;
+
+    Object *lock = loader_lock(self, loader);
+    cls = lock ? dictionary_find(loader, name) : NULL;
+    if (!cls)
+        cls = call_load_class(self, loader, name);
+    loader_unlock(self, lock);
+    return cls;
+}
+
+typedef struct ArrayName {
+    size_t dimensions;
+    Class *primitive; /* the element, or else */
+    const char *element;
+    size_t element_length;
+} ArrayName;
+
+/* Neither `primitive` nor `element` is set if the name is malformed. */
+static ArrayName split_array_name(const Symbol *name)
+{
+    ArrayName parts = {.dimensions = strspn(name->text, "[")};
+    const char *element = name->text + parts.dimensions;
+    size_t length = name->length - parts.dimensions;
+    if (parts.dimensions > MAX_DIMENSIONS)
+        return parts;
+    if (length == 1 && strchr("ZCFDBSIJ", *element))
+        parts.primitive = primitive_classes[type_of_letter(*element)];
+    if (length > 2 && *element == 'L' && element[1] != '[' && element[length - 1] == ';') {
+        parts.element = element + 1;
+        parts.element_length = length - 2;
+    }
+    return parts;
+}
+
+static Class *find_array(Thread *self, Loader *loader, const Symbol *name)
+{
+    ArrayName parts = split_array_name(name);
+    Class *cls = parts.element ? find(self, loader, symbol_intern(parts.element, parts.element_length))
+                               : parts.primitive;
+    for (size_t dimension = 0; cls && dimension < parts.dimensions; dimension++)
+        cls = class_array_of(self, cls);
+    return cls;
+}
+
+static Class *find(Thread *self, Loader *loader, Symbol *name)
+{
+    if (name->text[0] == '[')
+        return find_array(self, loader, name);
+    Class *cls = dictionary_find(loader, name);
+    return cls ? cls : load(self, loader, name);
+}
+
+Class *class_find_loaded(Loader *loader, Symbol *name)
+{
+    if (name->text[0] != '[')
+        return dictionary_find(loader, name);
+    ArrayName parts = split_array_name(name);
+    Symbol *element = parts.element ? symbol_find(parts.element, parts.element_length) : NULL;
+    Class *cls = element ? dictionary_find(loader, element) : parts.primitive;
+    for (size_t dimension = 0; cls && dimension < parts.dimensions; dimension++)
+        cls = load_acquire(&cls->array_class);
+    return cls;
+}
+
+Class *class_load(Thread *self, Loader *loader, Symbol *name)
+{
+    Class *cls = find(self, loader, name);
+    if (cls)
+        return cls;
+    Object *cause = decode(self->exception);
+    const Class *not_found = load_acquire(&known_classes[KNOWN_ClassNotFoundException]);
+    if (!cause)
+        throw_new(self, KNOWN_NoClassDefFoundError, "%s", name->text);
+    else if (not_found && is_instance(cause, not_found))
+        throw_new_with_cause(self, KNOWN_NoClassDefFoundError, cause, "%s", name->text);
+    return NULL;
+}
+
+Class *class_for_name(Thread *self, Loader *loader, Symbol *name)
+{
+    Class *cls = find(self, loader, name);
+    if (!cls && !has_exception(self))
+        throw_new(self, KNOWN_ClassNotFoundException, "%s", name->text);
+    return cls;
+}
+
+Class *class_load_boot_if_present(Thread *self, Symbol *name)
+{
+    return find(self, boot_loader, name);
+}
+
+Class *class_of_descriptor(Thread *self, Loader *loader, const char *type)
+{
+    if (*type != 'L' && *type != '[')
+        return primitive_classes[type_of_letter(*type)];
+    size_t length = (size_t)(descriptor_next(type) - type);
+    return class_load(self, loader,
+                      *type == 'L' ? symbol_intern(type + 1, length - 2) : symbol_intern(type, length));
+}
+
+Class *known_class(Thread *self, KnownClass id)
+{
+    Class *cls = load_acquire(&known_classes[id]);
+    if (LIKELY(cls))
+        return cls;
+    cls = find(self, boot_loader, symbol_of(known_class_name(id)));
+    VM_CHECK(cls || has_exception(self), "the class library has no %s", known_class_name(id));
+    return cls;
+}
+
+Method *known_method(Thread *self, KnownMethod id)
+{
+    Class *holder = known_class(self, known_method_holder(id));
+    return holder && class_initialize(self, holder) ? known_methods[id] : NULL;
+}
+
+const char *loader_boot(Thread *self, const BootPaths *paths)
+{
+    const char *error = boot_path_init(paths);
+    if (error)
+        return error;
+    boot_loader = loader_new(NULL, LOADER_BOOT);
+    static const KnownClass first[] = {KNOWN_Object, KNOWN_Cloneable, KNOWN_Serializable, KNOWN_Class,
+                                       KNOWN_String};
+    for (size_t index = 0; index < COUNT_OF(first); index++)
+        if (!find(self, boot_loader, symbol_of(known_class_name(first[index]))))
+            return format_string("%s/lib/modules has no %s", paths->java_home,
+                                 known_class_name(first[index]));
+    define_basic_types(self);
+    return define_first_mirrors(self) ? NULL : "the heap is too small to start";
+}

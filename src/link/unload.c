@@ -1,0 +1,43 @@
+/* Unloading. Whatever a class needs, it keeps alive: its loader, its supertypes and all that its loader has
+ * initiated. The links that point the other way are weak, and are cut here. */
+#include "link/dictionary.h"
+#include "link/hierarchy.h"
+#include "link/module.h"
+
+static bool any_realm_is_dead(void)
+{
+    const Realm *realm = realms;
+    while (realm && realm_survives(realm))
+        realm = realm->next;
+    return realm != NULL;
+}
+
+static void count_unloaded(const Realm *realm)
+{
+    for (const Class *cls = realm->classes; cls; cls = cls->next_in_realm)
+        class_totals.unloaded += cls->file != NULL;
+}
+
+void realms_unload(void)
+{
+    if (!any_realm_is_dead())
+        return;
+    class_lookup_purge();
+    hierarchy_purge();
+    for (Realm *realm = realms; realm; realm = realm->next) {
+        /* The others are hidden classes', whose loader has a realm of its own. */
+        if (realm->loader->realm == realm) {
+            dictionary_purge(realm->loader);
+            modules_purge(realm->loader);
+        }
+    }
+    for (Realm **link = &realms, *realm; (realm = *link);) {
+        if (realm_survives(realm)) {
+            link = &realm->next;
+        } else {
+            *link = realm->next;
+            count_unloaded(realm);
+            realm_free(realm);
+        }
+    }
+}
