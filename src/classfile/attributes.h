@@ -19,6 +19,9 @@ enum {
     VERSION_NEWEST = 69,
 };
 
+/* An entry of a LocalVariableTable: start, length, name, descriptor and slot. */
+enum { LOCAL_VARIABLE_SIZE = 10 };
+
 /* What a list of attributes belongs to. */
 typedef enum Place {
     ON_CLASS = 1,
@@ -39,7 +42,7 @@ typedef enum Place {
     ATTRIBUTE(StackMapTable, VERSION_6, ON_CODE, false)                          \
     ATTRIBUTE(Signature, VERSION_5, ON_DECLARATION, false)                       \
     ATTRIBUTE(LocalVariableTypeTable, VERSION_5, ON_CODE, true)                  \
-    ATTRIBUTE(Exceptions, VERSION_OLDEST, ON_METHOD, true)                       \
+    ATTRIBUTE(Exceptions, VERSION_OLDEST, ON_METHOD, false)                      \
     ATTRIBUTE(RuntimeVisibleAnnotations, VERSION_5, ON_DECLARATION, false)       \
     ATTRIBUTE(ConstantValue, VERSION_OLDEST, ON_FIELD, false)                    \
     ATTRIBUTE(SourceFile, VERSION_OLDEST, ON_CLASS, false)                       \

@@ -6,6 +6,73 @@ static const u8 fixed_lengths[256] = {
 #undef BYTECODE
 };
 
+/* clang-format off */
+/* The four kinds of an arithmetic instruction, and the five of a load or store. */
+#define UNARY(name) \
+    [BC_I##name] = {"I", 'I'}, [BC_L##name] = {"J", 'J'}, [BC_F##name] = {"F", 'F'}, [BC_D##name] = {"D", 'D'}
+#define BINARY(name) \
+    [BC_I##name] = {"II", 'I'}, [BC_L##name] = {"JJ", 'J'}, [BC_F##name] = {"FF", 'F'}, [BC_D##name] = {"DD", 'D'}
+#define BITWISE(name) [BC_I##name] = {"II", 'I'}, [BC_L##name] = {"JJ", 'J'}
+#define SHIFT(name) [BC_I##name] = {"II", 'I'}, [BC_L##name] = {"IJ", 'J'}
+#define MOVES(kind, letter, text)                                                                   \
+    [BC_##kind##LOAD] = {"", letter}, [BC_##kind##LOAD_0 ... BC_##kind##LOAD_3] = {"", letter},     \
+    [BC_##kind##STORE] = {text, 0}, [BC_##kind##STORE_0 ... BC_##kind##STORE_3] = {text, 0},              \
+    [BC_##kind##ALOAD] = {"IL", letter}, [BC_##kind##ASTORE] = {text "IL", 0}, [BC_##kind##RETURN] = {text, 0}
+
+const StackEffect bytecode_effects[BYTECODE_COUNT] = {
+    [BC_ACONST_NULL] = {"", 'L'},
+    [BC_ICONST_M1 ... BC_ICONST_5] = {"", 'I'},
+    [BC_LCONST_0 ... BC_LCONST_1] = {"", 'J'},
+    [BC_FCONST_0 ... BC_FCONST_2] = {"", 'F'},
+    [BC_DCONST_0 ... BC_DCONST_1] = {"", 'D'},
+    [BC_BIPUSH ... BC_LDC_W] = {"", 'I'},
+    [BC_LDC2_W] = {"", 'J'},
+    MOVES(I, 'I', "I"), MOVES(L, 'J', "J"), MOVES(F, 'F', "F"), MOVES(D, 'D', "D"), MOVES(A, 'L', "L"),
+    [BC_BALOAD ... BC_SALOAD] = {"IL", 'I'},
+    [BC_BASTORE ... BC_SASTORE] = {"IIL", 0},
+    BINARY(ADD), BINARY(SUB), BINARY(MUL), BINARY(DIV), BINARY(REM), UNARY(NEG),
+    SHIFT(SHL), SHIFT(SHR), SHIFT(USHR), BITWISE(AND), BITWISE(OR), BITWISE(XOR),
+    [BC_I2L] = {"I", 'J'}, [BC_I2F] = {"I", 'F'}, [BC_I2D] = {"I", 'D'},
+    [BC_L2I] = {"J", 'I'}, [BC_L2F] = {"J", 'F'}, [BC_L2D] = {"J", 'D'},
+    [BC_F2I] = {"F", 'I'}, [BC_F2L] = {"F", 'J'}, [BC_F2D] = {"F", 'D'},
+    [BC_D2I] = {"D", 'I'}, [BC_D2L] = {"D", 'J'}, [BC_D2F] = {"D", 'F'},
+    [BC_I2B ... BC_I2S] = {"I", 'I'},
+    [BC_LCMP] = {"JJ", 'I'},
+    [BC_FCMPL ... BC_FCMPG] = {"FF", 'I'},
+    [BC_DCMPL ... BC_DCMPG] = {"DD", 'I'},
+    [BC_IFEQ ... BC_IFLE] = {"I", 0},
+    [BC_IF_ICMPEQ ... BC_IF_ICMPLE] = {"II", 0},
+    [BC_IF_ACMPEQ ... BC_IF_ACMPNE] = {"LL", 0},
+    [BC_IFNULL ... BC_IFNONNULL] = {"L", 0},
+    [BC_JSR] = {"", 'L'}, [BC_JSR_W] = {"", 'L'},
+    [BC_TABLESWITCH ... BC_LOOKUPSWITCH] = {"I", 0},
+    [BC_GETFIELD ... BC_INVOKESPECIAL] = {"L", 0},
+    [BC_INVOKEINTERFACE] = {"L", 0},
+    [BC_NEW] = {"", 'L'}, [BC_MULTIANEWARRAY] = {"", 'L'},
+    [BC_NEWARRAY ... BC_ANEWARRAY] = {"I", 'L'},
+    [BC_ARRAYLENGTH] = {"L", 'I'}, [BC_INSTANCEOF] = {"L", 'I'},
+    [BC_CHECKCAST] = {"L", 'L'},
+    [BC_ATHROW] = {"L", 0},
+    [BC_MONITORENTER ... BC_MONITOREXIT] = {"L", 0},
+};
+/* clang-format on */
+
+Shuffle bytecode_shuffle(Opcode opcode)
+{
+    switch (opcode) {
+    case BC_POP: return (Shuffle){1, 0, ""};
+    case BC_POP2: return (Shuffle){2, 0, ""};
+    case BC_DUP: return (Shuffle){1, 0, "00"};
+    case BC_DUP_X1: return (Shuffle){1, 1, "101"};
+    case BC_DUP_X2: return (Shuffle){1, 2, "2012"};
+    case BC_DUP2: return (Shuffle){2, 0, "0101"};
+    case BC_DUP2_X1: return (Shuffle){2, 1, "12012"};
+    case BC_DUP2_X2: return (Shuffle){2, 2, "230123"};
+    case BC_SWAP: return (Shuffle){1, 1, "10"};
+    default: VM_UNREACHABLE();
+    }
+}
+
 const char *bytecode_name(Opcode opcode)
 {
     static const char names[BYTECODE_COUNT][16] = {

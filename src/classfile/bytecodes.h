@@ -23,6 +23,24 @@ static inline const u8 *switch_operands(const Bytecode *bytecode, u32 bci)
 u32 switch_offset_count(const Bytecode *bytecode, u32 bci);
 i32 switch_offset(const Bytecode *bytecode, u32 bci, u32 index);
 
+/* What an instruction takes from the operand stack, top first, and leaves there, as the letters I, J, F, D
+ * and L. Without what depends on its operands: a field, a call's arguments and result, multianewarray's
+ * lengths. A constant from the pool is given as I or J. */
+typedef struct StackEffect {
+    char pops[4], push;
+} StackEffect;
+
+extern const StackEffect bytecode_effects[BYTECODE_COUNT];
+
+/* The instructions from pop to swap take two groups of slots, which must each hold whole values, and push
+ * the slots that the digits of `result` name. Slot 0 is the deepest taken. */
+typedef struct Shuffle {
+    u8 top, under;
+    const char *result;
+} Shuffle;
+
+Shuffle bytecode_shuffle(Opcode opcode);
+
 /* In capitals. */
 const char *bytecode_name(Opcode opcode);
 #endif

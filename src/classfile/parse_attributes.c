@@ -2,8 +2,6 @@
  * length and the pool indices that are checked here. Annotations and stack maps are left to their readers. */
 #include "classfile/parsing.h"
 
-enum { LOCAL_VARIABLE_SIZE = 10 };
-
 /* What a list of attributes describes, and what has been found in it so far. */
 typedef struct Owner {
     Place place;
@@ -34,6 +32,25 @@ static const char *place_name(Place place)
     }
 }
 
+static const char *bad_name_message(Place place)
+{
+    switch (place) {
+    case ON_FIELD: return "Invalid field attribute index %u";
+    case ON_METHOD: return "Invalid method attribute name index %u";
+    case ON_CODE: return "Invalid code attribute name index %u";
+    case ON_COMPONENT: return "Invalid Record attribute name index %u";
+    default: return "Attribute name has bad constant pool index %u";
+    }
+}
+
+static _Noreturn void fail_repeated(Parser *parser, Place place, AttributeKind kind)
+{
+    REQUIRE(kind != ATTRIBUTE_ConstantValue, "Duplicate ConstantValue attribute");
+    bool names_place = place != ON_CLASS && attribute_facts[kind].since == VERSION_5;
+    parse_fail_in_file(parser, "Multiple %s attributes%s%s", attribute_facts[kind].name,
+                       names_place ? " for " : "", names_place ? place_name(place) : "");
+}
+
 /* `role` names the index in the message. */
 static u32 take_index(Parser *parser, PoolTag tag, bool optional, const char *role)
 {
@@ -45,7 +62,9 @@ static u32 take_index(Parser *parser, PoolTag tag, bool optional, const char *ro
 
 static void check_length(Parser *parser, AttributeKind kind, u32 length, size_t expected)
 {
-    REQUIRE(length == expected, "Wrong %s attribute length %u", attribute_facts[kind].name, length);
+    if (kind == ATTRIBUTE_Signature || kind == ATTRIBUTE_EnclosingMethod)
+        REQUIRE(length == expected, "Wrong %s attribute length %u", attribute_facts[kind].name, length);
+    REQUIRE(length == expected, "Wrong %s attribute length", attribute_facts[kind].name);
 }
 
 static void parse_text_attribute(Parser *parser, AttributeKind kind, u32 length)
@@ -110,7 +129,7 @@ static void parse_variables(Parser *parser, Owner *code, AttributeKind kind, u32
     for (const u8 *entry = take(parser, length - 2); entry < parser->next; entry += LOCAL_VARIABLE_SIZE) {
         u32 start = read_u16(entry), span = read_u16(entry + 2), slot = read_u16(entry + 8);
         u32 name_index = read_u16(entry + 4), type_index = read_u16(entry + 6);
-        REQUIRE(start < code->code_length, "Invalid pc %u in %s", start, table);
+        REQUIRE(start < code->code_length, "Invalid start_pc %u in %s", start, table);
         REQUIRE(start + span <= code->code_length, "Invalid length %u in %s", span, table);
         REQUIRE(has_tag(parser, name_index, POOL_UTF8), "Name index %u in %s has bad constant type",
                 name_index, table);
@@ -147,10 +166,11 @@ static void check_variables_are_distinct(Parser *parser, const Owner *code, u32 
             for (u32 at = 2; at < walk.body.length; at += LOCAL_VARIABLE_SIZE) {
                 u64 key = variable_key(walk.body.start + at);
                 Bytes name = pool_bytes(parser->file, read_u16(walk.body.start + at + 4));
-                REQUIRE(!of_types || key_set_has(&variables, key),
-                        "LVTT entry for '%.*s' does not match any LVT entry", TEXT_OF(name));
+                if (of_types && !key_set_has(&variables, key))
+                    parse_fail(parser, "LVTT entry for '%.*s' in class file %s does not match any LVT entry",
+                               TEXT_OF(name), parser->name);
                 REQUIRE(key_set_add(&variables, of_types ? ~key : key),
-                        "Duplicated %s attribute entry '%.*s'", table, TEXT_OF(name));
+                        "Duplicated %s attribute entry for '%.*s'", table, TEXT_OF(name));
                 any = true;
             }
         }
@@ -205,7 +225,7 @@ static void parse_inner_classes(Parser *parser, u32 length)
         u64 inner = take_index(parser, POOL_CLASS, false, "inner_class_info_index");
         u64 outer = take_index(parser, POOL_CLASS, true, "outer_class_info_index");
         REQUIRE(!outer || !starts_with(class_name_at(parser, (u32)outer), '['),
-                "Outer class is an array class in InnerClasses attribute");
+                "Outer class is an array class");
         u64 name = take_index(parser, POOL_UTF8, true, "inner_name_index");
         REQUIRE(inner != outer, "Class is both outer and inner class");
         u32 access = take_u16(parser) & known_flags;
@@ -228,9 +248,9 @@ static void parse_enclosing_method(Parser *parser, u32 length)
     u32 holder = take_u16(parser), method = take_u16(parser);
     REQUIRE(holder != 0, "Invalid class index in EnclosingMethod attribute");
     REQUIRE(has_tag(parser, holder, POOL_CLASS),
-            "Invalid or out-of-range class index in EnclosingMethod attribute");
+            "Invalid or out-of-bounds class index in EnclosingMethod attribute");
     REQUIRE(method == 0 || has_tag(parser, method, POOL_NAME_AND_TYPE),
-            "Invalid or out-of-range method index in EnclosingMethod attribute");
+            "Invalid or out-of-bounds method index in EnclosingMethod attribute");
 }
 
 static bool is_loadable(PoolTag tag)
@@ -309,7 +329,7 @@ static void check_attribute(Parser *parser, Owner *owner, AttributeKind kind, u3
         break;
     case ATTRIBUTE_PermittedSubclasses:
         if (parser->file->access & ACC_FINAL)
-            parse_fail(parser, "PermittedSubclasses attribute in final class in class file %s", parser->name);
+            parse_fail(parser, "PermittedSubclasses attribute in final class file %s", parser->name);
         parse_class_list(parser, kind, length, "Permitted subclass class_info_index");
         break;
     case ATTRIBUTE_Deprecated:
@@ -336,11 +356,10 @@ static u32 parse_attributes(Parser *parser, Owner *owner)
     for (u32 number = 0; number < count; number++) {
         const u8 *header = take(parser, 6);
         u32 name_index = read_u16(header), length = read_u32(header + 2);
-        REQUIRE(has_tag(parser, name_index, POOL_UTF8), "Invalid %s attribute name at %u",
-                place_name(owner->place), name_index);
+        REQUIRE(has_tag(parser, name_index, POOL_UTF8), bad_name_message(owner->place), name_index);
         AttributeKind kind = meaning_of(parser, owner, name_index);
-        REQUIRE(kind == ATTRIBUTE_UNKNOWN || attribute_facts[kind].repeatable || !has_seen(owner, kind),
-                "Multiple '%s' attributes", attribute_facts[kind].name);
+        if (has_seen(owner, kind) && kind != ATTRIBUTE_UNKNOWN && !attribute_facts[kind].repeatable)
+            fail_repeated(parser, owner->place, kind);
         owner->seen |= 1u << kind;
 
         if (kind == ATTRIBUTE_Code)

@@ -298,8 +298,8 @@ static void parse_method(Parser *parser, Method *method)
     REQUIRE(has_tag(parser, descriptor_index, POOL_UTF8),
             "Illegal constant pool index %u for method signature", descriptor_index);
     method->access = (u16)method_access(parser, read_u16(header), name);
-    REQUIRE(!(file->access & ACC_INTERFACE && BYTES_ARE(name, "<init>")),
-            "Interface cannot have a method named <init>");
+    if (file->access & ACC_INTERFACE && BYTES_ARE(name, "<init>"))
+        parse_fail(parser, "Interface cannot have a method named <init>, class file %s", parser->name);
     method->name = pool_utf8(file, name_index);
     method->descriptor = pool_utf8(file, descriptor_index);
 
