@@ -21,6 +21,12 @@ ClassTotals class_totals;
 
 static bool mirrors_are_possible;
 
+static bool is_identifier_character(void *self, u32 character, bool first)
+{
+    KnownMethod test = first ? KNOWN_Character_isJavaIdentifierStart : KNOWN_Character_isJavaIdentifierPart;
+    return call_known(self, test, &(Value){.i = (i32)character}).i;
+}
+
 static ClassFile *parse(Thread *self, const Definition *definition, Realm *realm)
 {
     const Loader *loader = definition->loader;
@@ -38,6 +44,8 @@ static ClassFile *parse(Thread *self, const Definition *definition, Realm *realm
         .hidden = definition->hidden,
         .preview_enabled = launch.preview_enabled,
         .inject_fields = loader == boot_loader && !definition->hidden,
+        .is_identifier_character = is_identifier_character,
+        .context = self,
     };
     ParseError error = {0};
     ClassFile *file = class_file_parse(&request, &error);
