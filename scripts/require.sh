@@ -2,7 +2,8 @@
 # Installs whichever of the named tools are missing, or says what to install. Run from the checkout's root.
 set -eu
 
-# NAME|Debian packages|a command that succeeds if it is there
+# NAME|Debian packages|a command that succeeds if it is there, which is expanded when it runs
+# shellcheck disable=SC2016
 tools='make|make|command -v make
 compiler|gcc libc6-dev|echo "#include <stdio.h>" | ${CC:-cc} -E -
 libffi|libffi-dev|echo "#include <ffi.h>" | ${CC:-cc} -E -

@@ -52,14 +52,16 @@ def check_program(case: Case, mode: Mode | None, oracle_lock: threading.Lock, se
             return trouble
     if mode is None:
         return None
-    actual = run_program(case, mode.home, [*mode.flags.split(), *case.words("flags"), *case.words("weft-flags")], seconds)
+    actual = run_program(
+        case, mode.home, [*mode.flags.split(), *case.words("flags"), *case.words("weft-flags")], seconds
+    )
     if expected is None:
         return expect_success(actual)
     if (actual.status, actual.output) == (expected.status, expected.output):
         return None
     reason = "output differs" if actual.status == expected.status else f"{actual.ending}, HotSpot {expected.ending}"
-    lines = (outcome.output.split("\n") for outcome in (expected, actual))
-    return complaint(reason, actual, list(difflib.unified_diff(*lines, "HotSpot", "Weft", n=1, lineterm="")))
+    theirs, ours = expected.output.split("\n"), actual.output.split("\n")
+    return complaint(reason, actual, list(difflib.unified_diff(theirs, ours, "HotSpot", "Weft", n=1, lineterm="")))
 
 
 def check_script(case: Case, mode: Mode, seconds: float) -> str | None:
@@ -100,7 +102,8 @@ def checks_of(case: Case, modes: Sequence[str], seconds: float) -> Iterator[Chec
             if name in allowed:
                 yield Check(f"{case.name} [{name}]", partial(check_script, case, MODES[name], seconds))
     elif errors := compile_errors(case):
-        yield Check(case.name, lambda: "\n".join(["does not compile", *excerpt(errors.splitlines())]))
+        report = "\n".join(["does not compile", *excerpt(errors.splitlines())])
+        yield Check(case.name, lambda: report)
     else:
         lock = threading.Lock()
         for name in modes:
