@@ -4,6 +4,7 @@
  * of the report, and an alarm ends a report that is stuck on some lock. */
 #include "api/crash.h"
 
+#include "api/arguments.h"
 #include "base/os.h"
 #include "interp/backtrace.h"
 #include "interp/engine_init.h"
@@ -160,6 +161,8 @@ static void report_java_stack(void)
 
 static _Noreturn void abort_without_report(void)
 {
+    if (hooks.abort)
+        hooks.abort();
     signal(SIGABRT, SIG_DFL);
     abort();
 }

@@ -43,7 +43,8 @@ static void build_index(void)
 const Builtin *builtin_find(const Method *method)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (method->holder->loader != boot_loader)
+    if (method->holder->loader != boot_loader ||
+        !(method->access & ACC_NATIVE || method->intrinsic_candidate))
         return NULL;
     pthread_once(&once, build_index);
     for (u32 at = home_of(method->name->text); entries[at].list; at = (at + 1) % INDEX_SIZE) {

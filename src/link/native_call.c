@@ -7,8 +7,10 @@
  *
  * An object is passed as the address of its slot in the method's frame, which the collector updates. */
 #include "base/log.h"
+#include "link/module.h"
 #include "link/native.h"
 #include "link/native_lookup.h"
+#include "thread/java_thread.h"
 #include "thread/safepoint.h"
 
 #include <ffi.h>
@@ -37,6 +39,7 @@ typedef struct Parameter {
 typedef struct NativeBinding {
     void *function;
     u8 prototype; /* Prototype */
+    bool foreign; /* from outside the JDK */
     u8 count;     /* of parameters, without the JNIEnv and the receiver or class */
     Parameter parameters[];
 } NativeBinding;
@@ -44,6 +47,12 @@ typedef struct NativeBinding {
 static bool is_floating(BasicType type)
 {
     return type == TYPE_FLOAT || type == TYPE_DOUBLE;
+}
+
+static bool is_in_jdk(const Class *cls)
+{
+    const Symbol *location = class_module(cls)->location;
+    return cls->loader == boot_loader || (location && !strncmp(location->text, "jrt:", 4));
 }
 
 static NativeBinding *binding_of(Method *method)
@@ -61,6 +70,7 @@ static NativeBinding *binding_of(Method *method)
         slot += type_facts[type].slots;
         floats += is_floating(type);
     }
+    binding->foreign = !is_in_jdk(method->holder);
     u32 words = 2 + binding->count - floats;
     if (words <= FEW_WORDS && !floats && !is_floating(method->result))
         binding->prototype = PROTOTYPE_FEW;
@@ -174,6 +184,8 @@ Slot native_call(Thread *self, Method *method, Slot *arguments)
 
     u64 env = (uintptr_t)&self->jni_functions;
     u64 target = method->access & ACC_STATIC ? (uintptr_t)&method->holder->mirror : (uintptr_t)arguments;
+    if (binding->foreign)
+        java_thread_mark_foreign(self);
     LocalsFrame frame = locals_enter(&self->locals);
     thread_become_safe(self);
     u64 word = LIKELY(binding->prototype == PROTOTYPE_FEW)

@@ -1,0 +1,119 @@
+/* boot.c: the order in which the VM and the class library come up.
+ *
+ * Only what the library cannot initialise by itself is initialised here. The rest waits for its first use. */
+#include "api/boot.h"
+
+#include "api/arguments.h"
+#include "api/crash.h"
+#include "api/signals.h"
+#include "base/launch.h"
+#include "base/options.h"
+#include "interp/engine_init.h"
+#include "link/initialize.h"
+#include "link/loader.h"
+#include "link/native_lookup.h"
+#include "link/throw.h"
+#include "thread/java_thread.h"
+#include "thread/safepoint.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+/* `reason` may be NULL. */
+static _Noreturn void fail(Thread *self, const char *reason)
+{
+    dprintf(STDOUT_FILENO, "Error occurred during initialization of VM\n");
+    if (reason)
+        dprintf(STDOUT_FILENO, "%s\n", reason);
+    if (self)
+        crash_print_exception(take_exception(self));
+    if (hooks.abort)
+        hooks.abort();
+    exit(1);
+}
+
+static void require(Thread *self, const char *error)
+{
+    if (error)
+        fail(self, error);
+}
+
+static Thread *start_runtime(void)
+{
+    if (options.MaxHeapSize && options.InitialHeapSize > options.MaxHeapSize)
+        fail(NULL, "Initial heap size set to a larger value than the maximum heap size");
+    os_init_fences(options.UseMembarrier);
+    if (!low_space_init())
+        fail(NULL, "Could not reserve address space below 2 GB for classes and code");
+    crash_init();
+    require(NULL, heap_init());
+    engine_init();
+    if (options.PrintFlagsFinal)
+        options_print();
+
+    Thread *self = thread_new(java_stack_size(0));
+    if (!self)
+        fail(NULL, "Could not reserve the main thread's stack");
+    thread_attach(self);
+    return self;
+}
+
+static bool initialize(Thread *self, KnownClass id)
+{
+    Class *cls = known_class(self, id);
+    return cls && class_initialize(self, cls);
+}
+
+static bool run(Thread *self, KnownMethod method)
+{
+    call_known(self, method, NULL);
+    return !has_exception(self);
+}
+
+/* Its initialiser stores zeros, and Unsafe's copies what it finds. Zero is right for the fields not set here.
+ */
+static bool set_unsafe_constants(Thread *self)
+{
+    if (!initialize(self, KNOWN_UnsafeConstants))
+        return false;
+    Object *statics = class_mirror(known_classes[KNOWN_UnsafeConstants]);
+    FIELD_AT(i32, statics, offsets.UnsafeConstants_ADDRESS_SIZE0) = sizeof(void *);
+    FIELD_AT(i32, statics, offsets.UnsafeConstants_PAGE_SIZE) = (i32)os_page_size();
+    FIELD_AT(u8, statics, offsets.UnsafeConstants_UNALIGNED_ACCESS) = true;
+    return true;
+}
+
+static bool start_library(Thread *self)
+{
+    /* Class's initialiser must come before any mirror is used, and Method's gives reflection its access. */
+    return initialize(self, KNOWN_String) && initialize(self, KNOWN_System) &&
+           initialize(self, KNOWN_Class) && set_unsafe_constants(self) && java_thread_create_main(self) &&
+           initialize(self, KNOWN_ReflectMethod) && run(self, KNOWN_System_initPhase1) && throw_init(self) &&
+           /* From here on reflection may use method handles. */
+           initialize(self, KNOWN_MethodHandleNatives);
+}
+
+static bool start_modules(Thread *self)
+{
+    const Value to_standard_error = {.i = false}, with_stack_trace = {.i = false};
+    if (call_known(self, KNOWN_System_initPhase2, (Value[]){to_standard_error, with_stack_trace}).i != 0)
+        exit(1); /* it has said why */
+    return !has_exception(self) && run(self, KNOWN_System_initPhase3);
+}
+
+Thread *boot(void)
+{
+    Thread *self = start_runtime();
+    thread_become_safe(self);
+    if (!(java_library = jdk_library_open("libjava.so")))
+        fail(NULL, dlerror());
+
+    VM_ENTER(self);
+    BootPaths paths = {launch.java_home, launch.boot_path_appended, launch.patches.items,
+                       launch.preview_enabled};
+    require(self, loader_boot(self, &paths));
+    signals_init();
+    if (!start_library(self) || !start_modules(self))
+        fail(self, NULL);
+    return self;
+}

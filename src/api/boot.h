@@ -1,0 +1,9 @@
+/* boot.h: from an empty process to one that is ready to run a main class. */
+#ifndef WEFT_BOOT_H
+#define WEFT_BOOT_H
+#include "thread/thread.h"
+
+/* The options have been parsed. Returns the caller as the thread "main", SAFE. A failure cannot be undone, so
+ * it prints the reason and ends the process. */
+Thread *boot(void);
+#endif
