@@ -5,7 +5,7 @@
 #include "link/loader.h"
 
 /* Leaf, for any thread. Imposes a constraint for each class in a field or method descriptor. Returns NULL,
- * or the internal name of the first class on which the loaders already disagree. Equal loaders cost nothing.
+ * or the internal name of the first type on which the loaders already disagree. Equal loaders cost nothing.
  */
 Symbol *constraints_impose(const Symbol *descriptor, Loader *a, Loader *b);
 #endif

@@ -71,7 +71,9 @@ static Symbol *checked_name(Thread *self, const Definition *definition, const Cl
         return NULL;
     }
     if (!loader_is_privileged(definition->loader) && strncmp(name->text, "java/", 5) == 0) {
-        throw_new(self, KNOWN_SecurityException, "Prohibited package name: %.*s",
+        AUTO_FREE char *loader = loader_describe(definition->loader);
+        throw_new(self, KNOWN_SecurityException,
+                  "Class loader (instance of): %s tried to load prohibited package name: %.*s", loader,
                   (int)(strrchr(name->text, '/') - name->text), symbol_external_name(name));
         return NULL;
     }

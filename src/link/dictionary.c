@@ -86,6 +86,15 @@ static bool impose(const Symbol *name, Loader *a, Loader *b)
     return true;
 }
 
+/* `name`, which stands at `start` in the descriptor, or the array type whose element it is there. */
+static Symbol *with_dimensions(const Symbol *descriptor, const char *start, Symbol *name)
+{
+    const char *type = start - 1;
+    while (type > descriptor->text && type[-1] == '[')
+        type--;
+    return *type == '[' ? symbol_intern(type, (size_t)(descriptor_next(type) - type)) : name;
+}
+
 Symbol *constraints_impose(const Symbol *descriptor, Loader *a, Loader *b)
 {
     if (a == b)
@@ -100,7 +109,7 @@ Symbol *constraints_impose(const Symbol *descriptor, Loader *a, Loader *b)
         bool agreed = impose(name, a, b);
         mutex_unlock(&dictionary_lock);
         if (!agreed)
-            return name;
+            return with_dimensions(descriptor, start, name);
     }
     return NULL;
 }

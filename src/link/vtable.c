@@ -327,7 +327,8 @@ i32 vtable_find(const Class *cls, const Symbol *name, const Symbol *descriptor)
     return best;
 }
 
-static bool check_override(Thread *self, const Class *cls, const Method *selected, const Method *overridden)
+static bool check_override(Thread *self, const Class *cls, const Method *selected, const Method *overridden,
+                           bool of_new_interface)
 {
     const Class *own = selected->holder, *super = overridden->holder;
     Symbol *disputed = constraints_impose(selected->descriptor, own->loader, super->loader);
@@ -337,7 +338,7 @@ static bool check_override(Thread *self, const Class *cls, const Method *selecte
     AUTO_FREE char *super_loader = loader_describe(super->loader);
     AUTO_FREE char *own_origin = class_describe_origin(own, true);
     AUTO_FREE char *super_origin = class_describe_origin(super, true);
-    if (class_is_interface(super))
+    if (of_new_interface)
         throw_new(
             self, KNOWN_LinkageError,
             "loader constraint violation in interface itable initialization for class %s: when selecting "
@@ -350,7 +351,7 @@ static bool check_override(Thread *self, const Class *cls, const Method *selecte
     else
         throw_new(self, KNOWN_LinkageError,
                   "loader constraint violation for class %s: when selecting overriding method '%s' the class "
-                  "loader %s of the selected method's type %s and the class loader %s for its super type %s "
+                  "loader %s of the selected method's type %s, and the class loader %s for its super type %s "
                   "have different Class objects for the type %s used in the signature (%s; %s)",
                   class_external_name(cls), method_external_name(selected), own_loader,
                   class_external_name(own), super_loader, class_external_name(super),
@@ -365,7 +366,7 @@ static bool check_interface(Thread *self, const Class *cls, const Class *interfa
         if (!is_virtual(method))
             continue;
         const Method *selected = vtable_entry(cls, vtable_find(cls, method->name, method->descriptor));
-        if (!check_override(self, cls, selected, method))
+        if (!check_override(self, cls, selected, method, true))
             return false;
     }
     return true;
@@ -379,7 +380,7 @@ bool vtable_check_constraints(Thread *self, const Class *cls)
     const Class *super = cls->super;
     for (i32 index = 0; index < (i32)super->vtable_length; index++)
         if (cls->vtable[index] != super->vtable[index] &&
-            !check_override(self, cls, vtable_entry(cls, index), vtable_entry(super, index)))
+            !check_override(self, cls, vtable_entry(cls, index), vtable_entry(super, index), false))
             return false;
     for (u32 index = first_new_interface(cls); index < cls->all_interface_count; index++)
         if (!check_interface(self, cls, cls->all_interfaces[index]))
