@@ -246,7 +246,7 @@ static const Symbol *variable_name(const Analysis *analysis, u32 bci, u32 slot)
     while (attribute_next(&walk, "LocalVariableTable")) {
         for (u32 at = 2; at + LOCAL_VARIABLE_SIZE <= walk.body.length; at += LOCAL_VARIABLE_SIZE) {
             const u8 *entry = walk.body.start + at;
-            if (read_u16(entry + 8) == slot && bci - read_u16(entry) <= read_u16(entry + 2))
+            if (read_u16(entry + 8) == slot && bci - read_u16(entry) < read_u16(entry + 2))
                 return pool_utf8(analysis->file, read_u16(entry + 4));
         }
     }
@@ -301,7 +301,7 @@ static bool print_value(const Analysis *analysis, u32 user, u32 slot, u32 derefe
     case BC_SIPUSH: fprintf(analysis->out, "%u", read_u16(instruction + 1)); break;
     case BC_IALOAD:
     case BC_AALOAD:
-        fputs(print_value(analysis, bci, 1, dereferences + 1, nesting) ? "[" : "...[", analysis->out);
+        fputs(print_value(analysis, bci, 1, dereferences + 1, nesting) ? "[" : "<array>[", analysis->out);
         fputs(print_value(analysis, bci, 0, dereferences, nesting + 1) ? "]" : "...]", analysis->out);
         break;
     case BC_GETFIELD:

@@ -133,6 +133,7 @@ void check_handlers(Verifier *verifier, bool this_uninitialized);
 /* verify_code.c */
 void check_method(Verifier *verifier, const Method *method);
 
-/* verify_old.c: by type inference (JVMS 4.10.2). */
-bool verify_by_inference(Thread *self, Class *cls);
+/* verify_old.c: by type inference (JVMS 4.10.2). If type checking has already failed, a refusal throws its
+ * error. */
+bool verify_by_inference(Thread *self, Class *cls, const Verifier *failed);
 #endif

@@ -115,7 +115,7 @@ bool class_verify(Thread *self, Class *cls)
 {
     const ClassFile *file = cls->file;
     if (file->major_version < VERSION_6)
-        return verify_by_inference(self, cls);
+        return verify_by_inference(self, cls, NULL);
 
     Verifier verifier = {.self = self,
                          .cls = cls,
@@ -129,7 +129,7 @@ bool class_verify(Thread *self, Class *cls)
     if (verifier.message) {
         /* Java 6 had stack maps, but its tools did not yet keep them right. */
         if (file->major_version == VERSION_6)
-            verified = verify_by_inference(self, cls);
+            verified = verify_by_inference(self, cls, &verifier);
         else
             throw_new(self, verifier.error, "%s", verifier.message);
     }

@@ -47,7 +47,7 @@ static bool has_code(const ClassFile *file)
     return false;
 }
 
-bool verify_by_inference(Thread *self, Class *cls)
+bool verify_by_inference(Thread *self, Class *cls, const Verifier *failed)
 {
     if (!has_code(cls->file))
         return true;
@@ -62,7 +62,10 @@ bool verify_by_inference(Thread *self, Class *cls)
     locals_leave(&self->locals, frame);
 
     /* A failure to load some class is reported as it is. */
-    if (inference.verdict != VERDICT_GOOD && !has_exception(self))
+    bool refused = inference.verdict != VERDICT_GOOD && !has_exception(self);
+    if (refused && failed)
+        throw_new(self, failed->error, "%s", failed->message);
+    else if (refused)
         throw_new(self,
                   inference.verdict == VERDICT_NO_MEMORY    ? KNOWN_OutOfMemoryError
                   : inference.verdict == VERDICT_BAD_FORMAT ? KNOWN_ClassFormatError
