@@ -5,12 +5,13 @@
 
 /* A thread's allocation buffer, and the first member of Thread. The memory from `top` to `end` is zero
  * and young, and its cards are dirty; so allocating is a bump and a store of the class, and initialising
- * stores need no barrier until the next poll. Compiled code inlines it. */
+ * stores need no barrier until the next poll. Compiled code inlines it. All zeros is an empty buffer. */
 typedef struct Tlab {
     Ref top, end;
     Ref limit;           /* the buffer goes on to here, not yet zeroed */
-    u32 hash_state;      /* the generator of identity hashes; not zero */
-    u64 allocated_bytes; /* in buffers that have been retired, and outside buffers */
+    u32 hash_state;      /* the generator of identity hashes; seeded on first use */
+    u32 last_size;       /* of the latest buffer, in bytes */
+    u64 allocated_bytes; /* counting all of the current buffer */
 } Tlab;
 
 static inline Tlab *thread_tlab(Thread *self)
@@ -67,6 +68,24 @@ void heap_collect(Thread *self, const char *cause);
 /* Leaf. A pinned object neither moves nor dies. Pins are counted. */
 void heap_pin(Object *object);
 void heap_unpin(Object *object);
+
+/* Note [Chunk access]. The collector's thread reads the frames of stack chunks while the world runs. So
+ * whoever changes a chunk's frames or its `sp` does so between these two leaves, with no poll in between;
+ * and whoever adds frames also dirties the card of the chunk's header. The flag is only ever raised with
+ * the world stopped, so that outside a marking cycle the pair costs a load and a store. */
+extern bool heap_is_read_concurrently;
+void heap_lock_chunk(Object *chunk);
+
+static inline void heap_begin_chunk_access(Object *chunk)
+{
+    if (UNLIKELY(load_relaxed(&heap_is_read_concurrently)))
+        heap_lock_chunk(chunk);
+}
+
+static inline void heap_end_chunk_access(Object *chunk)
+{
+    store_release(&chunk->lock, 0);
+}
 
 /* Leaf. Reference.get: the referent, which is strongly reachable from now on. */
 static inline Object *reference_get(const Object *reference)

@@ -27,8 +27,17 @@ Thread *host_thread_at(u32 index);
 void host_visit_ambiguous_roots(Thread *thread, void (*visit)(void *context, uintptr_t word), void *context);
 /* Java frames, held monitors, JNI local references and the thread's own fields. */
 void host_visit_thread(Thread *thread, RootVisitor *visitor);
-/* The frames in a stack chunk. Whoever fills a chunk dirties the card of its header. */
+/* The frames in a stack chunk. The chunk's header may be tagged, so this must not ask it for its class or
+ * size. Also called by the collector's thread while the world runs: see Note [Chunk access]. */
 void host_visit_stack_chunk(Object *chunk, RootVisitor *visitor);
-/* Objects that compiled code refers to; `young_only` may skip those that are old. */
+/* Objects that compiled code refers to; `young_only` may skip those that are old. If the visitor has
+ * visit_realm, this shows only the code of methods whose realm is marked, and the other realms that such
+ * code names; it is then called again until no more realms get marked. */
 void host_visit_code(RootVisitor *visitor, bool young_only);
+
+/* A marking of the whole heap begins. It may be abandoned, and then another begins. */
+void host_marking_begins(void);
+/* It is complete: every frame that is left has been shown to a visitor with visit_realm. Unlinks and frees
+ * the realms that are not marked. Only here may code be freed, since dead stack chunks are scanned too. */
+void host_marking_ends(void);
 #endif
