@@ -1,0 +1,29 @@
+// flags: --enable-native-access=ALL-UNNAMED
+/** Threads that native code starts, attaches and detaches. */
+@SuppressWarnings("restricted")
+public class Attach {
+    static Thread last;
+    static int calls;
+
+    static native void run(ThreadGroup group);
+    static native int detachUnderJava();
+
+    static void describe() {
+        last = Thread.currentThread();
+        last.setUncaughtExceptionHandler((thread, e) -> System.out.println("uncaught " + e));
+        System.out.println(last.getName() + " in " + last.getThreadGroup().getName() + ", daemon " + last.isDaemon()
+                + ", " + last.getState() + ", frames " + new Throwable().getStackTrace().length);
+    }
+
+    static synchronized void count() {
+        calls++;
+    }
+
+    public static void main(String[] arguments) {
+        System.loadLibrary("Attach");
+        run(new ThreadGroup("natives"));
+        synchronized (Attach.class) {
+            System.out.println(last.getState() + " " + calls + " " + detachUnderJava());
+        }
+    }
+}
