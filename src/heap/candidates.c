@@ -1,0 +1,184 @@
+#include "heap/candidates.h"
+
+#include "heap/host.h"
+#include "heap/scan.h"
+
+enum {
+    SPARSE_PERCENT = 75,     /* a region with less than this alive is worth emptying */
+    WORTHWHILE_PERCENT = 10, /* of the old generation, that emptying all of them must gain */
+    WORTHWHILE_REGIONS = 8,
+    /* A region that more slots refer into than this would make a pause of its own, so it is left alone. */
+    MAX_INCOMING = 64 * 1024,
+    WORDS_PER_OBJECT = 4, /* for estimating the cost of copying */
+    SEARCH_WORDS = 16 * CARD_WORDS,
+};
+
+/* In order of address, which keeps neighbours together. Those before `next` have been dealt with. */
+static VECTOR(u32) candidates;
+static u32 next;
+/* The search for references into them has got this far, and ends there. */
+static Ref search_at, search_end;
+
+static bool is_sparse(u32 index, bool all)
+{
+    return region_kinds[index] == REGION_OLD && !regions[index].large &&
+           (all || regions[index].live_words < REGION_WORDS / 100 * SPARSE_PERCENT);
+}
+
+u32 candidates_choose(bool all)
+{
+    size_t free_words = 0;
+    FOR_EACH_REGION (index) {
+        if (is_sparse(index, all))
+            free_words += REGION_WORDS - regions[index].live_words;
+    }
+    u32 gain = (u32)(free_words / REGION_WORDS);
+    if (!all && (gain < WORTHWHILE_REGIONS || gain < region_counts.used * WORTHWHILE_PERCENT / 100))
+        return 0;
+    FOR_EACH_REGION (index) {
+        if (is_sparse(index, all)) {
+            region_kinds[index] = REGION_CANDIDATE;
+            vector_push(&candidates, index);
+        }
+    }
+    search_at = region_start(1);
+    search_end = region_start(region_counts.limit);
+    return gain;
+}
+
+bool candidates_exist(void)
+{
+    return next < candidates.count;
+}
+
+static void withdraw(u32 index)
+{
+    if (region_kinds[index] == REGION_CANDIDATE) {
+        region_kinds[index] = REGION_OLD;
+        vector_free(&regions[index].incoming);
+    }
+}
+
+void candidates_abandon(void)
+{
+    while (candidates_exist())
+        withdraw(candidates.items[next++]);
+    vector_free(&candidates);
+    next = 0;
+}
+
+static u32 holder_of(Entry entry)
+{
+    return region_head(region_of(word_of(entry_address(entry))));
+}
+
+static void remember(Entry entry, u32 candidate)
+{
+    u32 holder = holder_of(entry);
+    Region *region = &regions[candidate];
+    /* A young object is scanned by every collection that it survives. */
+    if (holder == candidate || !region_is_old(holder) || region_kinds[candidate] != REGION_CANDIDATE)
+        return;
+    entry |= (u64)regions[holder].incarnation << ENTRY_OFFSET_BITS;
+    if (region->incoming.count == MAX_INCOMING)
+        withdraw(candidate);
+    else if (!region->incoming.count || vector_last(&region->incoming) != entry)
+        vector_push(&region->incoming, entry);
+}
+
+void candidates_note(Entries *noted, Entry entry, Ref target)
+{
+    vector_push(noted, (NotedEntry){entry, region_of(target)});
+}
+
+void candidates_remember(Entries *noted)
+{
+    VECTOR_FOR_EACH (note, noted)
+        remember(note->entry, note->candidate);
+    vector_free(noted);
+}
+
+static ALWAYS_INLINE void search_slot(void *unused, Ref *slot)
+{
+    Ref target = load_relaxed(slot);
+    if (region_kind(target) == REGION_CANDIDATE)
+        remember(slot_entry(slot), region_of(target));
+}
+
+typedef struct ChunkSearch {
+    RootVisitor visitor;
+    Object *chunk;
+} ChunkSearch;
+
+static void search_chunk_root(RootVisitor *visitor, Ref *root)
+{
+    if (region_kind(*root) == REGION_CANDIDATE)
+        remember(chunk_entry(((ChunkSearch *)visitor)->chunk), region_of(*root));
+}
+
+static ALWAYS_INLINE void search_object(void *unused, Ref ref, CardRun run)
+{
+    Object *object = object_at(ref);
+    const Class *cls = class_of(object);
+    if (cls->shape == SHAPE_OBJECT_ARRAY) {
+        scan_elements_on_cards(object, run, search_slot, NULL);
+    } else if (ref >= card_run_start(run)) {
+        scan_object(object, cls, search_slot, NULL);
+        if (cls->shape == SHAPE_STACK_CHUNK) {
+            heap_lock_chunk(object);
+            host_visit_stack_chunk(object, &(ChunkSearch){{.visit = search_chunk_root}, object}.visitor);
+            heap_end_chunk_access(object);
+        }
+    }
+}
+
+/* Objects that have become old since the marking need no search, and it does them no harm. */
+bool candidates_search_step(void)
+{
+    if (!candidates_exist() || search_at == search_end)
+        return false;
+    u32 head = region_head(region_of(search_at));
+    if (region_is_old(head) && region_may_hold_references(head)) {
+        scan_cards(object_starts, (CardRun){search_at / CARD_WORDS, SEARCH_WORDS / CARD_WORDS}, search_object,
+                   NULL);
+        search_at += SEARCH_WORDS;
+    } else {
+        search_at = region_end(region_of(search_at));
+    }
+    return true;
+}
+
+/* The holder may have been emptied since, or be about to be: its objects are scanned as they are copied. */
+static void take_incoming(Region *region, EntryList *slots)
+{
+    VECTOR_FOR_EACH (entry, &region->incoming) {
+        u32 holder = holder_of(*entry);
+        if (!region_is_old(holder) || regions[holder].incarnation != *entry >> ENTRY_OFFSET_BITS)
+            continue;
+        if (*entry & 1)
+            write_barrier(entry_address(*entry));
+        else
+            vector_push(slots, *entry);
+    }
+    vector_free(&region->incoming);
+}
+
+bool candidates_condemn(size_t budget, EntryList *slots)
+{
+    if (!candidates_exist() || search_at != search_end)
+        return false;
+    u32 first = next;
+    for (size_t cost = 0; candidates_exist() && cost < budget;) {
+        u32 index = candidates.items[next++];
+        if (region_kinds[index] == REGION_CANDIDATE) {
+            region_kinds[index] = REGION_TO_OLD;
+            region_set_cards(index, CARD_CLEAN);
+            cost += regions[index].incoming.count + regions[index].live_words / WORDS_PER_OBJECT;
+        }
+    }
+    for (u32 i = first; i < next; i++)
+        take_incoming(&regions[candidates.items[i]], slots);
+    if (!candidates_exist())
+        candidates_abandon();
+    return true;
+}

@@ -1,0 +1,58 @@
+/* candidates.h: compacting the old generation a few regions at a time.
+ *
+ * After a marking, the sparse old regions become candidates. The collector's thread then reads the old
+ * generation once, and notes with each candidate the slots that refer into it. What threads store from then
+ * on dirties cards, and young collections note those slots too. Each young collection may then empty some
+ * candidates as if they were young. So remembered sets exist only for these regions and only meanwhile, and
+ * the write barrier knows nothing of them. */
+#ifndef WEFT_CANDIDATES_H
+#define WEFT_CANDIDATES_H
+#include "heap/region.h"
+
+/* A place in the heap that referred into a candidate: a slot, or the frames of a stack chunk. Its offset
+ * in bytes, plus 1 for a chunk, and above that the incarnation of its region. */
+typedef u64 Entry;
+enum { ENTRY_OFFSET_BITS = 40 };
+
+typedef struct NotedEntry {
+    Entry entry;
+    u32 candidate;
+} NotedEntry;
+
+typedef VECTOR(NotedEntry) Entries;
+typedef VECTOR(Entry) EntryList;
+
+static inline Entry slot_entry(const void *slot)
+{
+    return (Entry)((const u8 *)slot - heap_base);
+}
+
+static inline Entry chunk_entry(const Object *chunk)
+{
+    return slot_entry(chunk) | 1;
+}
+
+static inline void *entry_address(Entry entry)
+{
+    return heap_base + (entry & (((u64)1 << ENTRY_OFFSET_BITS) - 2));
+}
+
+/* For a worker of a young collection, which hands its notes to candidates_remember afterwards. */
+void candidates_note(Entries *noted, Entry entry, Ref target);
+void candidates_remember(Entries *noted);
+
+/* After a marking. Returns the number of regions that emptying the candidates will gain; 0 if that is
+ * not worth doing, and then there are none. */
+u32 candidates_choose(bool all);
+/* For the collector's thread: reads a few microseconds' worth of the old generation. False once the
+ * remembered sets are complete, or if there are no candidates. */
+bool candidates_search_step(void);
+bool candidates_exist(void);
+/* Makes them ordinary old regions again. */
+void candidates_abandon(void);
+
+/* Starts a young collection: turns candidates into REGION_TO_OLD until their cost, in objects and slots,
+ * reaches `budget`. Adds the slots that refer into them to `slots`, and dirties the cards of such chunks.
+ * False if there are none, or they are not ready. */
+bool candidates_condemn(size_t budget, EntryList *slots);
+#endif

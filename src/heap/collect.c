@@ -1,0 +1,354 @@
+#include "heap/collect.h"
+
+#include "base/log.h"
+#include "base/machine.h"
+#include "base/options.h"
+#include "base/os.h"
+#include "heap/background.h"
+#include "heap/candidates.h"
+#include "heap/compact.h"
+#include "heap/host.h"
+#include "heap/mark.h"
+#include "heap/policy.h"
+#include "heap/references.h"
+#include "heap/verify.h"
+
+#define SMALLEST_HEAP (2 * MB)
+
+enum {
+    /* What a pause may spend on trying to complete a marking. It grows by as much after each few failures. */
+    COMPLETION_BUDGET = NANOS_PER_MILLI / 2,
+    ATTEMPTS_PER_RAISE = 4,
+    /* With less than this fraction of the heap free, young collections no longer help. */
+    CRAMPED_FRACTION = 32,
+    /* A program that only this many full collections in a row keep going is out of memory. */
+    MAX_FUTILE_COLLECTIONS = 4,
+    FUTILE_FRACTION = 50,
+};
+
+typedef enum Goal { GOAL_ROOM, GOAL_COMPLETE_MARKING, GOAL_FULL, GOAL_STRESS } Goal;
+
+/* A request for a pause, and what the log will say of it afterwards. */
+typedef struct Pause {
+    Goal goal;
+    const char *cause;
+    u32 needed_regions;
+    u64 seen;
+
+    const char *name; /* NULL if there was nothing to do */
+    bool collected_old, out_of_memory;
+    u64 number;
+    size_t used_before, used_after;
+    i64 start, end;
+} Pause;
+
+/* Changed only with the world stopped. */
+static struct {
+    u64 pauses, stress_pauses;
+    u32 young_regions; /* that the last pause left */
+    u32 eden_regions;
+    /* One region is held back, so that there is room to make and handle an OutOfMemoryError. */
+    bool reserve_released;
+    u32 futile_collections;
+    i64 marking_start;
+    u32 completion_attempts;
+    CollectorTotals totals[GENERATION_COUNT];
+} state;
+
+static i64 next_give_back;
+
+u64 collect_count(void)
+{
+    return state.pauses;
+}
+
+u32 collect_room(void)
+{
+    u32 taken = region_counts.used + !state.reserve_released;
+    return region_counts.max - MIN(taken, region_counts.max);
+}
+
+static u32 old_regions(void)
+{
+    return region_counts.used - MIN(state.young_regions + eden_use().regions, region_counts.used);
+}
+
+static void open_eden(void)
+{
+    state.eden_regions = policy_eden_regions(collect_room());
+    eden_open(state.eden_regions);
+}
+
+const char *heap_init(void)
+{
+    size_t max = options.MaxHeapSize;
+    if (!max)
+        max = MAX(machine_memory() / 100 * (u64)options.MaxRAMPercentage,
+                  MAX(options.InitialHeapSize, SMALLEST_HEAP));
+    if (max < SMALLEST_HEAP)
+        return "Too small maximum heap";
+    if (options.InitialHeapSize > max)
+        return "Initial heap size set to a larger value than the maximum heap size";
+    if (!regions_init(max))
+        return "Could not reserve enough space for object heap";
+    policy_init();
+    open_eden();
+    return NULL;
+}
+
+static void promote_young(void)
+{
+    young_promote_in_place();
+    state.young_regions = 0;
+    policy_note_promotion(eden_use(), os_nanos());
+    eden_open(0);
+}
+
+/* False if some survivors found no room. */
+static bool copy_young(Pause *pause, YoungPlan plan)
+{
+    YoungResult result = young_collect(plan);
+    state.young_regions = result.young_regions;
+    policy_note_copying(eden_use(), result, pause->start, os_nanos());
+    eden_open(0);
+    pause->name = result.compacted ? "Young (Mixed)" : "Young (Normal)";
+    return !result.out_of_room;
+}
+
+static bool empty_young(Pause *pause)
+{
+    if (!policy_promotes_in_place() || candidates_exist())
+        return copy_young(pause, policy_plan_young(eden_use()));
+    promote_young();
+    pause->name = "Young (In Place)";
+    return true;
+}
+
+static i64 soft_cutoff(void)
+{
+    return references_soft_cutoff(region_bytes(collect_room()));
+}
+
+static void begin_marking(Pause *pause)
+{
+    candidates_abandon();
+    marking_begin(soft_cutoff());
+    state.marking_start = pause->start;
+    state.completion_attempts = 0;
+    pause->name = "Young (Concurrent Start)";
+}
+
+static void advance_marking(Pause *pause, i64 deadline)
+{
+    if (!marking_try_to_complete(deadline))
+        return;
+    young_drop_promotion_spaces();
+    marking_finish();
+    u32 gain = candidates_choose(options.CollectALot != 0);
+    policy_note_marking(old_regions() - MIN(gain, old_regions()), os_nanos() - state.marking_start);
+    pause->name = "Remark";
+    pause->collected_old = true;
+}
+
+/* Returns whether a soft reference kept something alive. */
+static bool collect_everything(Pause *pause, i64 cutoff)
+{
+    if (marking_is_active())
+        marking_abandon();
+    candidates_abandon();
+    young_drop_promotion_spaces();
+    promote_young();
+    marking_begin(cutoff);
+    marking_try_to_complete(NO_DEADLINE);
+    MarkingResult result = marking_finish();
+    compact_heap(result.pinned);
+    while (marking_tidy_step())
+        ;
+    policy_note_marking(old_regions(), os_nanos() - pause->start);
+    pause->name = "Full";
+    pause->collected_old = true;
+    return result.kept_soft_references;
+}
+
+static bool has_room(const Pause *pause, u32 margin)
+{
+    return collect_room() >= (u64)pause->needed_regions + margin && regions_can_take(pause->needed_regions);
+}
+
+static void collect_as_last_resort(Pause *pause)
+{
+    u32 margin = region_counts.max / FUTILE_FRACTION;
+    if (collect_everything(pause, soft_cutoff()) && !has_room(pause, margin))
+        collect_everything(pause, KEEP_NO_SOFT);
+    state.futile_collections = has_room(pause, margin) ? 0 : state.futile_collections + 1;
+    pause->out_of_memory = !has_room(pause, 0) || state.futile_collections > MAX_FUTILE_COLLECTIONS;
+    if (pause->out_of_memory) {
+        state.futile_collections = 0;
+        state.reserve_released = true;
+    }
+}
+
+static void make_room(Pause *pause)
+{
+    u32 margin = region_counts.max / CRAMPED_FRACTION;
+    bool all_copied = empty_young(pause);
+    if (all_copied && marking_is_active() && (!has_room(pause, margin) || !background_is_available()))
+        advance_marking(pause, NO_DEADLINE);
+    if (!all_copied || !has_room(pause, margin)) {
+        collect_as_last_resort(pause);
+    } else if (!marking_is_active() && policy_wants_marking(old_regions())) {
+        begin_marking(pause);
+        advance_marking(pause, pause->start);
+    }
+}
+
+static void try_to_complete_marking(Pause *pause)
+{
+    empty_young(pause);
+    pause->name = "Young (Marking)";
+    advance_marking(pause,
+                    os_nanos() + (i64)COMPLETION_BUDGET * (1 + state.completion_attempts++ / ATTEMPTS_PER_RAISE));
+}
+
+/* The periods have no common factor, so that every combination comes up. */
+static void stress(Pause *pause)
+{
+    u64 turn = ++state.stress_pauses;
+    if (turn % 61 == 0) {
+        collect_everything(pause, soft_cutoff());
+    } else if (turn % 11 == 0 && !candidates_exist()) {
+        promote_young();
+        pause->name = "Young (In Place)";
+    } else {
+        copy_young(pause, (YoungPlan){.workers = turn % 7 ? 1 : 2, .compaction_budget = turn % 2 ? 1 : 64 * KB});
+        if (turn % 23 == 0 && !marking_is_active()) {
+            begin_marking(pause);
+            advance_marking(pause, pause->start);
+        }
+    }
+}
+
+static bool is_still_wanted(const Pause *pause)
+{
+    return pause->goal == GOAL_ROOM               ? pause->seen == state.pauses
+           : pause->goal == GOAL_COMPLETE_MARKING ? marking_is_active()
+                                                  : true;
+}
+
+static void run_pause(void *argument)
+{
+    Pause *pause = argument;
+    if (!is_still_wanted(pause))
+        return;
+    pause->used_before = heap_usage().used;
+    eden_close();
+    if (options.VerifyHeap)
+        verify_heap("before a collection");
+    pause->start = os_nanos();
+    switch (pause->goal) {
+    case GOAL_ROOM: make_room(pause); break;
+    case GOAL_COMPLETE_MARKING: try_to_complete_marking(pause); break;
+    case GOAL_FULL: collect_everything(pause, soft_cutoff()); break;
+    case GOAL_STRESS: stress(pause); break;
+    }
+    if (!pause->out_of_memory && collect_room() > 2)
+        state.reserve_released = false;
+    heap_is_read_concurrently = marking_is_active() || candidates_exist();
+    references_tick();
+    open_eden();
+    pause->end = os_nanos();
+    pause->number = state.pauses++;
+    pause->used_after = heap_usage().used;
+    CollectorTotals *totals = &state.totals[pause->collected_old ? GENERATION_OLD : GENERATION_YOUNG];
+    *totals = (CollectorTotals){totals->count + 1, totals->nanos + pause->end - pause->start, pause->end};
+    if (options.VerifyHeap)
+        verify_heap("after a collection");
+}
+
+static void pause_for(Thread *self, Pause *pause)
+{
+    host_stop_world(self, "Collect", run_pause, pause);
+    if (!pause->name)
+        return;
+    references_announce();
+    if (heap_is_read_concurrently)
+        background_wake();
+    log_info(LOG_GC, "GC(%llu) Pause %s (%s) %zuM->%zuM(%zuM) %.3fms", (unsigned long long)pause->number,
+             pause->name, pause->cause, pause->used_before / MB, pause->used_after / MB,
+             heap_usage().committed / MB, (double)(pause->end - pause->start) / NANOS_PER_MILLI);
+}
+
+/* The spare regions that may go: eden needs some, and -Xms is kept. */
+static u32 surplus_regions(void)
+{
+    u32 initial = regions_for(options.InitialHeapSize);
+    u32 kept = MAX(state.eden_regions - MIN(eden_use().regions, state.eden_regions),
+                   initial - MIN(region_counts.used, initial));
+    return region_counts.spare - MIN(kept, region_counts.spare);
+}
+
+bool collect_give_back_unneeded(Thread *self)
+{
+    i64 now = os_nanos();
+    u32 count = 0;
+    mutex_lock(&heap_lock);
+    if (now >= next_give_back) {
+        next_give_back = now + GIVE_BACK_INTERVAL;
+        count = regions_never_needed();
+        count = MIN(count, surplus_regions());
+    }
+    mutex_unlock(&heap_lock);
+    regions_give_back(self, count);
+    return surplus_regions() > 0;
+}
+
+bool collect_for_allocation(Thread *self, u32 needed_regions, u64 seen)
+{
+    if (needed_regions > region_counts.max)
+        return false;
+    if (marking_is_active())
+        background_await_marking(self, policy_stall_nanos(old_regions()));
+    Pause pause = {.goal = GOAL_ROOM, .cause = "Allocation Failure", .needed_regions = needed_regions, .seen = seen};
+    pause_for(self, &pause);
+    /* The collector's thread sees to it that what is left over goes back, even if the program falls idle. */
+    if (surplus_regions() > MAX(state.eden_regions, region_counts.used / 2))
+        background_wake();
+    return !pause.out_of_memory;
+}
+
+void collect_for_stress(Thread *self)
+{
+    pause_for(self, &(Pause){.goal = GOAL_STRESS, .cause = "CollectALot"});
+}
+
+void collect_to_complete_marking(Thread *self)
+{
+    pause_for(self, &(Pause){.goal = GOAL_COMPLETE_MARKING, .cause = "Concurrent Mark"});
+}
+
+void heap_collect(Thread *self, const char *cause)
+{
+    pause_for(self, &(Pause){.goal = GOAL_FULL, .cause = cause});
+    regions_give_back(self, surplus_regions());
+}
+
+HeapUsage heap_usage(void)
+{
+    size_t max = region_bytes(region_counts.max), used = region_bytes(region_counts.used);
+    u32 promised = state.eden_regions - MIN(eden_use().regions, state.eden_regions);
+    size_t committed = MAX(used + region_bytes(MAX(region_counts.spare, promised)), options.InitialHeapSize);
+    return (HeapUsage){used - MIN(eden_unused_bytes(), used), MIN(committed, max), max};
+}
+
+HeapUsage heap_generation_usage(Generation generation)
+{
+    HeapUsage all = heap_usage();
+    size_t old = MIN(region_bytes(old_regions()), all.used);
+    return generation == GENERATION_OLD ? (HeapUsage){old, old, all.max}
+                                        : (HeapUsage){all.used - old, all.committed - old, all.max};
+}
+
+CollectorTotals heap_collector_totals(Generation generation)
+{
+    return state.totals[generation];
+}

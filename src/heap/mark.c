@@ -1,0 +1,364 @@
+#include "heap/mark.h"
+
+#include "base/os.h"
+#include "heap/cards.h"
+#include "heap/host.h"
+#include "heap/references.h"
+
+#include <string.h>
+
+enum {
+    /* Objects are taken off the stack this many at a time, so that their cache misses overlap. */
+    BATCH = 32,
+    STEP_SLOTS = 2048,
+    STEPS_PER_CLOCK_READING = 8,
+    TIDY_REGIONS = 64,
+    CARD_SEARCH = 64 * 1024,
+};
+
+/* An object that is marked and has yet to be scanned, from that element if it is an array. */
+typedef struct Grey {
+    Ref object;
+    u32 index;
+} Grey;
+
+typedef struct GreyRealm {
+    Realm *realm;
+    u32 index;
+} GreyRealm;
+
+/* Owned by the collector's thread while it is ACTIVE, and by whoever has stopped the world. */
+static struct {
+    bool active;
+    i64 soft_cutoff;
+    bool kept_soft_references;
+    VECTOR(Grey) objects;
+    VECTOR(GreyRealm) realms;
+    u64 realms_marked;
+    Discovered discovered;
+    RefList pinned;
+    /* Cards to scan again, and where to look for the next. */
+    u64 *noted_cards;
+    u32 noted_count, next_card;
+    /* Regions from here on have no bits in `object_marks`. */
+    u32 untidy_regions;
+} marking;
+
+static ALWAYS_INLINE bool is_unmarked(Ref ref)
+{
+    return region_kind(ref) == REGION_OLD && !bitset_has(object_marks, ref);
+}
+
+static ALWAYS_INLINE void mark(Ref ref)
+{
+    if (is_unmarked(ref)) {
+        bitset_add(object_marks, ref);
+        vector_push(&marking.objects, (Grey){ref, 0});
+    }
+}
+
+static ALWAYS_INLINE void mark_slot(void *unused, Ref *slot)
+{
+    mark(load_relaxed(slot));
+}
+
+static ALWAYS_INLINE void mark_realm(Realm *realm)
+{
+    if (UNLIKELY(!realm->marked)) {
+        realm->marked = true;
+        marking.realms_marked++;
+        vector_push(&marking.realms, (GreyRealm){realm, 0});
+    }
+}
+
+static void visit_root(RootVisitor *visitor, Ref *root)
+{
+    mark(*root);
+}
+
+static void visit_realm(RootVisitor *visitor, Realm *realm)
+{
+    mark_realm(realm);
+}
+
+static RootVisitor marker = {visit_root, visit_realm};
+
+/* A young reference keeps its referent, since it will have moved by the time that references are settled. */
+static void scan_referent(Object *reference, const Class *cls)
+{
+    Ref referent = load_relaxed(referent_slot(reference));
+    if (!is_unmarked(referent) ||
+        (!heap_is_young(word_of(reference)) &&
+         reference_discover(&marking.discovered, reference, cls, marking.soft_cutoff)))
+        return;
+    marking.kept_soft_references |= cls->shape == SHAPE_SOFT_REFERENCE;
+    mark(referent);
+}
+
+static NOINLINE void scan_special(Object *object, const Class *cls)
+{
+    scan_fields(object, cls, mark_slot, NULL);
+    if (is_reference_class(cls)) {
+        scan_referent(object, cls);
+    } else if (cls->shape == SHAPE_MIRROR && mirror_class(object)) {
+        mark_realm(mirror_class(object)->realm);
+    } else if (cls->shape == SHAPE_LOADER) {
+        Realm *realm = load_acquire(&FIELD_AT(Realm *, object, offsets.ClassLoader_vm_realm));
+        if (realm)
+            mark_realm(realm);
+    } else if (cls->shape == SHAPE_STACK_CHUNK) {
+        heap_lock_chunk(object);
+        host_visit_stack_chunk(object, &marker);
+        heap_end_chunk_access(object);
+    }
+}
+
+static ALWAYS_INLINE void scan_instance(Object *object, const Class *cls)
+{
+    if (LIKELY(cls->shape == SHAPE_PLAIN))
+        scan_declared_fields(object, cls, mark_slot, NULL);
+    else if (cls->shape != SHAPE_PRIMITIVE_ARRAY)
+        scan_special(object, cls);
+}
+
+/* Returns a measure of the work done, in slots. */
+static ALWAYS_INLINE u32 scan_grey(Grey grey)
+{
+    Object *object = object_at(grey.object);
+    const Class *cls = class_of(object);
+    if (LIKELY(grey.index == 0)) {
+        regions[region_of(grey.object)].live_words += words_in(object_size_as(object, cls));
+        mark_realm(cls->realm);
+    }
+    if (cls->shape != SHAPE_OBJECT_ARRAY) {
+        scan_instance(object, cls);
+        return cls->instance_size / sizeof(Ref);
+    }
+    u32 left = (u32)array_length(object) - grey.index, count = MIN(left, (u32)SLICE_LENGTH);
+    if (left > count)
+        vector_push(&marking.objects, (Grey){grey.object, grey.index + count});
+    scan_slots(ARRAY_DATA(Ref, object) + grey.index, count, mark_slot, NULL);
+    return count + 1;
+}
+
+static void scan_some_objects(void)
+{
+    for (u32 work = 0; marking.objects.count && work < STEP_SLOTS;) {
+        Grey batch[BATCH];
+        u32 count = MIN(marking.objects.count, (u32)BATCH);
+        for (u32 i = 0; i < count; i++) {
+            batch[i] = vector_pop(&marking.objects);
+            __builtin_prefetch(object_at(batch[i].object));
+        }
+        for (u32 i = 0; i < count; i++)
+            work += scan_grey(batch[i]);
+    }
+}
+
+/* A root that is added later, or refers to a young object, comes through roots_forget_old. */
+static void scan_some_of_a_realm(void)
+{
+    GreyRealm grey = vector_pop(&marking.realms);
+    Realm *realm = grey.realm;
+    mutex_lock(&realm->lock);
+    u32 end = MIN(realm->roots.count, grey.index + SLICE_LENGTH);
+    for (u32 i = grey.index; i < end; i++)
+        mark_slot(NULL, realm->roots.items[i]);
+    if (end < realm->roots.count)
+        vector_push(&marking.realms, (GreyRealm){realm, end});
+    mutex_unlock(&realm->lock);
+}
+
+static ALWAYS_INLINE void scan_again(void *unused, Ref ref, CardRun run)
+{
+    Object *object = object_at(ref);
+    const Class *cls = class_of(object);
+    if (cls->shape == SHAPE_OBJECT_ARRAY)
+        scan_elements_on_cards(object, run, mark_slot, NULL);
+    else
+        scan_instance(object, cls);
+}
+
+static void scan_some_cards(void)
+{
+    u32 limit = region_counts.limit * REGION_CARDS;
+    u32 card = marking.next_card < limit ? marking.next_card : 0, end = MIN(card + CARD_SEARCH, limit);
+    for (u32 done = 0; done < MAX_CARD_RUN && (card = (u32)bitset_next(marking.noted_cards, card, end)) < end;) {
+        CardRun run = {card, 0};
+        do {
+            bitset_remove(marking.noted_cards, card++);
+            run.count++;
+        } while (card % MAX_CARD_RUN && bitset_has(marking.noted_cards, card));
+        scan_cards(object_marks, run, scan_again, NULL);
+        marking.noted_count -= run.count;
+        done += run.count;
+    }
+    marking.next_card = card;
+}
+
+bool marking_step(void)
+{
+    if (marking.objects.count)
+        scan_some_objects();
+    else if (marking.realms.count)
+        scan_some_of_a_realm();
+    else if (marking.noted_count)
+        scan_some_cards();
+    else
+        return false;
+    return true;
+}
+
+void marking_note_cards(CardRun run)
+{
+    for (u32 card = run.first; card < run.first + run.count; card++) {
+        marking.noted_count += !bitset_has(marking.noted_cards, card);
+        bitset_add(marking.noted_cards, card);
+    }
+}
+
+bool marking_tidy_step(void)
+{
+    if (!marking.untidy_regions || marking.active)
+        return false;
+    u32 end = marking.untidy_regions, start = ALIGN_DOWN(end - 1, TIDY_REGIONS);
+    u64 *marks = object_marks + (size_t)start * REGION_CARDS;
+    size_t size = (size_t)(end - start) * REGION_CARDS * sizeof(u64);
+    if (((uintptr_t)marks | size) % os_page_size() == 0)
+        os_discard(marks, size);
+    else
+        memset(marks, 0, size);
+    marking.untidy_regions = start;
+    return true;
+}
+
+void marking_begin(i64 soft_cutoff)
+{
+    while (marking_tidy_step())
+        ;
+    if (!marking.noted_cards)
+        marking.noted_cards = regions_reserve_table(REGION_CARDS / 8);
+    marking.active = true;
+    marking.soft_cutoff = soft_cutoff;
+    marking.kept_soft_references = false;
+    FOR_EACH_REGION (index)
+        regions[index].live_words = 0;
+    for (Realm *realm = realms; realm; realm = realm->next) {
+        realm->marked = false;
+        if (realm->permanent)
+            mark_realm(realm);
+    }
+    host_marking_begins();
+    roots_forget_old(&marker);
+}
+
+void marking_abandon(void)
+{
+    if (marking.noted_count)
+        memset(marking.noted_cards, 0, (size_t)region_counts.limit * REGION_CARDS / 8);
+    marking.noted_count = 0;
+    vector_free(&marking.objects);
+    vector_free(&marking.realms);
+    references_forget(&marking.discovered);
+    marking.untidy_regions = region_counts.limit;
+    marking.active = false;
+}
+
+bool marking_is_active(void)
+{
+    return marking.active;
+}
+
+RootVisitor *marking_visitor(void)
+{
+    return marking.active ? &marker : NULL;
+}
+
+static void mark_from_young_objects(void)
+{
+    FOR_EACH_REGION (index) {
+        if (region_kinds[index] != REGION_YOUNG)
+            continue;
+        FOR_EACH_START (ref, object_starts, region_start(index), region_end(index)) {
+            Object *object = object_at(ref);
+            const Class *cls = class_of(object);
+            mark_realm(cls->realm);
+            if (cls->shape == SHAPE_OBJECT_ARRAY)
+                scan_object(object, cls, mark_slot, NULL);
+            else
+                scan_instance(object, cls);
+        }
+    }
+}
+
+/* Compiled code is alive with its realm, and may in turn keep other realms alive. */
+static bool mark_until(i64 deadline)
+{
+    for (u64 realms_before = UINT64_MAX;;) {
+        for (u32 steps = 0; marking_step(); steps++)
+            if (steps % STEPS_PER_CLOCK_READING == 0 && os_nanos() > deadline)
+                return false;
+        if (marking.realms_marked == realms_before)
+            return true;
+        realms_before = marking.realms_marked;
+        host_visit_code(&marker, false);
+    }
+}
+
+bool marking_try_to_complete(i64 deadline)
+{
+    roots_find_pinned(&marking.pinned, false);
+    VECTOR_FOR_EACH (object, &marking.pinned)
+        mark(*object);
+    roots_visit_threads(&marker);
+    roots_visit_handles(&marker, false);
+    mark_from_young_objects();
+    return mark_until(deadline);
+}
+
+static bool survives(Ref *root)
+{
+    return !is_unmarked(*root);
+}
+
+static void mark_everything(void)
+{
+    mark_until(NO_DEADLINE);
+}
+
+/* Leaves the region as it should be once the bitmaps have changed places. Returns its live words. */
+static size_t conclude_region(u32 index)
+{
+    Region *region = &regions[index];
+    size_t first_card = (size_t)index * REGION_CARDS;
+    if (region_kinds[index] == REGION_YOUNG) {
+        memcpy(object_marks + first_card, object_starts + first_card, REGION_CARDS * sizeof(u64));
+    } else if (region_kinds[index] == REGION_OLD) {
+        region->indexed = region->live_words ? region->top : region_start(index);
+        if (!region->live_words)
+            region_free(index);
+        return region->live_words;
+    }
+    return 0;
+}
+
+MarkingResult marking_finish(void)
+{
+    references_process(&marking.discovered, &(Tracer){&marker, survives, mark_everything}, false);
+    host_marking_ends();
+    size_t live_words = 0;
+    FOR_EACH_REGION (index)
+        live_words += conclude_region(index);
+    u64 *stale = object_starts;
+    object_starts = object_marks;
+    object_marks = stale;
+    marking_abandon();
+    return (MarkingResult){live_words << REF_SHIFT, marking.kept_soft_references, &marking.pinned};
+}
+
+void heap_lock_chunk(Object *chunk)
+{
+    while (exchange(&chunk->lock, 1))
+        while (load_relaxed(&chunk->lock))
+            cpu_relax();
+}

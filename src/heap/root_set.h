@@ -1,0 +1,30 @@
+/* root_set.h: the collector's side of roots.h. The world is stopped for all of these. */
+#ifndef WEFT_ROOT_SET_H
+#define WEFT_ROOT_SET_H
+#include "heap/roots.h"
+
+typedef VECTOR(Ref) RefList;
+
+/* Says whether the object of a root that is not null has been reached, and updates the root if it moved. */
+typedef bool SurvivalTest(Ref *root);
+
+/* Replaces the contents of `pinned` with the objects that must neither move nor die, in order of address,
+ * each once. Those that only C frames point at are left out if `young_only` and they are old. */
+void roots_find_pinned(RefList *pinned, bool young_only);
+
+/* Strong handles and the pending references. */
+void roots_visit_handles(RootVisitor *visitor, bool young_only);
+/* The roots of heap_keep. */
+void roots_visit_realms(RootVisitor *visitor, bool young_only);
+/* All but the threads' roots: the two above, and compiled code's. */
+void roots_visit_global(RootVisitor *visitor, bool young_only);
+void roots_visit_threads(RootVisitor *visitor);
+
+/* Clears the weak handles whose objects do not survive. */
+void roots_sweep_weak_handles(SurvivalTest *survives, bool young_only);
+void roots_visit_weak_handles(RootVisitor *visitor);
+
+/* Ends a young collection: stops tracking the roots whose objects are old now. A marking that is under way
+ * may have passed such a root already, so `marker`, unless NULL, is shown all tracked roots and realms. */
+void roots_forget_old(RootVisitor *marker);
+#endif

@@ -1,0 +1,31 @@
+/* young.h: the two ways of emptying the young generation. The world is stopped, and no thread has a buffer.
+ *
+ * An object's age is its region's. One that survives its first collection is copied to another young
+ * region, and after its second it is old. */
+#ifndef WEFT_YOUNG_H
+#define WEFT_YOUNG_H
+#include "base/base.h"
+
+typedef struct YoungPlan {
+    u32 workers;
+    size_t compaction_budget; /* see candidates_condemn */
+} YoungPlan;
+
+typedef struct YoungResult {
+    size_t survived; /* bytes copied from regions that threads had allocated in */
+    size_t promoted; /* bytes copied to old regions */
+    u32 young_regions;
+    bool compacted;
+    bool out_of_room; /* some objects stayed in place for lack of free regions */
+} YoungResult;
+
+/* Copies what is reachable. */
+YoungResult young_collect(YoungPlan plan);
+
+/* Calls all young regions old, without looking at a single object: for when nearly all would survive.
+ * There must be no candidates, since nobody would note the references into them. */
+void young_promote_in_place(void);
+
+/* Makes the next collection promote into new regions, so that the current ones may be freed or moved. */
+void young_drop_promotion_spaces(void);
+#endif
