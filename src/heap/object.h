@@ -152,9 +152,8 @@ static inline Class *mirror_class(const Object *mirror)
 }
 
 /* A stack chunk's frames take StackChunk.size words after its fields. */
-static inline size_t object_size(const Object *object)
+static inline size_t object_size_as(const Object *object, const Class *cls)
 {
-    const Class *cls = class_of(object);
     switch (cls->shape) {
     case SHAPE_PRIMITIVE_ARRAY:
     case SHAPE_OBJECT_ARRAY: return array_size(cls, array_length(object));
@@ -163,6 +162,11 @@ static inline size_t object_size(const Object *object)
         return cls->instance_size + 8 * (size_t)FIELD_AT(u32, object, offsets.StackChunk_size);
     default: return cls->instance_size;
     }
+}
+
+static inline size_t object_size(const Object *object)
+{
+    return object_size_as(object, class_of(object));
 }
 
 /* The 23 bits in the header, 0 until assigned, are spread over 31 for the sake of large tables. */
