@@ -1,15 +1,13 @@
 /* jvm_heap.c: what Runtime and java.lang.ref ask of the collector. */
 #include "api/jni_support.h"
 #include "base/launch.h"
-#include "base/options.h"
 #include "link/native.h"
 
 JNIEXPORT void JVM_GC(void)
 {
     Thread *self = current_thread;
     VM_ENTER(self);
-    if (!options.DisableExplicitGC)
-        WITHOUT_PINS(self, heap_collect(self, "System.gc()"));
+    WITHOUT_PINS(self, heap_collect(self, "System.gc()"));
 }
 
 JNIEXPORT jlong JVM_TotalMemory(void)
@@ -26,13 +24,6 @@ JNIEXPORT jlong JVM_FreeMemory(void)
 JNIEXPORT jlong JVM_MaxMemory(void)
 {
     return (jlong)heap_usage().max;
-}
-
-/* Milliseconds since the whole heap was last examined. */
-JNIEXPORT jlong JVM_MaxObjectInspectionAge(void)
-{
-    CollectorTotals totals = heap_collector_totals(GENERATION_OLD);
-    return (os_nanos() - (totals.count ? totals.last_end : launch.start_nanos)) / NANOS_PER_MILLI;
 }
 
 JNIEXPORT jobject JVM_GetAndClearReferencePendingList(JNIEnv *env)

@@ -186,8 +186,8 @@ Object *heap_allocate_slow(Thread *self, Class *cls, size_t size, u32 length_off
     }
     for (;;) {
         u64 collections = collect_count();
-        Object *object =
-            size < LARGE_OBJECT_SIZE ? allocate_small(thread_tlab(self), size) : allocate_large(self, cls, size);
+        Object *object = size < LARGE_OBJECT_SIZE ? allocate_small(thread_tlab(self), size)
+                                                  : allocate_large(self, cls, size);
         if (LIKELY(object)) {
             object->cls = low_pointer(cls);
             if (length_offset)

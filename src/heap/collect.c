@@ -206,8 +206,8 @@ static void try_to_complete_marking(Pause *pause)
 {
     empty_young(pause);
     pause->name = "Young (Marking)";
-    advance_marking(pause,
-                    os_nanos() + (i64)COMPLETION_BUDGET * (1 + state.completion_attempts++ / ATTEMPTS_PER_RAISE));
+    advance_marking(pause, os_nanos() + (i64)COMPLETION_BUDGET *
+                                            (1 + state.completion_attempts++ / ATTEMPTS_PER_RAISE));
 }
 
 /* The periods have no common factor, so that every combination comes up. */
@@ -220,7 +220,8 @@ static void stress(Pause *pause)
         promote_young();
         pause->name = "Young (In Place)";
     } else {
-        copy_young(pause, (YoungPlan){.workers = turn % 7 ? 1 : 2, .compaction_budget = turn % 2 ? 1 : 64 * KB});
+        copy_young(pause,
+                   (YoungPlan){.workers = turn % 7 ? 1 : 2, .compaction_budget = turn % 2 ? 1 : 64 * KB});
         if (turn % 23 == 0 && !marking_is_active()) {
             begin_marking(pause);
             advance_marking(pause, pause->start);
@@ -308,7 +309,8 @@ bool collect_for_allocation(Thread *self, u32 needed_regions, u64 seen)
         return false;
     if (marking_is_active())
         background_await_marking(self, policy_stall_nanos(old_regions()));
-    Pause pause = {.goal = GOAL_ROOM, .cause = "Allocation Failure", .needed_regions = needed_regions, .seen = seen};
+    Pause pause = {
+        .goal = GOAL_ROOM, .cause = "Allocation Failure", .needed_regions = needed_regions, .seen = seen};
     pause_for(self, &pause);
     /* The collector's thread sees to it that what is left over goes back, even if the program falls idle. */
     if (surplus_regions() > MAX(state.eden_regions, region_counts.used / 2))

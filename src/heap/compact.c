@@ -65,7 +65,8 @@ static void plan_group(Plan *plan, u32 card, bool pinned)
     u32 total = 0;
     u64 cover = 0;
     for (u64 bits = object_starts[card]; bits; bits &= bits - 1) {
-        u32 bit = (u32)__builtin_ctzll(bits), words = words_in(object_size(object_at(card * CARD_WORDS + bit)));
+        u32 bit = (u32)__builtin_ctzll(bits),
+            words = words_in(object_size(object_at(card * CARD_WORDS + bit)));
         cover |= (words < CARD_WORDS ? ((u64)1 << words) - 1 : ~(u64)0) << bit;
         total += words;
         extent.end = card * CARD_WORDS + bit + words;

@@ -183,7 +183,8 @@ static void scan_some_cards(void)
 {
     u32 limit = region_counts.limit * REGION_CARDS;
     u32 card = marking.next_card < limit ? marking.next_card : 0, end = MIN(card + CARD_SEARCH, limit);
-    for (u32 done = 0; done < MAX_CARD_RUN && (card = (u32)bitset_next(marking.noted_cards, card, end)) < end;) {
+    for (u32 done = 0;
+         done < MAX_CARD_RUN && (card = (u32)bitset_next(marking.noted_cards, card, end)) < end;) {
         CardRun run = {card, 0};
         do {
             bitset_remove(marking.noted_cards, card++);

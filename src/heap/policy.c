@@ -87,7 +87,8 @@ bool policy_promotes_in_place(void)
 
 static u32 largest_eden(void)
 {
-    u32 wanted = MAX(MAX((u32)AMPLE_EDEN, policy.old_base / 2), (u32)machine_processors() * EDEN_PER_PROCESSOR);
+    u32 wanted =
+        MAX(MAX((u32)AMPLE_EDEN, policy.old_base / 2), (u32)machine_processors() * EDEN_PER_PROCESSOR);
     return MAX(MIN(wanted, region_counts.max / 3), (u32)LEAST_EDEN);
 }
 

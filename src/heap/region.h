@@ -51,9 +51,9 @@ typedef struct Region {
     u32 live_words;   /* what the current or last marking found */
     u8 age;           /* young collections that its objects have survived */
     bool large, holds_references; /* the second only of a large object */
-    bool retained;        /* some object stays in place through this collection */
-    u16 incarnation;      /* changes whenever its objects may have left */
-    VECTOR(u64) incoming; /* a candidate's remembered set */
+    bool retained;                /* some object stays in place through this collection */
+    u16 incarnation;              /* changes whenever its objects may have left */
+    VECTOR(u64) incoming;         /* a candidate's remembered set */
 } Region;
 
 /* Guards taking and freeing regions. What a region holds is guarded by stopping the world. */
@@ -195,6 +195,7 @@ static inline Ref start_at_or_before(const u64 *starts, Ref word)
 }
 
 /* `ref` takes each value in [from, to) that is in the bitmap. */
-#define FOR_EACH_START(ref, starts, from, to)                 \
-    for (Ref ref = (Ref)bitset_next(starts, from, to); ref < (to); ref = (Ref)bitset_next(starts, ref + 1, to))
+#define FOR_EACH_START(ref, starts, from, to)                      \
+    for (Ref ref = (Ref)bitset_next(starts, from, to); ref < (to); \
+         ref = (Ref)bitset_next(starts, ref + 1, to))
 #endif

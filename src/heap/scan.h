@@ -36,8 +36,8 @@ static inline Ref *referent_slot(Object *reference)
 static ALWAYS_INLINE void scan_fields(Object *object, const Class *cls, SlotFunction *function, void *context)
 {
     if (UNLIKELY(cls->shape == SHAPE_MIRROR) && mirror_class(object))
-        scan_slots(&FIELD_AT(Ref, object, cls->instance_size), mirror_class(object)->static_ref_count, function,
-                   context);
+        scan_slots(&FIELD_AT(Ref, object, cls->instance_size), mirror_class(object)->static_ref_count,
+                   function, context);
     else if (UNLIKELY(is_reference_class(cls)))
         function(context, &FIELD_AT(Ref, object, offsets.Reference_discovered));
     scan_declared_fields(object, cls, function, context);

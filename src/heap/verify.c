@@ -14,7 +14,8 @@ typedef struct Verifier {
 static _Noreturn void fail(const Verifier *self, const Ref *slot, const char *problem)
 {
     fatal("the heap is damaged %s: %#x at %p, in %s at %p, %s", self->when, *slot, (const void *)slot,
-          self->holder ? class_external_name(class_of(self->holder)) : self->roots, (void *)self->holder, problem);
+          self->holder ? class_external_name(class_of(self->holder)) : self->roots, (void *)self->holder,
+          problem);
 }
 
 static void check_slot(void *context, Ref *slot)
@@ -42,11 +43,13 @@ static void check_region(Verifier *self, u32 index)
     FOR_EACH_START (ref, object_starts, region_start(index), region_end(index)) {
         Object *object = object_at(ref);
         const Class *cls = class_of(object);
-        VM_CHECK(cls && object->cls % OBJECT_ALIGNMENT == 0 && object->cls <= INT32_MAX && ref >= previous_end,
+        VM_CHECK(cls && object->cls % OBJECT_ALIGNMENT == 0 && object->cls <= INT32_MAX &&
+                     ref >= previous_end,
                  "the heap is damaged %s: no object begins at %p", self->when, (void *)object);
         previous_end = ref + words_in(object_size(object));
-        VM_CHECK(previous_end <= regions[index].top, "the heap is damaged %s: the %s at %p overruns its region",
-                 self->when, class_external_name(cls), (void *)object);
+        VM_CHECK(previous_end <= regions[index].top,
+                 "the heap is damaged %s: the %s at %p overruns its region", self->when,
+                 class_external_name(cls), (void *)object);
         self->holder = object;
         scan_object(object, cls, check_slot, self);
         if (cls->shape == SHAPE_STACK_CHUNK)
