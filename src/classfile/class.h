@@ -78,10 +78,11 @@ struct Class {
     bool has_finalizer : 1; /* instances are registered when Object.<init> returns */
     bool cloneable : 1;
     bool record : 1;
-    bool trusted : 1; /* the boot loader's, or from the module image: not verified by default */
-    Symbol *name;     /* java/lang/String, [I, int; a hidden class's ends in +0x and an address */
-    ClassFile *file;  /* NULL for arrays and primitives */
-    Class *super;     /* Object for interfaces and arrays */
+    bool trusted : 1;   /* the boot loader's, or from the module image: not verified by default */
+    bool generated : 1; /* written by the VM: never verified */
+    Symbol *name;       /* java/lang/String, [I, int; a hidden class's ends in +0x and an address */
+    ClassFile *file;    /* NULL for arrays and primitives */
+    Class *super;       /* Object for interfaces and arrays */
     u32 interface_count, all_interface_count;
     Class **interfaces;     /* direct */
     Class **all_interfaces; /* direct and inherited, each once and after its own */

@@ -27,6 +27,19 @@ static const Wrapper wrappers[TYPE_COUNT] = {
     [TYPE_LONG] = {KNOWN_Long, &offsets.Long_value, FROM_LONG},
 };
 
+KnownClass wrapper_class(BasicType type)
+{
+    return wrappers[type].cls;
+}
+
+BasicType wrapped_type(const Class *cls)
+{
+    BasicType type = TYPE_LONG;
+    while (type != TYPE_NONE && cls != known_classes[wrappers[type].cls])
+        type--;
+    return type;
+}
+
 Object *box_value(Thread *self, BasicType type, Value value)
 {
     if (type == TYPE_OBJECT || type == TYPE_VOID)
@@ -39,13 +52,10 @@ Object *box_value(Thread *self, BasicType type, Value value)
 
 BasicType unbox_value(const Object *box, Value *value)
 {
-    for (BasicType type = TYPE_LONG; box && type >= TYPE_BOOLEAN; type--) {
-        if (class_of(box) == known_classes[wrappers[type].cls]) {
-            *value = slot_to_value(type, load_slot(type, (const u8 *)box + *wrappers[type].value_offset));
-            return type;
-        }
-    }
-    return TYPE_NONE;
+    BasicType type = box ? wrapped_type(class_of(box)) : TYPE_NONE;
+    if (type != TYPE_NONE)
+        *value = slot_to_value(type, load_slot(type, (const u8 *)box + *wrappers[type].value_offset));
+    return type;
 }
 
 bool widen_value(BasicType from, BasicType to, Value *value)

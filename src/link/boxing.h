@@ -3,6 +3,10 @@
 #define WEFT_BOXING_H
 #include "thread/thread.h"
 
+/* Leaves. The wrapper of a primitive type, and the reverse: TYPE_NONE for a class that is no wrapper. */
+KnownClass wrapper_class(BasicType type);
+BasicType wrapped_type(const Class *cls);
+
 /* A new wrapper. An object is returned as it is, and void gives NULL. */
 Object *box_value(Thread *self, BasicType type, Value value);
 

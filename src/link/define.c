@@ -38,8 +38,9 @@ static ClassFile *parse(Thread *self, const Definition *definition, Realm *realm
         .bytes = bytes,
         .name = definition->name ? definition->name->text : NULL,
         /* The boot loader's hidden classes are spun by java.lang.invoke. */
-        .trusted = (definition->in_place || (loader == boot_loader && definition->hidden)) &&
-                   !options.BytecodeVerificationLocal,
+        .trusted = definition->generated ||
+                   ((definition->in_place || (loader == boot_loader && definition->hidden)) &&
+                    !options.BytecodeVerificationLocal),
         .privileged = definition->privileged || loader_is_privileged(loader),
         .hidden = definition->hidden,
         .preview_enabled = launch.preview_enabled,
@@ -137,6 +138,7 @@ static Class *build(Thread *self, const Definition *definition, Realm *realm, Kn
         .type = TYPE_OBJECT,
         .hidden = definition->hidden,
         .trusted = definition->in_place || loader == boot_loader,
+        .generated = definition->generated,
         .name = definition->hidden ? hidden_name(name, file) : name,
         .file = file,
         .loader = loader,

@@ -8,6 +8,7 @@
 #include "link/member_name.h"
 #include "link/outcome.h"
 #include "link/reflection.h"
+#include "link/shortcuts/shortcuts.h"
 #include "link/strings.h"
 
 Object *pool_string(Thread *self, const ClassFile *file, u32 index)
@@ -202,6 +203,9 @@ static Outcome *settle_linkage(Thread *self, ClassFile *file, u32 index, const u
 
 static Outcome *link_call_site(Thread *self, ClassFile *file, u32 index, const u8 *site)
 {
+    Shortcut shortcut;
+    if (shortcut_call_site(self, file, index, &shortcut))
+        return outcome_settle(self, file, index, site, shortcut.adapter, shortcut.appendix);
     Object *appendix = new_array(self, array_classes[TYPE_OBJECT], 1);
     if (!appendix)
         return NULL;

@@ -11,7 +11,8 @@
 
 static bool needs_verifying(const Class *cls)
 {
-    return cls->trusted ? options.BytecodeVerificationLocal : options.BytecodeVerificationRemote;
+    return !cls->generated &&
+           (cls->trusted ? options.BytecodeVerificationLocal : options.BytecodeVerificationRemote);
 }
 
 /* Threads may do this at once, as all of it can be repeated. A failure is found afresh by each attempt. */

@@ -55,11 +55,6 @@ const char *method_ref_name(const MemberRef *ref)
     return signature_external_name(ref->named, ref->name, ref->descriptor);
 }
 
-const char *class_kind_name(const Class *cls)
-{
-    return class_is_interface(cls) ? "interface" : cls->access & ACC_ABSTRACT ? "abstract class" : "class";
-}
-
 void throw_no_such_constructor(Thread *self, const MemberRef *ref)
 {
     if (!self)
@@ -141,7 +136,8 @@ void throw_field_constraint(Thread *self, const MemberRef *ref, const Field *fie
             symbol_external_name(type));
     print_both_loaders(out, ref->user, class_external_name(ref->user), field->holder);
     fprintf(out, " for the field's defining %s, %s, have different Class objects for type %s",
-            class_kind_name(field->holder), class_external_name(field->holder), symbol_external_name(type));
+            class_describe_kind(field->holder), class_external_name(field->holder),
+            symbol_external_name(type));
     print_both_origins(out, ref->user, field->holder);
     message_throw(self, KNOWN_LinkageError, &message);
 }
@@ -176,7 +172,7 @@ void throw_unimplemented(Thread *self, const Class *receiver, const Method *reso
         fputs("Missing implementation of", out);
     fprintf(out, " resolved method '%s", modifier(resolved->access, ACC_ABSTRACT, "abstract "));
     print_signature(out, resolved->name, resolved->descriptor);
-    fprintf(out, "' of %s %s.", class_kind_name(resolved->holder), class_external_name(resolved->holder));
+    fprintf(out, "' of %s %s.", class_describe_kind(resolved->holder), class_external_name(resolved->holder));
     if (selected && selected != resolved)
         fprintf(out, " Selected method is 'abstract %s'.", method_external_name(selected));
     message_throw(self, KNOWN_AbstractMethodError, &message);

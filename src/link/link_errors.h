@@ -10,8 +10,6 @@
 
 /* As method_external_name, for a method that need not exist. */
 const char *method_ref_name(const MemberRef *ref);
-/* "class", "abstract class" or "interface". */
-const char *class_kind_name(const Class *cls);
 
 COLD void throw_no_such_constructor(Thread *self, const MemberRef *ref);
 COLD void throw_field_access(Thread *self, const Class *user, const Field *field);

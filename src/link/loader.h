@@ -79,6 +79,7 @@ typedef struct Definition {
     bool yields;   /* to a class of that name that another thread has defined meanwhile */
     const char *source;
     Object *protection_domain;
+    bool generated; /* written by the VM, so neither checked nor verified */
     /* Lookup.defineHiddenClass */
     bool hidden, strong, privileged;
     Class *nest_host;
