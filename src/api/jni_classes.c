@@ -6,6 +6,8 @@
 #include "link/reflection.h"
 #include "link/resolve.h"
 
+#include <regex.h>
+
 static const struct JNINativeInterface_ table = {
 #define FUNCTION(name) .name = jni_##name,
 #include "api/jni_functions.def"
@@ -247,11 +249,27 @@ jobject jni_ToReflectedField(JNIEnv *env, jclass cls, jfieldID field, jboolean i
 
 /* Native methods */
 
+/* For a message: it accepts more than a class file may hold, but nothing that descriptor_next would misread.
+ */
+static bool is_method_descriptor(const Symbol *symbol)
+{
+    regex_t form;
+    if (regcomp(&form, "^[(]([[]*([ZBCSIJFD]|L[^;)]+;))*[)](V|[[]*([ZBCSIJFD]|L[^;)]+;))$",
+                REG_EXTENDED | REG_NOSUB))
+        return false;
+    bool matches = regexec(&form, symbol->text, 0, NULL, 0) == 0;
+    regfree(&form);
+    return matches;
+}
+
 static bool register_native(Thread *self, Class *cls, const JNINativeMethod *native)
 {
     Symbol *name = existing_symbol(native->name), *descriptor = existing_symbol(native->signature);
     Method *method = name && descriptor ? find_method(cls, name, descriptor) : NULL;
-    if (!method)
+    if (!method && name && descriptor && is_method_descriptor(descriptor))
+        throw_new(self, KNOWN_NoSuchMethodError, "Method '%s' name or signature does not match",
+                  signature_external_name(cls, name, descriptor));
+    else if (!method)
         throw_new(self, KNOWN_NoSuchMethodError, "Method %s.%s%s not found", class_external_name(cls),
                   native->name, native->signature);
     else if (!(method->access & ACC_NATIVE))

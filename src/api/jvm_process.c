@@ -133,11 +133,6 @@ JNIEXPORT jboolean JVM_IsPreviewEnabled(void)
     return launch.preview_enabled;
 }
 
-JNIEXPORT jboolean JVM_IsForeignLinkerSupported(void)
-{
-    return false;
-}
-
 JNIEXPORT jboolean JVM_IsStaticallyLinked(void)
 {
     return false;

@@ -7,6 +7,7 @@
  *
  * An object is passed as the address of its slot in the method's frame, which the collector updates. */
 #include "base/log.h"
+#include "link/foreign.h"
 #include "link/module.h"
 #include "link/native.h"
 #include "link/native_lookup.h"
@@ -180,7 +181,7 @@ Slot native_call(Thread *self, Method *method, Slot *arguments)
     const NativeBinding *binding = load_acquire(&method->native);
     void *function = binding ? load_acquire(&binding->function) : NULL;
     if (UNLIKELY(!function))
-        return bind_and_call(self, method, arguments);
+        return (method->polymorphic ? foreign_downcall : bind_and_call)(self, method, arguments);
 
     u64 env = (uintptr_t)&self->jni_functions;
     u64 target = method->access & ACC_STATIC ? (uintptr_t)&method->holder->mirror : (uintptr_t)arguments;
