@@ -8,7 +8,7 @@
 #include <sched.h>
 #include <string.h>
 
-enum { HELPER_STACK_SIZE = 256 * KB, SPINS_BEFORE_YIELD = 200 };
+enum { HELPER_STACK_SIZE = 1 * MB, SPINS_BEFORE_YIELD = 200 };
 
 bool workers_are_hungry;
 
