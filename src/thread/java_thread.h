@@ -30,6 +30,10 @@ static inline void java_thread_mark_foreign(Thread *self)
     self->life.foreign = true;
 }
 
-/* Writes every thread's state, stack and monitors, and any deadlocks, to a file descriptor. */
+/* Leaf. Says on the standard error that the uncaught exception handler threw. */
+void java_thread_report_handler_failure(Thread *self, Object *exception);
+
+/* Every thread's state, stack and monitors, and any deadlocks: for free(), or to a file descriptor. */
+char *thread_dump_text(Thread *self, size_t *length);
 void thread_dump_print(Thread *self, int fd);
 #endif

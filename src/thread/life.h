@@ -1,9 +1,21 @@
 /* life.h: what a Thread holds on behalf of the java.lang.Thread that it runs. */
 #ifndef WEFT_LIFE_H
 #define WEFT_LIFE_H
-#include "base/base.h"
+#include "thread/spin.h"
 
+/* How often and how long a thread has been in some state. */
+typedef struct Tally {
+    u64 count;
+    i64 nanos; /* of the spells that have ended, while contention monitoring was on */
+    i64 since; /* when the present one began; 0 if there is none, or it is not timed */
+} Tally;
+
+/* Owned by the thread, or by whoever has stopped it. */
 typedef struct Life {
+    struct PlatformThread *platform; /* NULL for a service thread */
+    struct Waiter *waiter;           /* its place at the monitor that it is blocked on or waits on */
+    Spinner spinner;
+    Tally blocked, waited;
     bool foreign; /* see java_thread_mark_foreign */
 } Life;
 #endif

@@ -14,10 +14,22 @@ bool monitor_exit_slow(Thread *self, Object *object);
 /* Leaf. Follows the release of a monitor whose FLAG_CONTENDED is set. */
 void monitor_released_contended(Thread *self, Object *object);
 
+static inline bool lock_byte_try(Object *object)
+{
+    return !load_relaxed(&object->lock) && !exchange(&object->lock, 1);
+}
+
+/* Returns whether threads may be waiting; see Note [Release race]. */
+static inline bool lock_byte_release(Object *object)
+{
+    store_release(&object->lock, 0);
+    fence_light();
+    return UNLIKELY(load_relaxed(&object->flags) & FLAG_CONTENDED);
+}
+
 static inline bool monitor_try_enter_fast(Thread *self, Object *object)
 {
-    if (UNLIKELY(self->lock_top == self->lock_end || load_relaxed(&object->lock) ||
-                 exchange(&object->lock, 1)))
+    if (UNLIKELY(self->lock_top == self->lock_end || !lock_byte_try(object)))
         return false;
     (self->lock_top++)->bits = encode(object);
     return true;
@@ -35,9 +47,7 @@ static inline bool monitor_exit(Thread *self, Object *object)
     if (UNLIKELY(self->lock_top[-1].bits != encode(object)))
         return monitor_exit_slow(self, object);
     self->lock_top--;
-    store_release(&object->lock, 0);
-    fence_light();
-    if (UNLIKELY(load_relaxed(&object->flags) & FLAG_CONTENDED))
+    if (lock_byte_release(object))
         monitor_released_contended(self, object);
     return true;
 }
@@ -46,5 +56,8 @@ static inline bool monitor_exit(Thread *self, Object *object)
 bool monitor_is_held(const Thread *self, const Object *object);
 /* Leaf. Makes room for that many more lock records. A new thread has no room, and lock_base[-1] is static. */
 void lock_stack_reserve(Thread *self, u32 records);
+/* Leaf. Leaves the thread with no room, as a new one is. */
 void lock_stack_free(Thread *thread);
+/* Leaf. The oldest record of the running Java thread; any before it are its carrier's. */
+LockRecord *lock_stack_floor(const Thread *thread);
 #endif

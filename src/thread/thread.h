@@ -11,7 +11,6 @@
 #include "heap/value.h"
 #include "thread/life.h"
 #include "thread/locals.h"
-#include "thread/park.h"
 
 typedef enum ThreadState { THREAD_SAFE, THREAD_ACTIVE } ThreadState;
 
@@ -63,7 +62,6 @@ struct Thread {
 
     const void *jni_functions; /* a JNIEnv points here */
     Locals locals;
-    Parker parker;
     Life life;
 
     /* Guarded by the safepoint protocol. */

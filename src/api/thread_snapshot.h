@@ -1,0 +1,58 @@
+/* thread_snapshot.h: what threads are doing, captured while they are stopped and read afterwards.
+ *
+ * Stack traces, ThreadMXBean and thread dumps are all made from these. */
+#ifndef WEFT_THREAD_SNAPSHOT_H
+#define WEFT_THREAD_SNAPSHOT_H
+#include "api/thread_list.h"
+#include "interp/backtrace.h"
+#include "thread/status.h"
+
+enum { NO_FRAME = -1, ALL_FRAMES = -1 };
+
+typedef struct HeldMonitor {
+    Handle *object;
+    i32 depth; /* in the trace, of the frame that entered it; NO_FRAME for native code */
+} HeldMonitor;
+
+/* In the order of ThreadSnapshot.BlockerLockType. */
+typedef enum BlockerKind { BLOCKER_PARK, BLOCKER_ENTER, BLOCKER_WAIT } BlockerKind;
+
+/* A handle is NULL where there is nothing to tell. */
+typedef struct Snapshot {
+    Handle *thread;  /* NULL if it is not alive */
+    Handle *partner; /* the carrier of a virtual thread, or the virtual thread on a carrier */
+    Status status;
+    bool in_native;
+    i32 os_id;
+    i64 cpu_nanos;
+    Tally blocked, waited;
+    Trace trace;
+    VECTOR(HeldMonitor) monitors; /* newest first */
+    VECTOR(Handle *) synchronizers;
+    BlockerKind blocker_kind;
+    Handle *blocker, *blocker_owner;
+} Snapshot;
+
+typedef VECTOR(Snapshot) Snapshots;
+
+typedef struct SnapshotRequest {
+    i32 max_frames;
+    bool monitors;
+    bool synchronizers; /* takes a walk of the whole heap */
+} SnapshotRequest;
+
+/* One for each of `subjects`, whose handles may hold null, all at one moment. Never throws. */
+Snapshots snapshots_take(Thread *self, const ThreadHandles *subjects, SnapshotRequest request);
+void snapshots_free(Snapshots *snapshots);
+
+/* Leaf. The indices of the threads that wait for each other's monitors, or any locks with owners. Each
+ * cycle is in order, and is followed by CYCLE_END. */
+enum { CYCLE_END = -1 };
+typedef VECTOR(i32) Deadlocks;
+Deadlocks snapshots_find_deadlocks(Snapshots *snapshots, bool monitors_only);
+
+static inline Object *handle_or_null(const Handle *handle)
+{
+    return handle ? handle_get(handle) : NULL;
+}
+#endif

@@ -1,0 +1,66 @@
+#include "thread/park.h"
+
+#include "thread/platform_thread.h"
+#include "thread/safepoint.h"
+
+enum { ASLEEP_SHIFT = 2 };
+
+void parker_signal(Parker *parker, ParkSignal signals)
+{
+    u32 before = fetch_or(&parker->word, signals);
+    if (before >> ASLEEP_SHIFT & signals & ~before) {
+        futex_wake(&parker->word, 1);
+        if (current_thread)
+            current_thread->life.spinner.woke_sleeper = true;
+    }
+}
+
+typedef struct Wait {
+    Life *life;
+    ParkSignal signal;
+    WaitKind kind;
+    i64 deadline;
+    bool signalled;
+} Wait;
+
+static bool sleep_for(Parker *parker, ParkSignal signal, i64 deadline)
+{
+    u32 asleep = signal << ASLEEP_SHIFT;
+    u32 word = fetch_or(&parker->word, asleep) | asleep;
+    while (!(word & signal) && futex_wait(&parker->word, word, deadline))
+        word = load_relaxed(&parker->word);
+    return fetch_and(&parker->word, ~(asleep | signal)) & signal;
+}
+
+static void spin_then_sleep(void *argument)
+{
+    Wait *wait = argument;
+    Parker *parker = &wait->life->platform->parker;
+    Spin spin = spin_begin(&wait->life->spinner, wait->kind, wait->deadline);
+    while (spin_pause(&spin)) {
+        if (parker_take(parker, wait->signal)) {
+            wait->signalled = spin_succeeded(&spin);
+            return;
+        }
+    }
+    wait->signalled = sleep_for(parker, wait->signal, wait->deadline);
+    spin_slept(&spin);
+}
+
+bool parker_await(Thread *self, ParkSignal signal, WaitKind kind, i64 deadline)
+{
+    if (parker_take(&self->life.platform->parker, signal))
+        return true;
+    Wait wait = {&self->life, signal, kind, deadline, false};
+    thread_block(self, spin_then_sleep, &wait);
+    return wait.signalled;
+}
+
+i64 deadline_after(i64 amount, i64 nanos_per_unit)
+{
+    i64 nanos, deadline;
+    if (__builtin_mul_overflow(amount, nanos_per_unit, &nanos) ||
+        __builtin_add_overflow(os_nanos(), nanos, &deadline))
+        return NO_DEADLINE;
+    return deadline;
+}

@@ -1,0 +1,58 @@
+/* virtual_thread.h: the VM's part in VirtualThread's states, and in sharing out its carriers.
+ *
+ * Only Java code can hand a virtual thread to its scheduler, and the release of a monitor runs none. It asks
+ * the library's unblocker thread instead, which between such errands also keeps time for the carriers. */
+#ifndef WEFT_VIRTUAL_THREAD_H
+#define WEFT_VIRTUAL_THREAD_H
+#include "thread/continuation.h"
+#include "thread/status.h"
+
+/* Those values of VirtualThread.state that the VM uses. */
+typedef enum VirtualState {
+    VIRTUAL_NEW = 0,
+    VIRTUAL_RUNNING = 2,
+    VIRTUAL_PARKED = 4,
+    VIRTUAL_TIMED_PARKED = 7,
+    VIRTUAL_BLOCKING = 12,
+    VIRTUAL_BLOCKED = 13,
+    VIRTUAL_UNBLOCKED = 14,
+    VIRTUAL_WAITING = 15,
+    VIRTUAL_WAIT = 16,
+    VIRTUAL_TIMED_WAITING = 17,
+    VIRTUAL_TIMED_WAIT = 18,
+    VIRTUAL_TERMINATED = 99,
+    VIRTUAL_SUSPENDED = 0x100, /* added to another while its stack is being read */
+} VirtualState;
+
+static inline u32 *virtual_state(const Object *thread)
+{
+    return &FIELD_AT(u32, thread, offsets.VirtualThread_state);
+}
+
+/* All but the last are leaves. */
+
+/* Whether a virtual thread is running, and may unmount to wait. */
+static inline bool virtual_thread_can_unmount(const Thread *self)
+{
+    return continuation_can_yield(self) &&
+           load_relaxed(virtual_state(decode_nonnull(self->current))) == VIRTUAL_RUNNING;
+}
+
+/* For one that is not mounted. */
+Status virtual_thread_status(const Object *thread);
+
+/* It has left a wait set for the entrants. */
+void virtual_thread_notified(Object *thread);
+/* Lets a blocked thread go on. After true, the caller must hand it to its scheduler. */
+bool virtual_thread_unblock(Object *thread);
+/* Has the unblocker do both. Does nothing for NULL. */
+void virtual_thread_unblock_later(Object *thread);
+
+/* Bracket the time in which a thread, if it is a carrier of the default scheduler, may run virtual threads.
+ */
+void carrier_became_busy(Thread *self);
+void carrier_became_idle(Thread *self);
+
+/* The unblocker's wait: returns the threads to unblock, linked by VirtualThread.next. */
+Object *virtual_threads_await_unblocked(Thread *self);
+#endif
