@@ -31,7 +31,6 @@
     (free((vector)->items), (vector)->items = NULL, (void)((vector)->count = (vector)->capacity = 0))
 
 /* `item` points at each element in turn. The vector must not grow meanwhile. */
-#define VECTOR_FOR_EACH(item, vector)                         \
-    for (__typeof__((vector)->items)(item) = (vector)->items; \
-         (item) && (item) != (vector)->items + (vector)->count; (item)++)
+#define VECTOR_FOR_EACH(item, vector) \
+    for (__auto_type(item) = (vector)->items; (item) && (item) != (vector)->items + (vector)->count; (item)++)
 #endif

@@ -57,18 +57,18 @@ const StackEffect bytecode_effects[BYTECODE_COUNT] = {
 };
 /* clang-format on */
 
-Shuffle bytecode_shuffle(Opcode opcode)
+ShuffleRule bytecode_shuffle(Opcode opcode)
 {
     switch (opcode) {
-    case BC_POP: return (Shuffle){1, 0, ""};
-    case BC_POP2: return (Shuffle){2, 0, ""};
-    case BC_DUP: return (Shuffle){1, 0, "00"};
-    case BC_DUP_X1: return (Shuffle){1, 1, "101"};
-    case BC_DUP_X2: return (Shuffle){1, 2, "2012"};
-    case BC_DUP2: return (Shuffle){2, 0, "0101"};
-    case BC_DUP2_X1: return (Shuffle){2, 1, "12012"};
-    case BC_DUP2_X2: return (Shuffle){2, 2, "230123"};
-    case BC_SWAP: return (Shuffle){1, 1, "10"};
+    case BC_POP: return (ShuffleRule){1, 0, ""};
+    case BC_POP2: return (ShuffleRule){2, 0, ""};
+    case BC_DUP: return (ShuffleRule){1, 0, "00"};
+    case BC_DUP_X1: return (ShuffleRule){1, 1, "101"};
+    case BC_DUP_X2: return (ShuffleRule){1, 2, "2012"};
+    case BC_DUP2: return (ShuffleRule){2, 0, "0101"};
+    case BC_DUP2_X1: return (ShuffleRule){2, 1, "12012"};
+    case BC_DUP2_X2: return (ShuffleRule){2, 2, "230123"};
+    case BC_SWAP: return (ShuffleRule){1, 1, "10"};
     default: VM_UNREACHABLE();
     }
 }

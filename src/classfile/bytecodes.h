@@ -34,12 +34,12 @@ extern const StackEffect bytecode_effects[BYTECODE_COUNT];
 
 /* The instructions from pop to swap take two groups of slots, which must each hold whole values, and push
  * the slots that the digits of `result` name. Slot 0 is the deepest taken. */
-typedef struct Shuffle {
+typedef struct ShuffleRule {
     u8 top, under;
     const char *result;
-} Shuffle;
+} ShuffleRule;
 
-Shuffle bytecode_shuffle(Opcode opcode);
+ShuffleRule bytecode_shuffle(Opcode opcode);
 
 /* In capitals. */
 const char *bytecode_name(Opcode opcode);

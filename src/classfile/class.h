@@ -43,10 +43,13 @@ typedef union LookupEntry {
     u64 bits;
 } LookupEntry;
 
+#define LOOKUP_MULTIPLIER 0x9E3779B1u
+enum { LOOKUP_SHIFT = 16 };
+
 /* The byte offset of a key's home is this, masked. */
 static inline u32 lookup_hash(LowPointer key)
 {
-    return key * 0x9E3779B1u >> 16 << 3;
+    return key * LOOKUP_MULTIPLIER >> LOOKUP_SHIFT << 3;
 }
 
 enum { DISPLAY_SIZE = 8, NOT_IN_DISPLAY = 0xFF };
@@ -71,11 +74,11 @@ struct Class {
 
     /* Static fields follow the mirror's own fields, references first. */
     u32 mirror_size;
-    u32 gaps[3]; /* offsets of 1, 2 and 4 bytes of an instance that a subclass may fill, or 0 */
-    u16 access;  /* the class file's flags */
-    u8 type;     /* BasicType: TYPE_OBJECT unless this is a primitive type */
+    u32 gaps[3];        /* offsets of 1, 2 and 4 bytes of an instance that a subclass may fill, or 0 */
+    u16 access;         /* the class file's flags */
+    u8 type;            /* BasicType: TYPE_OBJECT unless this is a primitive type */
+    bool has_finalizer; /* instances are registered when Object.<init> returns */
     bool hidden : 1;
-    bool has_finalizer : 1; /* instances are registered when Object.<init> returns */
     bool cloneable : 1;
     bool record : 1;
     bool trusted : 1;   /* the boot loader's, or from the module image: not verified by default */

@@ -231,7 +231,7 @@ static void parse_inner_classes(Parser *parser, u32 length)
         u32 access = take_u16(parser) & known_flags;
         if (access & ACC_INTERFACE && !since(parser, VERSION_6))
             access |= ACC_ABSTRACT;
-        check_class_access(parser, access);
+        check_class_flags(parser, access);
         distinct &= key_set_add(&entries, inner << 48 | outer << 32 | name << 16 | access);
     }
     if (since(parser, VERSION_5)) {

@@ -210,7 +210,7 @@ static u32 from(const Parser *parser, u32 version, u32 flags)
     return since(parser, version) ? flags : 0;
 }
 
-void check_class_access(Parser *parser, u32 access)
+void check_class_flags(Parser *parser, u32 access)
 {
     if (access & ACC_MODULE) {
         parser->error->module_info = true;

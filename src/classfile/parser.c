@@ -118,7 +118,7 @@ static void parse_identity(Parser *parser)
     u32 access = read_u16(identity) & (CLASS_ACCESS | (since(parser, VERSION_9) ? ACC_MODULE : 0));
     if (access & ACC_INTERFACE && !since(parser, VERSION_6))
         access |= ACC_ABSTRACT;
-    check_class_access(parser, access);
+    check_class_flags(parser, access);
     file->access = (u16)access;
     REQUIRE(!parser->module_tag, "Unknown constant tag %u", parser->module_tag);
 

@@ -90,7 +90,7 @@ void check_field_descriptor(Parser *parser, Bytes name, Bytes descriptor);
 /* Returns the slots of the parameters. */
 u32 check_method_descriptor(Parser *parser, Bytes name, Bytes descriptor);
 _Noreturn void fail_descriptor(Parser *parser, const char *subject, Bytes name, Bytes descriptor);
-void check_class_access(Parser *parser, u32 access);
+void check_class_flags(Parser *parser, u32 access);
 void check_field_access(Parser *parser, u32 access);
 void check_method_access(Parser *parser, u32 access, Bytes name);
 

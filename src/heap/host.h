@@ -30,14 +30,13 @@ void host_visit_thread(Thread *thread, RootVisitor *visitor);
 /* The frames in a stack chunk. The chunk's header may be tagged, so this must not ask it for its class or
  * size. Also called by the collector's thread while the world runs: see Note [Chunk access]. */
 void host_visit_stack_chunk(Object *chunk, RootVisitor *visitor);
-/* Objects that compiled code refers to; `young_only` may skip those that are old. If the visitor has
- * visit_realm, this shows only the code of methods whose realm is marked, and the other realms that such
- * code names; it is then called again until no more realms get marked. */
+/* Objects that compiled code refers to; `young_only` may skip those that are old. For a marking of the whole
+ * heap they are weak, but in code that has a frame: such a marking does not call this. */
 void host_visit_code(RootVisitor *visitor, bool young_only);
 
 /* A marking of the whole heap begins. It may be abandoned, and then another begins. */
 void host_marking_begins(void);
 /* It is complete: every frame that is left has been shown to a visitor with visit_realm. Unlinks and frees
  * the realms that are not marked. Only here may code be freed, since dead stack chunks are scanned too. */
-void host_marking_ends(void);
+void host_marking_ends(bool (*is_live)(Ref object));
 #endif

@@ -34,7 +34,6 @@ static struct {
     bool kept_soft_references;
     VECTOR(Grey) objects;
     VECTOR(GreyRealm) realms;
-    u64 realms_marked;
     Discovered discovered;
     RefList pinned;
     /* Cards to scan again, and where to look for the next. */
@@ -66,7 +65,6 @@ static ALWAYS_INLINE void mark_realm(Realm *realm)
 {
     if (UNLIKELY(!realm->marked)) {
         realm->marked = true;
-        marking.realms_marked++;
         vector_push(&marking.realms, (GreyRealm){realm, 0});
     }
 }
@@ -292,18 +290,12 @@ static void mark_from_young_objects(void)
     }
 }
 
-/* Compiled code is alive with its realm, and may in turn keep other realms alive. */
 static bool mark_until(i64 deadline)
 {
-    for (u64 realms_before = UINT64_MAX;;) {
-        for (u32 steps = 0; marking_step(); steps++)
-            if (steps % STEPS_PER_CLOCK_READING == 0 && os_nanos() > deadline)
-                return false;
-        if (marking.realms_marked == realms_before)
-            return true;
-        realms_before = marking.realms_marked;
-        host_visit_code(&marker, false);
-    }
+    for (u32 steps = 0; marking_step(); steps++)
+        if (steps % STEPS_PER_CLOCK_READING == 0 && os_nanos() > deadline)
+            return false;
+    return true;
 }
 
 bool marking_try_to_complete(i64 deadline)
@@ -343,10 +335,15 @@ static size_t conclude_region(u32 index)
     return 0;
 }
 
+static bool is_live(Ref object)
+{
+    return survives(&object);
+}
+
 MarkingResult marking_finish(void)
 {
     references_process(&marking.discovered, &(Tracer){&marker, survives, mark_everything}, false);
-    host_marking_ends();
+    host_marking_ends(is_live);
     size_t live_words = 0;
     FOR_EACH_REGION (index)
         live_words += conclude_region(index);

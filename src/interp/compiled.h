@@ -17,10 +17,10 @@ void compiled_tier_up(Thread *self);
 
 /* Fills in a frame whose `sp` and `registers` are set. */
 void compiled_frame_describe(Frame *frame);
-/* All the roots of an optimised frame; for a baseline one, only notes that its code is in use. */
+/* The roots of an optimised frame. */
 void compiled_frame_visit(const Frame *frame, RootVisitor *visitor);
-/* The activation that inlined this one, or NULL. */
-const struct Scope *compiled_scope_caller(const struct Scope *scope, Code **code, u32 *insn);
+/* The activation that inlined this one, or NULL. Moves the frame's `code` and `insn` there. */
+const struct Scope *compiled_scope_caller(Frame *frame, const struct Scope *scope);
 Object *compiled_scope_object(const Frame *frame, const struct Scope *scope, u32 local);
 
 /* Records that an exception left an instruction. */

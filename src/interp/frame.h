@@ -96,8 +96,8 @@ static inline void frame_interpret_at(Slot *sp, Code *code, u32 insn, LowPointer
     *sp = gate;
 }
 
-/* Leaf. Pushes an interpreted frame that runs next, by F3. The caller has checked that there is room. */
-void frame_push(Thread *self, Method *method, const Slot *arguments);
+/* Pushes an interpreted frame that runs next, by F3. False after throwing StackOverflowError. */
+bool frame_push(Thread *self, Method *method, const Slot *arguments);
 
 /* Shows the roots in the frames from `sp` up to `end`. */
 void frames_visit(Slot *sp, const Slot *end, RootVisitor *visitor);

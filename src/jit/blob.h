@@ -44,7 +44,7 @@ enum { ELIDED_LOCK = UINT16_MAX };
 /* The state of one activation, from which an interpreted frame is rebuilt. Unbound slots become zero. An
  * activation that has a callee is at its invoke instruction, and needs only what lies below the arguments. */
 typedef struct Scope {
-    u32 caller; /* bytes before this Scope; 0 for the outermost */
+    u32 caller; /* its offset in the data; 0 for the outermost */
     LowPointer code;
     u16 insn, binding_count;
     Binding bindings[];
@@ -83,33 +83,86 @@ typedef struct BlobEntry {
     u32 insn, offset;
 } BlobEntry;
 
-/* A Ref within the blob, as an immediate operand or a constant. The collector updates it. */
-typedef u32 EmbeddedOffset;
+/* All that baseline code needs of a Site. */
+typedef struct BaselineSite {
+    u32 return_offset;
+    u32 insn : 30, pause : 2;
+} BaselineSite;
 
 typedef struct Blob {
-    u8 *start; /* its entry; the code is followed by its tables */
-    u32 code_size, size;
+    u8 *start; /* its entry */
+    u32 size;
     u32 frame_slots; /* without the return address */
-    u32 loop;        /* the OP_LOOP at which it starts, or NO_LOOP */
     Code *code;
-    BlobKind kind;
-
-    u32 site_count, entry_count, embedded_count, assumption_count, realm_count;
-    const Site *sites; /* by return_offset */
-    const BlobEntry *entries;
-    const EmbeddedOffset *embedded;
-    const void **assumptions;
-    Realm **realms; /* not permanent, and not its method's, whose metadata it names */
-    const Slot *constants;
-    const u8 *data;
+    u32 loop; /* the OP_LOOP at which it starts, or NO_LOOP */
+    u32 site_count, entry_count;
+    u8 kind; /* BlobKind */
 
     /* Guarded by the code lock, or by stopping the world. */
-    struct Blob *next_loop_entry;
     bool retired; /* no new frame can enter it */
-    bool revoked; /* an assumption has failed */
     bool patched; /* no frame can return into it */
-    bool in_use;  /* the last collection that looked found a frame of it */
+    bool in_use;  /* the current marking has found a frame of it */
+
+    /* Sorted. They follow the Blob in its allocation. */
+    const void *sites; /* Site or BaselineSite */
+    const BlobEntry *entries;
+    struct BlobTables *tables; /* optimised code only */
 } Blob;
+
+typedef struct BlobTables {
+    Blob *next_loop_entry;
+    u32 object_count, constant_object_count, assumption_count, realm_count;
+    Ref **objects; /* which the collector updates: those among the constants, then those in the code */
+    const void **assumptions;
+    Realm **realms; /* not permanent, whose metadata it names */
+    Slot *constants;
+    const u8 *data; /* scopes and details */
+} BlobTables;
+
+/* What Site.details leads to. */
+typedef struct SiteDetails {
+    u16 reference_count, virtual_count;
+    u32 virtuals; /* offset of the StoredVirtuals, one after another */
+    Location references[];
+} SiteDetails;
+
+typedef struct StoredVirtual {
+    LowPointer cls;
+    i32 length;
+    u32 binding_count;
+    Binding bindings[];
+} StoredVirtual;
+
+static inline const Scope *site_scope(const Blob *blob, const Site *site)
+{
+    return (const Scope *)(blob->tables->data + site->scope);
+}
+
+static inline const SiteDetails *site_details(const Blob *blob, const Site *site)
+{
+    return (const SiteDetails *)(blob->tables->data + site->details);
+}
+
+static inline const Scope *scope_caller(const Blob *blob, const Scope *scope)
+{
+    return scope->caller ? (const Scope *)(blob->tables->data + scope->caller) : NULL;
+}
+
+static inline size_t stored_virtual_size(u32 binding_count)
+{
+    return ALIGN_UP(sizeof(StoredVirtual) + binding_count * sizeof(Binding), sizeof(u32));
+}
+
+/* Patching may have overwritten the objects in the code, which never runs again. */
+static inline u32 blob_object_count(const Blob *blob)
+{
+    return blob->patched ? blob->tables->constant_object_count : blob->tables->object_count;
+}
+
+/* The address at which baseline code runs that instruction, or 0. */
+LowPointer blob_entry_at(const Blob *blob, u32 insn);
+/* The value that a paused optimised frame keeps at a location that is not IN_VIRTUAL. */
+Slot *frame_location(const Frame *frame, Location location);
 
 /* Gathers a blob's tables while its code is assembled. Start from all zeros, with the first four set. */
 typedef struct BlobBuilder {
@@ -135,7 +188,7 @@ typedef struct BlobBuilder {
     })
     assumptions;
     VECTOR(Realm *) realms;
-    struct ScopeTable *shared;
+    VECTOR(u32) records; /* a hash table of offsets in `data`, each + 1 */
 } BlobBuilder;
 
 /* None of these touches the heap. Handles stay the caller's, and must live until the blob is installed. */
@@ -167,6 +220,6 @@ typedef struct MachineCode {
     VECTOR(u32) calls; /* offsets of 32-bit absolute addresses, to be made relative to their own end */
 } MachineCode;
 
-/* Leaf, ACTIVE. Copies the code to a 32-byte boundary in the code space. NULL if that is full. */
+/* Leaf, ACTIVE. Copies the code to a 64-byte boundary in the code space. NULL if that is full. */
 Blob *blob_new(const BlobBuilder *builder, const MachineCode *machine_code);
 #endif

@@ -57,13 +57,15 @@ typedef struct Profile {
     i32 budget; /* as Code.budget, for baseline code */
     struct Blob *baseline, *optimized;
     struct Blob *loop_entries; /* optimised code that starts at a loop, linked by next_loop_entry */
-    i32 exit_budget;           /* exits from baseline code to the interpreter before it is made anew */
     u8 discards[TRAP_REASON_COUNT];
-    bool queued, refused;
+    bool refused, loops_refused;
 } Profile;
 
 /* Leaf, for any thread. */
 Profile *profile_of(Code *code);
+void profile_note_trap(Profile *profile, u32 insn, TrapReason reason);
+/* Profiles keep no class alive. The world is stopped. */
+void profile_forget_dead_classes(const Code *code);
 
 static inline BranchProfile *branch_profile(const Profile *profile, u32 insn)
 {

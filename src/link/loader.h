@@ -89,6 +89,8 @@ typedef struct Definition {
 Class *class_define(Thread *self, const Definition *definition);
 
 /* With the world stopped, after marking: frees the realms that are neither marked nor permanent, and removes
- * every link to them from classes, modules and constraints. Compiled code must have let go of them. */
-void realms_unload(void);
+ * every link to them from classes, modules and constraints. Compiled code must have let go of them. While a
+ * compilation may `still_read` their metadata, freeing it is left to a later call. */
+void realms_unload(bool still_read);
+bool any_realm_is_dead(void);
 #endif

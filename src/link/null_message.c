@@ -145,7 +145,7 @@ static void apply(Analysis *analysis, State *state, u32 bci)
     const u8 *instruction = analysis->code.start + bci;
     Opcode opcode = opcode_of(instruction);
     if (opcode >= BC_POP && opcode <= BC_SWAP) {
-        Shuffle shuffle = bytecode_shuffle(opcode);
+        ShuffleRule shuffle = bytecode_shuffle(opcode);
         const Cell *before = state->stack;
         u32 taken = shuffle.top + shuffle.under;
         state->stack = drop(before, taken);

@@ -4,7 +4,9 @@
 #include "link/hierarchy.h"
 #include "link/module.h"
 
-static bool any_realm_is_dead(void)
+static Realm *unlinked; /* and not yet freed */
+
+bool any_realm_is_dead(void)
 {
     const Realm *realm = realms;
     while (realm && realm_survives(realm))
@@ -18,10 +20,8 @@ static void count_unloaded(const Realm *realm)
         class_totals.unloaded += cls->file != NULL;
 }
 
-void realms_unload(void)
+static void unlink_dead_realms(void)
 {
-    if (!any_realm_is_dead())
-        return;
     class_lookup_purge();
     hierarchy_purge();
     for (Realm *realm = realms; realm; realm = realm->next) {
@@ -37,7 +37,18 @@ void realms_unload(void)
         } else {
             *link = realm->next;
             count_unloaded(realm);
-            realm_free(realm);
+            realm->next = unlinked;
+            unlinked = realm;
         }
+    }
+}
+
+void realms_unload(bool still_read)
+{
+    if (any_realm_is_dead())
+        unlink_dead_realms();
+    for (Realm *realm; !still_read && (realm = unlinked);) {
+        unlinked = realm->next;
+        realm_free(realm);
     }
 }

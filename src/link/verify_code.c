@@ -78,7 +78,7 @@ static void check_whole_values(Verifier *verifier, u32 below, u32 count)
 
 static void check_shuffle(Verifier *verifier, Opcode opcode)
 {
-    Shuffle shuffle = bytecode_shuffle(opcode);
+    ShuffleRule shuffle = bytecode_shuffle(opcode);
     check_whole_values(verifier, 0, shuffle.top);
     check_whole_values(verifier, shuffle.top, shuffle.under);
     Type taken[4];

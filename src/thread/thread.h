@@ -47,8 +47,9 @@ struct Thread {
     Ref current;   /* Thread.currentThread(): a virtual thread while one is mounted */
     Ref carrier;   /* the platform java.lang.Thread; null for a service thread */
     Ref scoped_value_cache;
-    Slot result; /* of a call, on its way to the interpreter; never a root */
-    u32 state;   /* ThreadState */
+    Slot result;   /* of a call, on its way to the interpreter; never a root */
+    void *leaf_sp; /* the Java stack pointer, while compiled code calls a leaf function */
+    u32 state;     /* ThreadState */
 
     uintptr_t stack_limit;   /* a Java frame below this is a stack overflow */
     Slot *stack_base;        /* the end of the Java stack, which grows down */
@@ -58,6 +59,7 @@ struct Thread {
     Anchor *anchors;         /* earlier stretches, newest first */
     u32 upcalls;             /* calls from C to Java that have not returned */
     u32 preempt_refusals;    /* polls since REQUEST_PREEMPT that were no place to unmount */
+    bool top_frame_is_stale; /* see stack_deoptimize_top */
     struct ContinuationEntry *continuation; /* the innermost one that is mounted */
 
     const void *jni_functions; /* a JNIEnv points here */

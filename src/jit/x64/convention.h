@@ -48,11 +48,13 @@ static inline Operand object_class(Register ref)
 /* All are called, and may change the flags. */
 typedef struct RuntimeGates {
     /* These need a Site. The result is in rax. */
-    LowPointer call[RUNTIME_COUNT];        /* loses every register */
-    LowPointer call_saving[RUNTIME_COUNT]; /* keeps all but rax, and the low 64 bits of xmm0 to xmm15 */
-    LowPointer throw;                      /* the exception, not null, is in rax */
-    LowPointer trap;                       /* deoptimises; any register may hold a value */
-    LowPointer deoptimize_on_return;       /* what a revoked blob is patched to call */
+    LowPointer call[RUNTIME_COUNT];           /* loses every register */
+    LowPointer call_saving[RUNTIME_COUNT];    /* keeps all but rax, and the low 64 bits of xmm0 to xmm15 */
+    LowPointer call_with_pair[RUNTIME_COUNT]; /* `call`, with the arguments in r10 and r11 */
+    LowPointer select;                        /* `lookup_method`, then RUNTIME_SELECT if need be */
+    LowPointer throw;                         /* the exception, not null, is in rax */
+    LowPointer trap;                          /* deoptimises; any register may hold a value */
+    LowPointer deoptimize_on_return;          /* what a revoked blob is patched to call */
 
     /* These are leaves, and need no Site. */
     LowPointer leaf; /* the C function in rax, by the C convention, on the C stack */

@@ -246,17 +246,17 @@ static void emit_local(ClassWriter *writer, Opcode opcode, u32 slot)
     put_u8(&writer->methods, slot);
 }
 
-void emit_load(ClassWriter *writer, BasicType type, u32 slot)
+void emit_typed_load(ClassWriter *writer, BasicType type, u32 slot)
 {
     emit_local(writer, typed(BC_ILOAD, type), slot);
 }
 
-void emit_store(ClassWriter *writer, BasicType type, u32 slot)
+void emit_typed_store(ClassWriter *writer, BasicType type, u32 slot)
 {
     emit_local(writer, typed(BC_ISTORE, type), slot);
 }
 
-void emit_return(ClassWriter *writer, BasicType type)
+void emit_typed_return(ClassWriter *writer, BasicType type)
 {
     emit(writer, typed(BC_IRETURN, type));
 }

@@ -42,9 +42,9 @@ void emit(ClassWriter *writer, Opcode opcode);
 void emit_indexed(ClassWriter *writer, Opcode opcode, u16 index);
 void emit_int(ClassWriter *writer, i16 value);
 void emit_string(ClassWriter *writer, Symbol *text);
-void emit_load(ClassWriter *writer, BasicType type, u32 slot);
-void emit_store(ClassWriter *writer, BasicType type, u32 slot);
-void emit_return(ClassWriter *writer, BasicType type);
+void emit_typed_load(ClassWriter *writer, BasicType type, u32 slot);
+void emit_typed_store(ClassWriter *writer, BasicType type, u32 slot);
+void emit_typed_return(ClassWriter *writer, BasicType type);
 /* A branch forward, to wherever emit_target is called with its result. */
 u32 emit_branch(ClassWriter *writer, Opcode opcode);
 void emit_target(ClassWriter *writer, u32 branch);

@@ -40,7 +40,7 @@ static void emit_helper(ClassWriter *writer, const char *name, const char *befor
 
 static void emit_text_field(ClassWriter *writer, u32 slot, Symbol *name, Symbol *descriptor)
 {
-    emit_load(writer, TYPE_OBJECT, slot);
+    emit_typed_load(writer, TYPE_OBJECT, slot);
     emit_get_field(writer, class_declared_field(known_classes[KNOWN_WeftConcat], name, descriptor));
 }
 
@@ -58,31 +58,31 @@ static void emit_concatenation(ClassWriter *writer, Class *const *types, u32 cou
     u32 slot = 0;
     for (u32 i = 0; i < count; slot += type_facts[types[i++]->type].slots) {
         BasicType type = types[i]->type;
-        emit_load(writer, type, slot);
+        emit_typed_load(writer, type, slot);
         if (written_type(types[i]) == TYPE_OBJECT) {
             emit_helper(writer, "stringOf", "", forms[type].parameter, ")" STRING);
             emit(writer, BC_DUP);
-            emit_store(writer, TYPE_OBJECT, slot);
+            emit_typed_store(writer, TYPE_OBJECT, slot);
         }
         emit_helper(writer, "mix", "J", forms[type].written, ")J");
     }
-    emit_store(writer, TYPE_LONG, measure_slot);
+    emit_typed_store(writer, TYPE_LONG, measure_slot);
 
     emit_constant(writer, text_slot, count);
-    emit_load(writer, TYPE_LONG, measure_slot);
+    emit_typed_load(writer, TYPE_LONG, measure_slot);
     emit_helper(writer, "newArrayWithSuffix", STRING, "J", ")[B");
     emit(writer, BC_DUP);
-    emit_store(writer, TYPE_OBJECT, bytes_slot);
-    emit_load(writer, TYPE_LONG, measure_slot);
+    emit_typed_store(writer, TYPE_OBJECT, bytes_slot);
+    emit_typed_load(writer, TYPE_LONG, measure_slot);
     for (u32 i = count; i-- > 0;) {
         slot -= type_facts[types[i]->type].slots;
-        emit_load(writer, TYPE_OBJECT, bytes_slot);
-        emit_load(writer, written_type(types[i]), slot);
+        emit_typed_load(writer, TYPE_OBJECT, bytes_slot);
+        emit_typed_load(writer, written_type(types[i]), slot);
         emit_constant(writer, text_slot, i);
         emit_helper(writer, "prepend", "J[B", forms[types[i]->type].written, STRING ")J");
     }
     emit_helper(writer, "newString", "[B", "J", ")" STRING);
-    emit_return(writer, TYPE_OBJECT);
+    emit_typed_return(writer, TYPE_OBJECT);
 }
 
 static Method *write_concatenator(Thread *self, Class *const *types, u32 count, Symbol *descriptor)

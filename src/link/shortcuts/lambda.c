@@ -232,7 +232,7 @@ static bool emit_result(Lambda *lambda, Class *declared)
 
 static void emit_captured(Lambda *lambda, u32 index)
 {
-    emit_load(&lambda->writer, TYPE_OBJECT, 0);
+    emit_typed_load(&lambda->writer, TYPE_OBJECT, 0);
     emit_indexed(&lambda->writer, BC_GETFIELD, lambda->fields[index]);
 }
 
@@ -260,15 +260,15 @@ static Symbol *write_constructor(Lambda *lambda)
     free(text);
 
     writer_begin_method(writer, ACC_PRIVATE, SYMBOL("<init>"), descriptor);
-    emit_load(writer, TYPE_OBJECT, 0);
+    emit_typed_load(writer, TYPE_OBJECT, 0);
     emit_known_call(writer, KNOWN_Object, "<init>", "()V");
     u32 slot = 1;
     for (u32 i = 0; i < captured->count; slot += type_facts[captured->parameters[i++]->type].slots) {
-        emit_load(writer, TYPE_OBJECT, 0);
-        emit_load(writer, captured->parameters[i]->type, slot);
+        emit_typed_load(writer, TYPE_OBJECT, 0);
+        emit_typed_load(writer, captured->parameters[i]->type, slot);
         emit_indexed(writer, BC_PUTFIELD, lambda->fields[i]);
     }
-    emit_return(writer, TYPE_VOID);
+    emit_typed_return(writer, TYPE_VOID);
     writer_end_method(writer, 3, slot);
     return descriptor;
 }
@@ -282,9 +282,9 @@ static void write_factory(Lambda *lambda, Symbol *constructor)
     emit(writer, BC_DUP);
     u32 slot = 0;
     for (u32 i = 0; i < captured->count; slot += type_facts[captured->parameters[i++]->type].slots)
-        emit_load(writer, captured->parameters[i]->type, slot);
+        emit_typed_load(writer, captured->parameters[i]->type, slot);
     emit_own_constructor_call(writer, constructor);
-    emit_return(writer, TYPE_OBJECT);
+    emit_typed_return(writer, TYPE_OBJECT);
     writer_end_method(writer, 2 + slot, slot);
 }
 
@@ -305,7 +305,7 @@ static bool write_forwarder(Lambda *lambda, Symbol *descriptor, u16 access)
         emit_captured(lambda, i);
     for (u32 i = 0; i < declared.count; slot += type_facts[declared.parameters[i++]->type].slots) {
         Class *enforced = lambda->enforced.parameters[i];
-        emit_load(writer, declared.parameters[i]->type, slot);
+        emit_typed_load(writer, declared.parameters[i]->type, slot);
         if (!class_is_subtype(enforced, declared.parameters[i]) ||
             !emit_conversion(writer, declared.parameters[i], enforced, true) ||
             !emit_conversion(writer, enforced, lambda->type.parameters[captures + i], false))
@@ -314,7 +314,7 @@ static bool write_forwarder(Lambda *lambda, Symbol *descriptor, u16 access)
     emit_call(writer, lambda->named, lambda->target);
     if (!emit_result(lambda, declared.result))
         return false;
-    emit_return(writer, declared.result->type);
+    emit_typed_return(writer, declared.result->type);
     writer_end_method(writer, lambda->target->argument_slots + 2u, slot);
     return true;
 }
@@ -365,7 +365,7 @@ static bool write_replacement(Lambda *lambda)
                     "(Ljava/lang/Class;" STRING STRING STRING "I" STRING STRING STRING STRING
                     "[Ljava/lang/Object;)V");
 #undef STRING
-    emit_return(writer, TYPE_OBJECT);
+    emit_typed_return(writer, TYPE_OBJECT);
     writer_end_method(writer, 16, 1);
     return true;
 }

@@ -38,7 +38,7 @@ static bool take_components(Site *site, Components *components)
 
 static void emit_component(ClassWriter *writer, u32 record_slot, const Field *field)
 {
-    emit_load(writer, TYPE_OBJECT, record_slot);
+    emit_typed_load(writer, TYPE_OBJECT, record_slot);
     emit_get_field(writer, field);
 }
 
@@ -55,7 +55,7 @@ static void emit_answer_unless(ClassWriter *writer, Opcode branch, bool answer)
 {
     u32 onward = emit_branch(writer, branch);
     emit_int(writer, answer);
-    emit_return(writer, TYPE_INT);
+    emit_typed_return(writer, TYPE_INT);
     emit_target(writer, onward);
 }
 
@@ -88,19 +88,19 @@ static bool link_equals(Site *site, const Components *components)
 {
     ClassWriter writer;
     site_begin_adapter(site, &writer, "Equals", NULL);
-    emit_load(&writer, TYPE_OBJECT, 0);
-    emit_load(&writer, TYPE_OBJECT, 1);
+    emit_typed_load(&writer, TYPE_OBJECT, 0);
+    emit_typed_load(&writer, TYPE_OBJECT, 1);
     emit_answer_unless(&writer, BC_IF_ACMPNE, true);
-    emit_load(&writer, TYPE_OBJECT, 1);
+    emit_typed_load(&writer, TYPE_OBJECT, 1);
     emit_class(&writer, BC_INSTANCEOF, site->user);
     emit_answer_unless(&writer, BC_IFNE, false);
-    emit_load(&writer, TYPE_OBJECT, 1);
+    emit_typed_load(&writer, TYPE_OBJECT, 1);
     emit_class(&writer, BC_CHECKCAST, site->user);
-    emit_store(&writer, TYPE_OBJECT, 1);
+    emit_typed_store(&writer, TYPE_OBJECT, 1);
     for (u32 i = components->count; i-- > 0;)
         emit_comparison(&writer, components->fields[i], components->types[i]);
     emit_int(&writer, true);
-    emit_return(&writer, TYPE_INT);
+    emit_typed_return(&writer, TYPE_INT);
     return site_end_adapter(site, &writer, 4, 2);
 }
 
@@ -135,7 +135,7 @@ static bool link_hash_code(Site *site, const Components *components)
         }
         emit_hash(&writer, components->fields[i], components->types[i]);
     }
-    emit_return(&writer, TYPE_INT);
+    emit_typed_return(&writer, TYPE_INT);
     return site_end_adapter(site, &writer, 3, 1);
 }
 
@@ -180,9 +180,9 @@ static bool link_to_string(Site *site, const Components *components)
     free(descriptor);
     for (u32 i = 0; i < components->count; i++)
         emit_component(&writer, 0, components->fields[i]);
-    emit_load(&writer, TYPE_OBJECT, 1);
+    emit_typed_load(&writer, TYPE_OBJECT, 1);
     emit_call(&writer, join->holder, join);
-    emit_return(&writer, TYPE_OBJECT);
+    emit_typed_return(&writer, TYPE_OBJECT);
     return site_end_adapter(site, &writer, join->argument_slots, 2);
 }
 

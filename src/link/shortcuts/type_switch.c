@@ -8,20 +8,20 @@ enum { VALUE = 0, RESTART = 1, MAX_LABELS = 1000 };
 static void emit_return_int(ClassWriter *writer, i16 value)
 {
     emit_int(writer, value);
-    emit_return(writer, TYPE_INT);
+    emit_typed_return(writer, TYPE_INT);
 }
 
 static void emit_argument_checks(ClassWriter *writer, i16 labels)
 {
-    emit_load(writer, TYPE_INT, RESTART);
+    emit_typed_load(writer, TYPE_INT, RESTART);
     u32 from_start = emit_branch(writer, BC_IFEQ);
-    emit_load(writer, TYPE_INT, RESTART);
+    emit_typed_load(writer, TYPE_INT, RESTART);
     emit_int(writer, (i16)(labels + 1));
     emit_known_call(writer, KNOWN_Objects, "checkIndex", "(II)I");
     emit(writer, BC_POP);
     emit_target(writer, from_start);
 
-    emit_load(writer, TYPE_OBJECT, VALUE);
+    emit_typed_load(writer, TYPE_OBJECT, VALUE);
     u32 present = emit_branch(writer, BC_IFNONNULL);
     emit_return_int(writer, -1);
     emit_target(writer, present);
@@ -33,13 +33,13 @@ static bool emit_match(Site *site, ClassWriter *writer)
     Symbol *text = site_take_text(site, POOL_STRING);
     if (text) {
         emit_string(writer, text);
-        emit_load(writer, TYPE_OBJECT, VALUE);
+        emit_typed_load(writer, TYPE_OBJECT, VALUE);
         emit_known_call(writer, KNOWN_String, "equals", "(Ljava/lang/Object;)Z");
         return true;
     }
     Class *cls = has_exception(site->self) ? NULL : site_take_class(site);
     if (cls) {
-        emit_load(writer, TYPE_OBJECT, VALUE);
+        emit_typed_load(writer, TYPE_OBJECT, VALUE);
         emit_class(writer, BC_INSTANCEOF, cls);
     }
     return cls;
@@ -62,7 +62,7 @@ bool link_type_switch(Site *site)
             return false;
         }
         u32 mismatch = emit_branch(&writer, BC_IFEQ);
-        emit_load(&writer, TYPE_INT, RESTART);
+        emit_typed_load(&writer, TYPE_INT, RESTART);
         emit_int(&writer, label);
         u32 passed = emit_branch(&writer, BC_IF_ICMPGT);
         emit_return_int(&writer, label);

@@ -1,0 +1,14 @@
+/* interpreter.h: the portable engine. It starts every method, resolves every instruction, and is where
+ * compiled code goes when it cannot go on. */
+#ifndef WEFT_INTERPRETER_H
+#define WEFT_INTERPRETER_H
+#include "interp/frame.h"
+
+/* Whether there is a compiler to count for. */
+extern bool interpreter_counts;
+
+/* Calls `callee` with Thread.arguments or, if that is NULL, passes Thread.result to the top frame. Runs
+ * interpreted frames until control must pass to other code, and keeps no state (F3). Then it returns either
+ * a compiled method to call with Thread.arguments, or NULL to return Thread.result to the top frame. */
+Method *interpret(Thread *self, Method *callee);
+#endif

@@ -1,0 +1,63 @@
+/* no_jit.c: stands in for src/jit on a CPU that has no back end. No frame is ever compiled. */
+#include "heap/host.h"
+#include "interp/compiled.h"
+#include "interp/engine_init.h"
+#include "link/engine.h"
+#include "link/loader.h"
+
+bool compiled_init(void)
+{
+    return false;
+}
+
+void compiled_note_exception(Code *code, u32 insn)
+{
+}
+
+LowPointer compiled_handler_entry(Code *code, u32 insn)
+{
+    return 0;
+}
+
+bool engine_revoke(const void *subject)
+{
+    return false;
+}
+
+bool engine_handle_fault(Thread *self, void *ucontext)
+{
+    return false;
+}
+
+Slot *engine_fault_sp(Thread *self, void *ucontext)
+{
+    return self->java_sp;
+}
+
+void host_visit_code(RootVisitor *visitor, bool young_only)
+{
+}
+
+void host_marking_begins(void)
+{
+}
+
+void host_marking_ends(bool (*is_live)(Ref))
+{
+    realms_unload(false);
+}
+
+#define NEEDS_COMPILED_CODE(declaration) \
+    declaration                          \
+    {                                    \
+        VM_UNREACHABLE();                \
+    }
+
+NEEDS_COMPILED_CODE(Slot compiled_call(Thread *self, Method *method))
+NEEDS_COMPILED_CODE(void compiled_tier_up(Thread *self))
+NEEDS_COMPILED_CODE(void compiled_frame_describe(Frame *frame))
+NEEDS_COMPILED_CODE(void compiled_frame_visit(const Frame *frame, RootVisitor *visitor))
+NEEDS_COMPILED_CODE(const struct Scope *compiled_scope_caller(Frame *frame, const struct Scope *scope))
+NEEDS_COMPILED_CODE(Object *compiled_scope_object(const Frame *frame, const struct Scope *scope, u32 local))
+NEEDS_COMPILED_CODE(Landing compiled_frame_catch(Thread *self, const Frame *frame))
+NEEDS_COMPILED_CODE(void engine_discard_revoked(Thread *self))

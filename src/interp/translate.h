@@ -1,0 +1,39 @@
+/* translate.h: one bytecode as one instruction. The decoder arranges them. */
+#ifndef WEFT_TRANSLATE_H
+#define WEFT_TRANSLATE_H
+#include "interp/code.h"
+
+typedef struct Translation {
+    Insn insn; /* without `top`; a branch's operand is its target's bci, and a switch has none */
+    Origin origin;
+} Translation;
+
+/* jsr and ret, which the decoder expands. Their operands are the target's bci and the local. */
+enum { OP_JSR = OP_COUNT, OP_RET };
+
+/* With the stack effect that ops.def gives, or that the type implies. */
+Translation translation_of(Op op, u32 operand);
+Translation translation_load(BasicType type, u32 local);
+Translation translation_return(BasicType type);
+Translation translation_call(Op op, u32 operand, u32 argument_slots, BasicType result);
+
+/* The bytecode has been verified, or is trusted. */
+Translation translate(const Method *method, const Bytecode *bytecode, u32 bci);
+
+/* The cases of a tableswitch or lookupswitch. Case `count` is the default. */
+typedef struct SwitchBytes {
+    const u8 *operands;
+    u32 bci, count;
+    bool table;
+} SwitchBytes;
+
+SwitchBytes switch_bytes(const Bytecode *bytecode, u32 bci);
+i32 switch_bytes_key(const SwitchBytes *cases, u32 index);
+u32 switch_bytes_target(const SwitchBytes *cases, u32 index);
+
+/* Booleans, bytes, chars and shorts are ints on the operand stack. */
+static inline BasicType stack_type(BasicType type)
+{
+    return type != TYPE_VOID && type_facts[type].shift < 2 ? TYPE_INT : type;
+}
+#endif

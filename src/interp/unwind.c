@@ -1,0 +1,60 @@
+/* unwind.c: finding the handler of an exception, in frames of every kind. */
+#include "interp/compiled.h"
+#include "interp/continuation.h"
+#include "interp/operations.h"
+#include "thread/safepoint.h"
+
+/* A catch type that cannot be resolved replaces the exception with the reason. */
+static bool catches(Thread *self, Code *code, const Handler *handler)
+{
+    if (!handler->class_index)
+        return true;
+    Object *exception = take_exception(self);
+    Class *cls = resolve_class(self, code->file, handler->class_index);
+    if (!cls)
+        return false;
+    self->exception = encode(exception);
+    return is_instance(exception, cls);
+}
+
+/* For an interpreted or baseline frame. */
+static bool catch_in(Thread *self, const Frame *frame)
+{
+    Code *code = frame->code;
+    compiled_note_exception(code, frame->insn);
+    for (const Handler *handler = code->handlers; handler < code->handlers + code->handler_count; handler++) {
+        if (frame->insn < handler->start || frame->insn >= handler->end || !catches(self, code, handler))
+            continue;
+        /* A handler that throws to itself is a loop with no OP_LOOP. */
+        safepoint_poll(self);
+        frame_locals(frame->sp)[code->local_count] = encode(take_exception(self));
+        LowPointer compiled = compiled_handler_entry(code, handler->target);
+        frame_interpret_at(frame->sp, code, handler->target, compiled ? compiled : gates.retry);
+        return true;
+    }
+    return false;
+}
+
+void unwind(Thread *self)
+{
+    for (Frame frame;;) {
+        frame_at(self->java_sp, &frame);
+        switch (frame.kind) {
+        case FRAME_UPCALL: return;
+        case FRAME_THAW: continuation_thaw_more(self); continue;
+        case FRAME_INTERPRETED:
+        case FRAME_BASELINE:
+            if (catch_in(self, &frame))
+                return;
+            break;
+        case FRAME_OPTIMIZED:
+            switch (compiled_frame_catch(self, &frame)) {
+            case LANDING_READY: return;
+            case LANDING_INTERPRETED: continue;
+            case LANDING_NONE: break;
+            }
+        }
+        self->java_sp = frame_caller_sp(&frame);
+        safepoint_poll(self);
+    }
+}

@@ -1,0 +1,164 @@
+#include "jit/deoptimize.h"
+
+#include "base/log.h"
+#include "heap/roots.h"
+#include "interp/compiled.h"
+#include "jit/runtime.h"
+#include "jit/tiers.h"
+#include "thread/monitor.h"
+
+typedef struct Deoptimization {
+    const Frame *frame;
+    VECTOR(Handle *) objects; /* the site's virtual objects */
+    VECTOR(Ref) locks;
+    /* The new frames, built aside, since they overwrite the old one. */
+    Slot *image;
+    size_t image_slots;
+} Deoptimization;
+
+static Slot value_of(const Deoptimization *deoptimization, const Binding *binding)
+{
+    if (binding->location >> LOCATION_INDEX_BITS == IN_VIRTUAL)
+        return deoptimization->objects.items[binding->location & MAX_LOCATION_INDEX]->ref;
+    Slot value = *frame_location(deoptimization->frame, binding->location);
+    return type_facts[binding->type].slots == 2 ? value : (u32)value;
+}
+
+static const StoredVirtual *next_virtual(const StoredVirtual *stored)
+{
+    return (const StoredVirtual *)((const u8 *)stored + stored_virtual_size(stored->binding_count));
+}
+
+static bool materialize(Thread *self, Deoptimization *deoptimization)
+{
+    const Frame *frame = deoptimization->frame;
+    const SiteDetails *details = site_details(frame->blob, frame->site);
+    const StoredVirtual *first = (const StoredVirtual *)(frame->blob->tables->data + details->virtuals),
+                        *stored = first;
+    for (u32 index = 0; index < details->virtual_count; index++, stored = next_virtual(stored)) {
+        Class *cls = low_address(stored->cls);
+        Object *object = class_is_array(cls) ? new_array(self, cls, stored->length) : new_instance(self, cls);
+        if (!object)
+            return false;
+        vector_push(&deoptimization->objects, handle_new(object));
+    }
+    stored = first;
+    for (u32 index = 0; index < details->virtual_count; index++, stored = next_virtual(stored)) {
+        for (const Binding *binding = stored->bindings; binding < stored->bindings + stored->binding_count;
+             binding++) {
+            u8 *address = (u8 *)handle_get(deoptimization->objects.items[index]) + binding->target;
+            store_slot(binding->type, address, value_of(deoptimization, binding));
+            write_barrier(address);
+        }
+    }
+    return true;
+}
+
+static void build_frames(Deoptimization *deoptimization)
+{
+    const Frame *frame = deoptimization->frame;
+    for (const Scope *scope = frame->scope; scope; scope = scope_caller(frame->blob, scope))
+        deoptimization->image_slots += 1 + ((const Code *)low_address(scope->code))->frame_slots;
+    Slot *sp = deoptimization->image = allocate(deoptimization->image_slots * sizeof(Slot));
+
+    for (const Scope *scope = frame->scope; scope; scope = scope_caller(frame->blob, scope)) {
+        Code *code = low_address(scope->code);
+        bool retries = scope == frame->scope && frame->pause != PAUSE_IN_CALL;
+        frame_interpret_at(sp, code, scope->insn, retries ? gates.retry : gates.after_call);
+        for (u32 index = scope->binding_count; index--;) {
+            const Binding *binding = &scope->bindings[index];
+            if (binding->target == ELIDED_LOCK)
+                vector_push(&deoptimization->locks, (Ref)value_of(deoptimization, binding));
+            else
+                frame_locals(sp)[binding->target] = value_of(deoptimization, binding);
+        }
+        sp += 1 + code->frame_slots;
+    }
+}
+
+Slot deoptimize(Thread *self, const Frame *frame, Slot result)
+{
+    bool returns_object =
+        frame->pause == PAUSE_IN_CALL && frame->code->origins[frame->insn].result == TYPE_OBJECT;
+    Object *returned = returns_object && !has_exception(self) ? slot_object(result) : NULL;
+    Object *exception = take_exception(self);
+
+    Deoptimization deoptimization = {.frame = frame};
+    if (materialize(self, &deoptimization)) {
+        build_frames(&deoptimization);
+        self->java_sp = memcpy(frame_caller_sp(frame) - deoptimization.image_slots, deoptimization.image,
+                               deoptimization.image_slots * sizeof(Slot));
+        /* No other thread can hold these, so nothing blocks or collects. */
+        while (deoptimization.locks.count)
+            monitor_enter(self, decode(vector_pop(&deoptimization.locks)));
+        self->exception = encode(exception);
+    } else {
+        self->java_sp = frame_caller_sp(frame);
+    }
+
+    VECTOR_FOR_EACH (handle, &deoptimization.objects)
+        handle_free(*handle);
+    vector_free(&deoptimization.objects);
+    vector_free(&deoptimization.locks);
+    free(deoptimization.image);
+    return returns_object ? encode(returned) : result;
+}
+
+static void note_trap(const Frame *frame, TrapReason reason)
+{
+    static const char *const names[] = {
+#define TRAP(name) #name,
+        TRAP_REASONS(TRAP)
+#undef TRAP
+    };
+    log_info(LOG_JIT, "trap      %s: %s at bytecode %d of %s",
+             method_external_name(frame->blob->code->method), names[reason],
+             frame->code->origins[frame->insn].bci, method_external_name(frame->code->method));
+    profile_note_trap(profile_of(frame->code), frame->insn, reason);
+    tiers_note_trap((Blob *)frame->blob, reason);
+}
+
+Slot runtime_trap(Thread *self, Slot *arguments)
+{
+    Frame frame;
+    frame_at(self->java_sp, &frame);
+    note_trap(&frame, frame.site->trap);
+    return deoptimize(self, &frame, 0);
+}
+
+Slot runtime_deoptimize_on_return(Thread *self, Slot *arguments)
+{
+    Frame frame;
+    frame_at(self->java_sp, &frame);
+    return deoptimize(self, &frame, frame.registers[0]);
+}
+
+static bool has_handler(const Frame *frame)
+{
+    for (const Scope *scope = frame->scope; scope; scope = scope_caller(frame->blob, scope)) {
+        const Code *code = low_address(scope->code);
+        for (const Handler *handler = code->handlers; handler < code->handlers + code->handler_count;
+             handler++)
+            if (scope->insn >= handler->start && scope->insn < handler->end)
+                return true;
+    }
+    return false;
+}
+
+Landing compiled_frame_catch(Thread *self, const Frame *frame)
+{
+    if (frame->site->landing && !frame->blob->patched) {
+        self->result = encode(take_exception(self));
+        self->java_sp = frame->sp;
+        *frame->sp = low_pointer(frame->blob->start) + frame->site->landing;
+        return LANDING_READY;
+    }
+    if (!has_handler(frame))
+        return LANDING_NONE;
+    /* A stack overflow or a full heap strikes anywhere, so compiling again would not help. */
+    if (!frame->blob->patched &&
+        !is_instance(decode(self->exception), known_classes[KNOWN_VirtualMachineError]))
+        note_trap(frame, TRAP_EXCEPTION);
+    deoptimize(self, frame, 0);
+    return LANDING_INTERPRETED;
+}

@@ -1,0 +1,207 @@
+#include "jit/tiers.h"
+
+#include "base/log.h"
+#include "base/options.h"
+#include "interp/compiled.h"
+#include "jit/backend.h"
+#include "jit/code_space.h"
+#include "jit/compile_queue.h"
+#include "jit/lifetime.h"
+#include "link/engine.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    /* A method that has been called less often is hot because of a loop, and may never be called again. */
+    FEW_CALLS = 64,
+    /* Discards for one reason before the optimiser distrusts such guesses, and before it gives up. */
+    DISTRUST_LIMIT = 8,
+    REFUSAL_LIMIT = 64,
+    /* Parts of the threshold to wait: for a compilation, for a new profile, and to enter a loop's code. */
+    QUEUED_DIVISOR = 4,
+    REPROFILE_DIVISOR = 4,
+    LOOP_ENTRY_DIVISOR = 256,
+};
+
+static int perf_map = -1;
+
+bool compiled_init(void)
+{
+    if (options.MaxTier == 0)
+        return false;
+    if (!code_space_init()) {
+        log_warning(LOG_JIT, "The system forbids executable memory, so Weft only interprets");
+        return false;
+    }
+    if (options.PerfMap) {
+        char *path = format_string("/tmp/perf-%d.map", getpid());
+        unlink(path);
+        perf_map = open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600);
+        if (perf_map < 0)
+            log_warning(LOG_JIT, "Cannot create %s", path);
+        else
+            dprintf(perf_map, "%x %x Weft gates\n", low_pointer(code_space), code_space_gates_size());
+        free(path);
+    }
+    return true;
+}
+
+void tiers_announce(const Blob *blob)
+{
+    const char *tier = blob->kind == BLOB_BASELINE ? "baseline"
+                       : blob->loop == NO_LOOP     ? "optimised"
+                                                   : "loop";
+    const Method *method = blob->code->method;
+    log_at(LOG_JIT, blob->kind == BLOB_BASELINE ? LEVEL_DEBUG : LEVEL_INFO, "%-9s %s, %u bytes at %p", tier,
+           method_external_name(method), blob->size, (void *)blob->start);
+    if (perf_map >= 0)
+        dprintf(perf_map, "%x %x %s.%s [%s]\n", low_pointer(blob->start), blob->size,
+                class_external_name(method->holder), method->name->text, tier);
+}
+
+i32 tiers_budget(u32 divisor)
+{
+    return (i32)MIN(options.OptimizeThreshold * CALL_COST / divisor, INT32_MAX);
+}
+
+static Blob *baseline_of(Code *code)
+{
+    Profile *profile = profile_of(code);
+    Blob *blob = load_acquire(&profile->baseline);
+    if (blob)
+        return blob;
+    blob = baseline_compile(code, profile);
+    if (!blob)
+        return NULL;
+    /* If a rival was first, this blob is merely never entered again. */
+    mutex_lock(&code_lock);
+    if (!profile->baseline) {
+        store_release(&profile->baseline, blob);
+        store_release(&code->method->entry, low_pointer(blob->start));
+    }
+    mutex_unlock(&code_lock);
+    tiers_announce(blob);
+    return blob;
+}
+
+/* Once there is baseline code the budget stays spent, so the interpreter hands over at every chance. */
+void compiled_tier_up(Thread *self)
+{
+    Frame frame;
+    frame_at(self->java_sp, &frame);
+    Blob *blob = baseline_of(frame.code);
+    frame.code->budget = blob ? 0 : INT32_MAX;
+    if (blob)
+        *frame.sp = blob_entry_at(blob, frame.insn);
+}
+
+LowPointer compiled_handler_entry(Code *code, u32 insn)
+{
+    const Profile *profile = load_acquire(&code->profile);
+    const Blob *blob = profile ? load_acquire(&profile->baseline) : NULL;
+    return blob ? blob_entry_at(blob, insn) : 0;
+}
+
+static Blob *loop_entry(Profile *profile, u32 loop)
+{
+    mutex_lock(&code_lock);
+    Blob *blob = profile->loop_entries;
+    while (blob && blob->loop != loop)
+        blob = blob->tables->next_loop_entry;
+    mutex_unlock(&code_lock);
+    return blob;
+}
+
+void tiers_baseline_is_hot(Thread *self, u32 loop)
+{
+    Frame frame;
+    frame_at(self->java_sp, &frame);
+    Code *code = frame.code;
+    Profile *profile = code->profile;
+    profile->budget = profile->refused ? INT32_MAX : tiers_budget(QUEUED_DIVISOR);
+    if (profile->refused)
+        return;
+
+    bool has_method = load_acquire(&profile->optimized),
+         has_loop = loop != NO_LOOP && loop_entry(profile, loop);
+    bool few_calls = profile->calls < FEW_CALLS;
+    if (loop != NO_LOOP && !has_loop && (has_method || few_calls))
+        compile_request(self, code, loop);
+    else if (!has_method && (loop == NO_LOOP || !few_calls || profile->calls > 1))
+        compile_request(self, code, NO_LOOP);
+
+    /* Nothing polls from here on, so the blob cannot be revoked before the frame is in it. */
+    const Blob *blob = loop == NO_LOOP ? NULL : loop_entry(profile, loop);
+    if (blob) {
+        profile->budget = tiers_budget(LOOP_ENTRY_DIVISOR);
+        *frame.sp = low_pointer(blob->start);
+    }
+}
+
+static void make_current(Blob *blob)
+{
+    Profile *profile = blob->code->profile;
+    mutex_lock(&code_lock);
+    if (blob->loop != NO_LOOP) {
+        blob->tables->next_loop_entry = profile->loop_entries;
+        profile->loop_entries = blob;
+        profile->budget = 0;
+    } else {
+        if (profile->optimized)
+            tiers_retire(profile->optimized);
+        store_release(&profile->optimized, blob);
+        store_release(&blob->code->method->entry, low_pointer(blob->start));
+    }
+    mutex_unlock(&code_lock);
+}
+
+Outcome tiers_install(Thread *self, const BlobBuilder *builder, const MachineCode *machine_code)
+{
+    mutex_lock(&hierarchy_lock);
+    bool holds = true;
+    VECTOR_FOR_EACH (assumption, &builder->assumptions)
+        holds = holds && assumption->holds(assumption->subject, assumption->argument);
+    Blob *blob = holds ? blob_new(builder, machine_code) : NULL;
+    if (blob) {
+        lifetime_begin(blob);
+        make_current(blob);
+    }
+    mutex_unlock(&hierarchy_lock);
+    if (blob)
+        tiers_announce(blob);
+    return blob ? OUTCOME_INSTALLED : holds ? OUTCOME_REFUSED : OUTCOME_RETRY;
+}
+
+void tiers_retire(Blob *blob)
+{
+    if (blob->retired)
+        return;
+    blob->retired = true;
+    Profile *profile = blob->code->profile;
+    profile->budget = tiers_budget(REPROFILE_DIVISOR);
+    if (profile->optimized == blob) {
+        store_relaxed(&profile->optimized, NULL);
+        store_release(&blob->code->method->entry, low_pointer(profile->baseline->start));
+    }
+    for (Blob **link = &profile->loop_entries; *link; link = &(*link)->tables->next_loop_entry) {
+        if (*link == blob) {
+            *link = blob->tables->next_loop_entry;
+            break;
+        }
+    }
+}
+
+void tiers_note_trap(Blob *blob, TrapReason reason)
+{
+    Profile *profile = blob->code->profile;
+    mutex_lock(&code_lock);
+    if (!blob->retired) {
+        tiers_retire(blob);
+        u8 discards = ++profile->discards[reason];
+        profile->distrusted |= (discards >= DISTRUST_LIMIT) << reason;
+        profile->refused |= discards >= REFUSAL_LIMIT;
+    }
+    mutex_unlock(&code_lock);
+}

@@ -1,0 +1,256 @@
+#include "thread/safepoint.h"
+
+#include "base/log.h"
+#include "base/machine.h"
+
+#include <limits.h>
+
+/* About as long as a sleep and a wake-up take. */
+enum { SPIN_NANOS = 30 * 1000 };
+
+typedef struct Stop {
+    const char *name;
+    Thread *(*find)(void *); /* NULL stops the world */
+    void (*world_operation)(void *);
+    void (*thread_operation)(Thread *, void *);
+    void *argument;
+
+    Thread *target;
+    u32 thread_count, running_count;
+    i64 began, reached, ended;
+} Stop;
+
+/* A futex word whose lowest bit says that somebody sleeps on it. */
+enum { SLEEPER = 1, STEP = 2 };
+
+static u32 stopper;   /* STEP while a thread is stopping others */
+static u32 absent;    /* STEP for each thread that has REQUEST_ARRIVAL */
+static u32 releases;  /* STEP for each stop that has ended */
+static bool stopping; /* set under threads_lock; the list does not change meanwhile */
+static bool world_stopped;
+
+/* Returns once the word's value, but for SLEEPER, is no longer `seen`. */
+static void await_change(u32 *word, u32 seen, bool spin)
+{
+    seen &= ~SLEEPER;
+    if (spin && machine_processors() > 1) {
+        for (i64 until = os_nanos() + SPIN_NANOS;
+             (load_acquire(word) & ~SLEEPER) == seen && os_nanos() < until;)
+            cpu_relax();
+    }
+    for (u32 now; ((now = load_acquire(word)) & ~SLEEPER) == seen;) {
+        if (now & SLEEPER || compare_and_set(word, seen, seen | SLEEPER))
+            futex_wait(word, seen | SLEEPER, NO_DEADLINE);
+    }
+}
+
+static void publish(u32 *word, u32 value, int wake_count)
+{
+    if (exchange(word, value) & SLEEPER)
+        futex_wake(word, wake_count);
+}
+
+void safepoint_request(Thread *target, Request request)
+{
+    fetch_or(&target->requests, request);
+    store_release(&target->poll, POLL_ARMED);
+}
+
+/* See S4. A request that comes after the load arms the poll after the store. */
+static void disarm_if_idle(Thread *self)
+{
+    if (load_relaxed(&self->requests))
+        return;
+    store_seq_cst(&self->poll, self->stack_limit);
+    if (load_seq_cst(&self->requests))
+        store_relaxed(&self->poll, POLL_ARMED);
+}
+
+bool safepoint_take_request(Thread *self, Request request)
+{
+    if (!(load_relaxed(&self->requests) & request))
+        return false;
+    fetch_and(&self->requests, ~(u32)request);
+    disarm_if_idle(self);
+    return true;
+}
+
+/* For a thread that is SAFE. The thread and the stopper may both try; one of them counts it. */
+static void count_arrival(Thread *thread)
+{
+    if (fetch_and(&thread->requests, ~(u32)REQUEST_ARRIVAL) & REQUEST_ARRIVAL &&
+        fetch_add(&absent, -STEP) == (STEP | SLEEPER))
+        futex_wake(&absent, 1);
+}
+
+void safepoint_announce_safe(Thread *self)
+{
+    if (load_acquire(&self->requests) & REQUEST_ARRIVAL)
+        count_arrival(self);
+}
+
+void safepoint_await_release(Thread *self)
+{
+    for (;;) {
+        disarm_if_idle(self);
+        u32 seen = load_acquire(&releases);
+        if (!(load_seq_cst(&self->requests) & REQUEST_STOP))
+            return;
+        store_seq_cst(&self->state, THREAD_SAFE);
+        safepoint_announce_safe(self);
+        await_change(&releases, seen, false);
+        store_seq_cst(&self->state, THREAD_ACTIVE);
+    }
+}
+
+static NOINLINE void run_below_anchor(Thread *self, void (*function)(Thread *, void *), void *argument)
+{
+    Anchor anchor = {self->anchors, __builtin_dwarf_cfa(), self->c_frames};
+    self->anchors = &anchor;
+    function(self, argument);
+    self->anchors = anchor.outer;
+}
+
+NOINLINE void thread_anchored(Thread *self, void (*function)(Thread *, void *), void *argument)
+{
+    /* Puts the callers' registers in this frame, which the anchor covers. */
+    __builtin_unwind_init();
+    run_below_anchor(self, function, argument);
+    fence_compiler();
+}
+
+typedef struct Wait {
+    void (*wait)(void *);
+    void *argument;
+} Wait;
+
+static void wait_while_safe(Thread *self, void *argument)
+{
+    const Wait *wait = argument;
+    thread_become_safe(self);
+    wait->wait(wait->argument);
+    thread_become_active(self);
+}
+
+void thread_block(Thread *self, void (*wait)(void *), void *argument)
+{
+    VM_ASSERT(!mutex_ranks_held, "blocking with a VM lock held");
+    thread_anchored(self, wait_while_safe, &(Wait){wait, argument});
+}
+
+static void yield_anchored(Thread *self, void *unused)
+{
+    safepoint_await_release(self);
+}
+
+void safepoint_yield(Thread *self)
+{
+    VM_ASSERT(!mutex_ranks_held, "polling with a VM lock held");
+    thread_anchored(self, yield_anchored, NULL);
+}
+
+static void await_release_of(void *seen)
+{
+    await_change(&releases, *(u32 *)seen, true);
+}
+
+void safepoint_lock_threads(Thread *self)
+{
+    for (;;) {
+        mutex_lock(&threads_lock);
+        u32 seen = load_acquire(&releases);
+        if (!load_acquire(&stopping))
+            return;
+        mutex_unlock(&threads_lock);
+        if (self)
+            thread_block(self, await_release_of, &seen);
+        else
+            await_release_of(&seen);
+    }
+}
+
+static void become_stopper(Thread *self)
+{
+    while (!compare_and_set(&stopper, 0, STEP)) {
+        thread_become_safe(self);
+        await_change(&stopper, STEP, true);
+        thread_become_active(self);
+    }
+}
+
+static void await_arrivals(Thread *self, Stop *stop, Thread **targets)
+{
+    fence_heavy(); /* Note [Wake race] */
+    for (u32 index = 0; index < stop->thread_count; index++) {
+        if (targets[index] == self)
+            continue;
+        if (load_acquire(&targets[index]->state) == THREAD_SAFE)
+            count_arrival(targets[index]);
+        else
+            stop->running_count++;
+    }
+    /* Spinning would keep a thread that waits for this core from arriving. */
+    bool spin = stop->running_count < (u32)machine_processors();
+    for (u32 seen; (seen = load_acquire(&absent)) >= STEP;)
+        await_change(&absent, seen, spin);
+}
+
+static void run_stop(Thread *self, void *argument)
+{
+    Stop *stop = argument;
+    become_stopper(self);
+    stop->began = os_nanos();
+
+    mutex_lock(&threads_lock);
+    store_relaxed(&stopping, true);
+    stop->target = stop->find ? stop->find(stop->argument) : NULL;
+    Thread **targets = stop->find ? &stop->target : threads.items;
+    stop->thread_count = stop->find ? stop->target != NULL : threads.count;
+    u32 others = stop->thread_count - (!stop->find || stop->target == self);
+    store_relaxed(&absent, others * STEP);
+    for (u32 index = 0; index < stop->thread_count; index++)
+        if (targets[index] != self)
+            safepoint_request(targets[index], REQUEST_STOP | REQUEST_ARRIVAL);
+    mutex_unlock(&threads_lock);
+    if (others)
+        await_arrivals(self, stop, targets);
+
+    stop->reached = os_nanos();
+    if (!stop->find) {
+        store_relaxed(&world_stopped, true);
+        stop->world_operation(stop->argument);
+        store_relaxed(&world_stopped, false);
+    } else if (stop->target) {
+        stop->thread_operation(stop->target, stop->argument);
+    }
+    stop->ended = os_nanos();
+
+    for (u32 index = 0; index < stop->thread_count; index++)
+        fetch_and(&targets[index]->requests, ~(u32)REQUEST_STOP);
+    store_release(&stopping, false);
+    publish(&releases, (load_relaxed(&releases) & ~SLEEPER) + STEP, INT_MAX);
+    publish(&stopper, 0, INT_MAX);
+}
+
+void safepoint_run(Thread *self, const char *name, void (*operation)(void *), void *argument)
+{
+    VM_ASSERT(!mutex_ranks_held, "stopping the world with a VM lock held");
+    Stop stop = {.name = name, .world_operation = operation, .argument = argument};
+    thread_anchored(self, run_stop, &stop);
+    log_info(LOG_SAFEPOINT,
+             "Safepoint \"%s\", threads: %u, running: %u, time to stop: %ld ns, time stopped: %ld ns", name,
+             stop.thread_count, stop.running_count, stop.reached - stop.began, stop.ended - stop.reached);
+}
+
+bool safepoint_handshake(Thread *self, Thread *(*find)(void *), void (*operation)(Thread *, void *),
+                         void *argument)
+{
+    Stop stop = {.find = find, .thread_operation = operation, .argument = argument};
+    thread_anchored(self, run_stop, &stop);
+    return stop.target != NULL;
+}
+
+bool safepoint_world_is_stopped(void)
+{
+    return load_relaxed(&world_stopped);
+}

@@ -1,0 +1,90 @@
+#include "thread/thread.h"
+
+#include "thread/monitor.h"
+#include "thread/safepoint.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+/* What a call from C to Java leaves for the runtime and for native methods. */
+enum { C_STACK_SLACK = 96 * KB };
+
+THREAD_LOCAL Thread *current_thread;
+ThreadList threads;
+Mutex threads_lock = {.rank = RANK_THREADS};
+
+static LockRecord no_locks[1];
+
+/* The Thread lies at the end of its Java stack, so that both usually share one page. Overflow is checked
+ * explicitly; a guard page would only halve the number of threads that the kernel's map allows. */
+Thread *thread_new(size_t stack_size)
+{
+    size_t size = ALIGN_UP(STACK_SLACK + STACK_RESERVE + stack_size + sizeof(Thread), os_page_size());
+    u8 *start = os_reserve(size);
+    if (!start)
+        return NULL;
+    Thread *thread = (Thread *)(start + ALIGN_DOWN(size - sizeof(Thread), 64));
+    thread->mapping_size = size;
+    thread->stack_end = (uintptr_t)start;
+    thread->poll = thread->stack_limit = thread->stack_end + STACK_SLACK + STACK_RESERVE;
+    thread->java_sp = thread->stack_base = (Slot *)thread;
+    thread->lock_top = thread->lock_end = thread->lock_base = no_locks + 1;
+    return thread;
+}
+
+void thread_free(Thread *thread)
+{
+    locals_free(&thread->locals);
+    lock_stack_free(thread);
+    os_release((void *)thread->stack_end, thread->mapping_size);
+}
+
+static void find_c_stack(Thread *self)
+{
+    static THREAD_LOCAL struct {
+        void *low;
+        size_t size;
+    } stack;
+    if (!stack.size) {
+        pthread_attr_t attributes;
+        VM_CHECK(pthread_getattr_np(pthread_self(), &attributes) == 0, "cannot find this thread's stack");
+        pthread_attr_getstack(&attributes, &stack.low, &stack.size);
+        pthread_attr_destroy(&attributes);
+    }
+    self->c_stack_limit = (uintptr_t)stack.low + MIN(C_STACK_SLACK, stack.size / 2);
+    self->c_frames = (u8 *)stack.low + stack.size;
+}
+
+void thread_attach(Thread *self)
+{
+    static u32 attached;
+    static THREAD_LOCAL i32 os_id;
+    if (!os_id)
+        os_id = gettid();
+    current_thread = self;
+    self->os_id = os_id;
+    self->jni_functions = jni_function_table;
+    find_c_stack(self);
+
+    safepoint_lock_threads(NULL);
+    self->tlab.hash_state = ++attached * HASH_SPREAD | 1;
+    self->state = THREAD_ACTIVE;
+    self->index = threads.count;
+    vector_push(&threads, self);
+    mutex_unlock(&threads_lock);
+}
+
+void thread_detach(Thread *self)
+{
+    VM_ASSERT(self->java_sp == self->stack_base, "a thread with frames cannot detach");
+    safepoint_lock_threads(self);
+    heap_retire_tlab(&self->tlab);
+    vector_last(&threads)->index = self->index;
+    vector_remove_unordered(&threads, self->index);
+    self->state = THREAD_SAFE;
+    self->requests = 0;
+    self->poll = self->stack_limit;
+    self->exception = self->current = self->carrier = self->scoped_value_cache = 0;
+    mutex_unlock(&threads_lock);
+    current_thread = NULL;
+}
