@@ -88,7 +88,8 @@ static bool start_library(Thread *self)
     /* Class's initialiser must come before any mirror is used, and Method's gives reflection its access. */
     return initialize(self, KNOWN_String) && initialize(self, KNOWN_System) &&
            initialize(self, KNOWN_Class) && set_unsafe_constants(self) && java_thread_create_main(self) &&
-           initialize(self, KNOWN_ReflectMethod) && run(self, KNOWN_System_initPhase1) && throw_init(self) &&
+           initialize(self, KNOWN_ReflectMethod) && initialize(self, KNOWN_Finalizer) &&
+           run(self, KNOWN_System_initPhase1) && throw_init(self) &&
            /* From here on reflection may use method handles. */
            initialize(self, KNOWN_MethodHandleNatives);
 }
