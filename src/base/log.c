@@ -350,6 +350,24 @@ static char *configure_output(char *fields)
     return open_file(output) ? NULL : format_string("Error opening log file '%s': %m", output->path);
 }
 
+static void update_levels(void)
+{
+    for (LogTag tag = 0; tag < LOG_TAG_COUNT; tag++) {
+        u8 level = LEVEL_OFF;
+        VECTOR_FOR_EACH (output, &outputs)
+            level = MAX(level, output->levels[tag]);
+        store_relaxed(&log_levels[tag], level);
+    }
+}
+
+void log_set_verbose(LogTag tag, bool verbose)
+{
+    mutex_lock(&lock);
+    output_named("stdout")->levels[tag] = verbose ? LEVEL_INFO : LEVEL_WARNING;
+    update_levels();
+    mutex_unlock(&lock);
+}
+
 char *log_configure(const char *configuration)
 {
     char *error = NULL;
@@ -359,11 +377,7 @@ char *log_configure(const char *configuration)
     } else if (strncmp(configuration, "async", 5) != 0) {
         error = configure_output(strdupa(configuration));
     }
-    memset(log_levels, LEVEL_OFF, sizeof log_levels);
-    VECTOR_FOR_EACH (output, &outputs) {
-        for (LogTag tag = 0; tag < LOG_TAG_COUNT; tag++)
-            log_levels[tag] = MAX(log_levels[tag], output->levels[tag]);
-    }
+    update_levels();
     return error;
 }
 

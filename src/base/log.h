@@ -44,5 +44,7 @@ void log_write(LogTag tag, LogLevel level, const char *format, ...) PRINTF_LIKE(
 
 /* Applies what follows "-Xlog:", before other threads exist. NULL, or a message for free(). */
 char *log_configure(const char *configuration);
+/* Turns a tag's information on the standard output on or off, at any time. */
+void log_set_verbose(LogTag tag, bool verbose);
 void log_print_help(void);
 #endif

@@ -19,6 +19,11 @@ LowPointer compiled_handler_entry(Code *code, u32 insn)
     return 0;
 }
 
+EngineTotals engine_totals(void)
+{
+    return (EngineTotals){0};
+}
+
 bool engine_revoke(const void *subject)
 {
     return false;

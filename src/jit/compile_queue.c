@@ -5,6 +5,7 @@
 #include "base/options.h"
 #include "heap/host.h"
 #include "jit/code_space.h"
+#include "link/engine.h"
 #include "thread/safepoint.h"
 
 #pragma weak optimize
@@ -24,6 +25,7 @@ static VECTOR(Task) tasks;
 static u32 thread_count, idle_count;
 static u32 arrivals; /* a futex word */
 static u32 compilations;
+static i64 compile_nanos;
 
 static Task *find_task(const Code *code, u32 loop)
 {
@@ -37,7 +39,9 @@ static void compile(Thread *self, Code *code, u32 loop)
 {
     u32 epoch = tiers_unload_epoch;
     fetch_add(&compilations, 1);
+    i64 start = os_nanos();
     Outcome outcome = optimize(self, code, loop);
+    fetch_add(&compile_nanos, os_nanos() - start);
     if (outcome == OUTCOME_REFUSED && epoch == tiers_unload_epoch) {
         log_info(LOG_JIT, "refused   %s", method_external_name(code->method));
         if (loop == NO_LOOP)
@@ -129,6 +133,11 @@ void compile_queue_forget_dead_classes(void)
     for (u32 index = tasks.count; index--;)
         if (!realm_survives(tasks.items[index].code->method->holder->realm))
             vector_remove_unordered(&tasks, index);
+}
+
+EngineTotals engine_totals(void)
+{
+    return (EngineTotals){code_space_used(), load_relaxed(&compile_nanos)};
 }
 
 bool compiler_is_busy(void)

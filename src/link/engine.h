@@ -6,6 +6,13 @@
 /* What Method.entry starts as. */
 LowPointer engine_initial_entry(void);
 
+typedef struct EngineTotals {
+    size_t code_bytes;
+    i64 compile_nanos; /* in the optimiser */
+} EngineTotals;
+
+EngineTotals engine_totals(void);
+
 /* Guards Method.overridden, subclass lists and call-site targets against the installation of code that
  * has made assumptions about them. */
 extern Mutex hierarchy_lock;

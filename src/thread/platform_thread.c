@@ -23,11 +23,6 @@ ThreadCounts thread_counts;
 static List pool, unused;
 static u32 non_daemons;
 
-static i64 id_of(const Object *thread)
-{
-    return FIELD_AT(i64, thread, offsets.Thread_tid);
-}
-
 static void set_eetop(Object *thread, PlatformThread *platform)
 {
     store_release(&FIELD_AT(uintptr_t, thread, offsets.Thread_eetop), (uintptr_t)platform);
@@ -135,6 +130,30 @@ i64 platform_thread_cpu_nanos(const PlatformThread *platform)
     return load_acquire(&platform->has_begun) ? read_clock(platform->cpu_clock) - platform->cpu_base : 0;
 }
 
+/* The low bits of a thread's clock say what it counts. This one advances by whole ticks. */
+static clockid_t user_clock(const PlatformThread *platform)
+{
+    enum { CLOCK_KIND_MASK = 3, CLOCK_KIND_USER = 1 };
+    return (platform->cpu_clock & ~CLOCK_KIND_MASK) | CLOCK_KIND_USER;
+}
+
+i64 platform_thread_user_nanos(const PlatformThread *platform)
+{
+    i64 total = platform_thread_cpu_nanos(platform);
+    i64 user = total ? read_clock(user_clock(platform)) - platform->user_base : 0;
+    return MIN(user, total);
+}
+
+/* Each reading is a system call, so a thread does this while nobody waits for it. */
+static void restart_clocks(PlatformThread *platform)
+{
+    platform->cpu_base = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    if (platform->cpu_base - platform->cpu_at_user_base > NANOS_PER_MILLI) {
+        platform->cpu_at_user_base = platform->cpu_base;
+        platform->user_base = read_clock(user_clock(platform));
+    }
+}
+
 u64 platform_thread_allocated_bytes(const PlatformThread *platform)
 {
     if (!load_acquire(&platform->has_begun))
@@ -154,7 +173,7 @@ static void occupy(Thread *self, PlatformThread *platform)
     ASSERT_LOCKED(&threads_lock);
     self->life = (Life){.platform = platform};
     platform->thread = self;
-    platform->cpu_base = 0;
+    platform->cpu_base = platform->user_base = platform->cpu_at_user_base = 0;
     pthread_getcpuclockid(pthread_self(), &platform->cpu_clock);
 }
 
@@ -187,7 +206,7 @@ void platform_thread_publish(Thread *self)
     mutex_lock(&threads_lock);
     enlist(self->life.platform, decode(self->carrier));
     mutex_unlock(&threads_lock);
-    log_info(LOG_THREAD, "#%ld attached, on OS thread %d", id_of(decode(self->carrier)), self->os_id);
+    log_info(LOG_THREAD, "#%ld attached, on OS thread %d", thread_id(decode(self->carrier)), self->os_id);
 }
 
 void platform_thread_abandon(Thread *self)
@@ -227,7 +246,7 @@ static NOINLINE void terminate(Thread *self, List *destination)
     carrier_became_idle(self);
 
     Object *thread = decode(self->carrier);
-    log_info(LOG_THREAD, "#%ld ended; OS thread %d %s", id_of(thread), self->os_id,
+    log_info(LOG_THREAD, "#%ld ended; OS thread %d %s", thread_id(thread), self->os_id,
              destination == &pool ? "joins the pool" : "leaves");
     monitor_enter(self, thread);
     mutex_lock(&threads_lock);
@@ -288,7 +307,7 @@ static NOINLINE bool run_task(Thread *self)
     take_identity(self);
     platform_thread_set_os_name(self, platform->task.os_name);
     carrier_became_busy(self);
-    log_info(LOG_THREAD, "#%ld runs as \"%s\", on OS thread %d", id_of(decode(self->carrier)),
+    log_info(LOG_THREAD, "#%ld runs as \"%s\", on OS thread %d", thread_id(decode(self->carrier)),
              platform->os_name, self->os_id);
     if (platform->task.run)
         platform->task.run(self, platform->task.argument);
@@ -308,8 +327,7 @@ static void serve(Thread *self, void *argument)
         goes_on = run_task(self);
         terminate(self, goes_on ? &pool : &unused);
         if (goes_on) {
-            /* Reading the clock is a system call, so it is done while nobody waits for this thread. */
-            platform->cpu_base = read_clock(CLOCK_THREAD_CPUTIME_ID);
+            restart_clocks(platform);
             WITHOUT_PINS(self, goes_on = await_task(self));
         }
     }
@@ -339,7 +357,7 @@ static bool fail_to_start(Thread *self, Object *thread, const Creation *creation
     recycle(creation->platform);
     thread_counts.started--;
     mutex_unlock(&threads_lock);
-    log_warning(LOG_THREAD, "#%ld could not start: %s", id_of(thread), creation->failure);
+    log_warning(LOG_THREAD, "#%ld could not start: %s", thread_id(thread), creation->failure);
     throw_new(self, KNOWN_OutOfMemoryError, "unable to create native thread: %s", creation->failure);
     free(creation->failure);
     return false;
@@ -348,7 +366,7 @@ static bool fail_to_start(Thread *self, Object *thread, const Creation *creation
 bool platform_thread_start(Thread *self, Object *thread, const Task *task)
 {
     i64 stack_size = requested_stack_size(thread);
-    log_info(LOG_THREAD, "#%ld is started by #%ld", id_of(thread), id_of(decode(self->current)));
+    log_info(LOG_THREAD, "#%ld is started by #%ld", thread_id(thread), thread_id(decode(self->current)));
 
     mutex_lock(&threads_lock);
     PlatformThread *pooled = stack_size <= 0 ? take_last(&pool) : NULL;
@@ -358,7 +376,7 @@ bool platform_thread_start(Thread *self, Object *thread, const Task *task)
     enlist(platform, thread);
     mutex_unlock(&threads_lock);
 
-    log_info(LOG_THREAD, "#%ld gets %s", id_of(thread),
+    log_info(LOG_THREAD, "#%ld gets %s", thread_id(thread),
              pooled ? "an OS thread of the pool" : "a new OS thread");
     if (pooled) {
         parker_signal(&platform->parker, SIGNAL_LOOK);

@@ -41,7 +41,8 @@ typedef struct PlatformThread {
     bool is_busy; /* see carrier_became_busy */
     bool has_begun;
     clockid_t cpu_clock;
-    i64 cpu_base;
+    i64 cpu_base, user_base;
+    i64 cpu_at_user_base;
     u64 allocation_base;
     char os_name[OS_NAME_SIZE];
 
@@ -87,5 +88,6 @@ void platform_thread_set_os_name(Thread *self, const char name[OS_NAME_SIZE]);
 
 /* Leaves, for a live thread, with threads_lock held. */
 i64 platform_thread_cpu_nanos(const PlatformThread *platform);
+i64 platform_thread_user_nanos(const PlatformThread *platform);
 u64 platform_thread_allocated_bytes(const PlatformThread *platform);
 #endif

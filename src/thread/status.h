@@ -32,6 +32,11 @@ static inline void thread_set_status(Object *thread, Status status)
         store_release(&FIELD_AT(u32, holder, offsets.FieldHolder_threadStatus), status);
 }
 
+static inline i64 thread_id(const Object *thread)
+{
+    return FIELD_AT(i64, thread, offsets.Thread_tid);
+}
+
 static inline bool thread_is_interrupted(const Object *thread)
 {
     return load_acquire(&FIELD_AT(u8, thread, offsets.Thread_interrupted));

@@ -103,7 +103,7 @@ static bool survey_carriers(bool preempt)
         if (!platform->thread)
             continue;
         Ref mounted = load_relaxed(&platform->thread->current);
-        i64 id = mounted ? FIELD_AT(i64, decode_nonnull(mounted), offsets.Thread_tid) : 0;
+        i64 id = mounted ? thread_id(decode_nonnull(mounted)) : 0;
         if (preempt && id == platform->last_mounted_id && mounted != load_relaxed(&platform->thread->carrier))
             safepoint_request(platform->thread, REQUEST_PREEMPT);
         platform->last_mounted_id = id;
