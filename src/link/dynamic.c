@@ -58,13 +58,10 @@ static bool check_handle_member(Thread *self, MemberRef *ref, ReferenceKind kind
         ref->check_access = false;
         return link_field(self, ref);
     }
-    if (ref->interface_ref != class_is_interface(ref->named))
-        return LINK_FAIL(
-            self, IncompatibleClassChangeError,
-            "Inconsistent constant pool data in classfile for class %s. Method '%s' at index %u is "
-            "CONSTANT_%sMethodRef and should be CONSTANT_%sMethodRef",
-            ref->named->name->text, method_ref_name(ref), index, ref->interface_ref ? "Interface" : "",
-            ref->interface_ref ? "" : "Interface");
+    if (ref->interface_ref != class_is_interface(ref->named)) {
+        throw_handle_kind(self, ref, index);
+        return false;
+    }
     Opcode opcode = reference_kind_opcode(kind);
     Method *method = link_method(self, ref, opcode);
     return method && link_call(self, ref, method, opcode, &(Call){0});

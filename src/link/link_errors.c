@@ -67,6 +67,18 @@ void throw_no_such_constructor(Thread *self, const MemberRef *ref)
     message_throw(self, KNOWN_NoSuchMethodError, &message);
 }
 
+void throw_handle_kind(Thread *self, const MemberRef *ref, u32 index)
+{
+    Message message;
+    FILE *out = message_open(&message);
+    fprintf(out, "Inconsistent constant pool data in classfile for class %s. Method '",
+            ref->named->name->text);
+    print_signature(out, ref->name, ref->descriptor);
+    fprintf(out, "' at index %u is CONSTANT_%sMethodRef and should be CONSTANT_%sMethodRef", index,
+            ref->interface_ref ? "Interface" : "", ref->interface_ref ? "" : "Interface");
+    message_throw(self, KNOWN_IncompatibleClassChangeError, &message);
+}
+
 /* Where the two classes come from and, for a private member, why either has lost its nest. */
 static void print_access_context(FILE *out, const Class *user, const Class *holder, u32 access)
 {

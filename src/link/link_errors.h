@@ -12,6 +12,8 @@
 const char *method_ref_name(const MemberRef *ref);
 
 COLD void throw_no_such_constructor(Thread *self, const MemberRef *ref);
+/* The method handle at `index` takes a class for an interface, or the reverse. */
+COLD void throw_handle_kind(Thread *self, const MemberRef *ref, u32 index);
 COLD void throw_field_access(Thread *self, const Class *user, const Field *field);
 COLD void throw_method_access(Thread *self, const Class *user, const Method *method);
 /* `type` is the class on which the two loaders disagree. */

@@ -215,14 +215,12 @@ static bool check_static(Thread *self, const MemberRef *ref, const Method *metho
 {
     if (LIKELY(!(method->access & ACC_STATIC) == (opcode != BC_INVOKESTATIC)))
         return true;
-    if (opcode == BC_INVOKESTATIC)
-        return LINK_FAIL(self, IncompatibleClassChangeError, "Expected static method '%s'",
-                         method_external_name(method));
-    if (opcode == BC_INVOKEVIRTUAL)
-        return LINK_FAIL(self, IncompatibleClassChangeError, "Expecting non-static method '%s'",
+    if (ref->interface_ref && opcode != BC_INVOKESTATIC)
+        return LINK_FAIL(self, IncompatibleClassChangeError, "Expected instance not static method '%s'",
                          method_ref_name(ref));
-    return LINK_FAIL(self, IncompatibleClassChangeError, "Expected instance not static method '%s'",
-                     ref->interface_ref ? method_ref_name(ref) : method_external_name(method));
+    return LINK_FAIL(self, IncompatibleClassChangeError, "%s method '%s'",
+                     opcode == BC_INVOKESTATIC ? "Expected static" : "Expecting non-static",
+                     method_external_name(method));
 }
 
 static bool is_same_or_direct_interface(const Class *cls, const Class *interface)

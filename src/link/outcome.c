@@ -13,14 +13,14 @@ static void describe_throwable(Object *failure, i32 at, const Object *throwable)
     array_set(failure, at + 1, get_object(throwable, offsets.Throwable_detailMessage));
 }
 
-static Object *describe_failure(Thread *self, Object *error)
+static Object *describe_failure(Thread *self, Object *error, bool with_cause)
 {
     Object *failure = new_array(self, array_classes[TYPE_OBJECT], FAILURE_LENGTH);
     if (!failure)
         return NULL;
     describe_throwable(failure, FAILURE_ERROR, error);
     Object *cause = get_object(error, offsets.Throwable_cause);
-    if (cause && cause != error)
+    if (with_cause && cause && cause != error)
         describe_throwable(failure, FAILURE_CAUSE, cause);
     return failure;
 }
@@ -96,7 +96,8 @@ Outcome *outcome_settle(Thread *self, ClassFile *file, u32 index, const u8 *site
             throw_object(self, error);
             return NULL;
         }
-        if (!(failure = describe_failure(self, error)))
+        /* As in HotSpot, a call site forgets the cause. */
+        if (!(failure = describe_failure(self, error, !site)))
             return NULL;
     }
 

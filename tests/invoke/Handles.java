@@ -33,6 +33,9 @@ public class Handles {
         static long total = 5;
         byte small = -3;
 
+        @Override
+        public abstract String toString();
+
         String who() {
             return "base";
         }
@@ -93,12 +96,12 @@ public class Handles {
         crack("abstract class", () -> LOOKUP.findConstructor(Base.class, methodType(void.class)));
         crack("getter", () -> LOOKUP.findGetter(Derived.class, "small", byte.class), derived);
         crack("setter", () -> LOOKUP.findStaticSetter(Derived.class, "total", long.class), 9);
-        crack("wrong kind of field", () -> LOOKUP.findGetter(Base.class, "total", long.class), derived);
+        Forge.show("wrong kind of field", () -> LOOKUP.findGetter(Base.class, "total", long.class));
         crack("no field", () -> LOOKUP.findGetter(Base.class, "total", int.class), derived);
         crack("unreflected field", () -> LOOKUP.unreflectGetter(Base.class.getDeclaredField("total")));
         crack("unreflected method", () -> LOOKUP.unreflect(Face.class.getMethod("optional")), derived);
         Show.value("super", () -> Derived.INSIDE.findSpecial(Base.class, "who", text, Derived.class).invoke(derived));
-        Show.value("abstract super", () -> Derived.INSIDE.findSpecial(Base.class, "required", text, Derived.class));
+        Show.value("abstract super", () -> Derived.INSIDE.findSpecial(Base.class, "toString", text, Derived.class));
         Show.value("array clone", () -> LOOKUP.findVirtual(int[].class, "clone", methodType(Object.class)).invoke(new int[] {1}));
         Show.value("null receiver", () -> LOOKUP.findVirtual(Base.class, "last", text).invoke(null));
         Show.value("inaccessible", () -> LOOKUP.findVirtual(String.class, "isLatin1", methodType(boolean.class)));

@@ -28,7 +28,7 @@ EAGER = "-XX:BaselineThreshold=1 -XX:-BackgroundCompilation"
 MODES = {
     "default": Mode(""),
     "int": Mode("-Xint"),
-    "baseline": Mode("-XX:MaxTier=1 -XX:BaselineThreshold=1"),
+    "baseline": Mode("-XX:MaxTier=1 -XX:BaselineThreshold=1 -XX:-BootstrapShortcuts"),
     "gc": Mode("-XX:CollectALot=5000 -XX:+VerifyHeap", debug=True),
     "compile": Mode(f"{EAGER} -XX:OptimizeThreshold=20", debug=True),
     "deopt": Mode(f"{EAGER} -XX:OptimizeThreshold=100 -XX:DeoptimizeALot=20 -XX:+SafepointALot", debug=True),
