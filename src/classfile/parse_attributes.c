@@ -62,17 +62,30 @@ static u32 take_index(Parser *parser, PoolTag tag, bool optional, const char *ro
 
 static void check_length(Parser *parser, AttributeKind kind, u32 length, size_t expected)
 {
-    if (kind == ATTRIBUTE_Signature || kind == ATTRIBUTE_EnclosingMethod)
-        REQUIRE(length == expected, "Wrong %s attribute length %u", attribute_facts[kind].name, length);
     REQUIRE(length == expected, "Wrong %s attribute length", attribute_facts[kind].name);
 }
 
-static void parse_text_attribute(Parser *parser, AttributeKind kind, u32 length)
+static void parse_signature(Parser *parser, Place place, u32 length)
 {
-    check_length(parser, kind, length, 2);
+    REQUIRE(length == 2,
+            place == ON_CLASS    ? "Wrong Signature attribute length %u"
+            : place == ON_FIELD  ? "Wrong size %u for field's Signature attribute"
+            : place == ON_METHOD ? "Invalid Signature attribute length %u"
+                                 : "Invalid Signature attribute length %u in Record component",
+            length);
     u32 index = take_u16(parser);
-    REQUIRE(has_tag(parser, index, POOL_UTF8), "Invalid %s attribute at constant pool index %u",
-            attribute_facts[kind].name, index);
+    REQUIRE(has_tag(parser, index, POOL_UTF8),
+            place == ON_CLASS ? "Invalid constant pool index %u in Signature attribute"
+                              : "Invalid Signature attribute at constant pool index %u",
+            index);
+}
+
+static void parse_source_file(Parser *parser, u32 length)
+{
+    check_length(parser, ATTRIBUTE_SourceFile, length, 2);
+    u32 index = take_u16(parser);
+    REQUIRE(has_tag(parser, index, POOL_UTF8), "Invalid SourceFile attribute at constant pool index %u",
+            index);
 }
 
 static void parse_constant_value(Parser *parser, const Field *field, u32 length)
@@ -244,7 +257,7 @@ static void parse_inner_classes(Parser *parser, u32 length)
 
 static void parse_enclosing_method(Parser *parser, u32 length)
 {
-    check_length(parser, ATTRIBUTE_EnclosingMethod, length, 4);
+    REQUIRE(length == 4, "Wrong EnclosingMethod attribute length %u", length);
     u32 holder = take_u16(parser), method = take_u16(parser);
     REQUIRE(holder != 0, "Invalid class index in EnclosingMethod attribute");
     REQUIRE(has_tag(parser, holder, POOL_CLASS),
@@ -310,8 +323,8 @@ static void check_attribute(Parser *parser, Owner *owner, AttributeKind kind, u3
     case ATTRIBUTE_LineNumberTable: parse_line_numbers(parser, owner, length); break;
     case ATTRIBUTE_LocalVariableTable:
     case ATTRIBUTE_LocalVariableTypeTable: parse_variables(parser, owner, kind, length); break;
-    case ATTRIBUTE_Signature:
-    case ATTRIBUTE_SourceFile: parse_text_attribute(parser, kind, length); break;
+    case ATTRIBUTE_Signature: parse_signature(parser, owner->place, length); break;
+    case ATTRIBUTE_SourceFile: parse_source_file(parser, length); break;
     case ATTRIBUTE_Exceptions: parse_exceptions(parser, length); break;
     case ATTRIBUTE_ConstantValue: parse_constant_value(parser, owner->field, length); break;
     case ATTRIBUTE_InnerClasses: parse_inner_classes(parser, length); break;

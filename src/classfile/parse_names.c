@@ -149,7 +149,9 @@ static bool is_type(Parser *parser, Bytes text)
 
 void check_class_name(Parser *parser, Bytes name)
 {
-    REQUIRE(starts_with(name, '[') ? is_type(parser, name) : is_name(parser, name, NAME_OF_CLASS),
+    REQUIRE(starts_with(name, '[')
+                ? is_type(parser, name)
+                : is_name(parser, name, NAME_OF_CLASS) && name.start[name.length - 1] != '/',
             "Illegal class name \"%.*s\"", TEXT_OF(name));
 }
 

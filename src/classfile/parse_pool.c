@@ -183,7 +183,7 @@ static void check_handle_name(Parser *parser, const u8 *entry)
     Bytes name = pool_bytes(parser->file, name_index);
     if (kind == HANDLE_NEW_INVOKE_SPECIAL)
         REQUIRE(BYTES_ARE(name, "<init>"), "Bad constructor name at constant pool index %u", name_index);
-    else if (kind >= HANDLE_INVOKE_VIRTUAL)
+    else if (kind >= HANDLE_INVOKE_VIRTUAL && kind != HANDLE_INVOKE_INTERFACE)
         REQUIRE(!BYTES_ARE(name, "<init>"), "Bad method name at constant pool index %u", name_index);
 }
 
@@ -201,7 +201,8 @@ static void check_names(Parser *parser, u32 index)
     case POOL_INVOKE_DYNAMIC: check_member(parser, index, tag); break;
     case POOL_METHOD_HANDLE: check_handle_name(parser, entry); break;
     case POOL_METHOD_TYPE:
-        check_method_descriptor(parser, (Bytes){entry, 0}, pool_bytes(parser->file, read_u16(entry)));
+        check_method_descriptor(parser, (Bytes){(const u8 *)"type", 4},
+                                pool_bytes(parser->file, read_u16(entry)));
         break;
     default: break;
     }

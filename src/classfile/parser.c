@@ -276,7 +276,7 @@ static u32 method_access(Parser *parser, u32 access, Bytes name)
 {
     if (!BYTES_ARE(name, "<clinit>")) {
         if (parser->checking)
-            check_method_access(parser, access & METHOD_ACCESS, name);
+            check_method_access(parser, access, name);
         return access & METHOD_ACCESS;
     }
     if (!since(parser, VERSION_7))

@@ -101,6 +101,9 @@ typedef struct Verifier {
 /* verify.c */
 _Noreturn COLD void verify_fail(Verifier *verifier, const char *format, ...) PRINTF_LIKE(2);
 _Noreturn COLD void verify_fail_format(Verifier *verifier, const char *format, ...) PRINTF_LIKE(2);
+#define verify_fail_format_in_method(verifier, format, ...)             \
+    verify_fail_format(verifier, format " in method '%s'", __VA_ARGS__, \
+                       method_external_name((verifier)->method))
 /* Says what the next failure's message gives as its reason. */
 COLD void explain_mismatch(Verifier *verifier, Type actual, Type expected);
 

@@ -71,8 +71,7 @@ static void record_failure(Verifier *verifier, KnownClass error, const char *for
     vfprintf(out, format, arguments);
     if (error == KNOWN_VerifyError)
         print_details(out, verifier);
-    else
-        fprintf(out, " in method '%s'", method_external_name(verifier->method));
+
     fclose(out);
     verifier->error = error;
 }

@@ -53,9 +53,19 @@ static ALWAYS_INLINE Type pop_slot(Verifier *verifier, Type expected)
 
 static ALWAYS_INLINE Type pop(Verifier *verifier, Type expected)
 {
-    if (is_wide_type(expected))
+    if (is_wide_type(expected)) {
+        peek(verifier, 1);
         pop_slot(verifier, expected + 1);
+    }
     return pop_slot(verifier, expected);
+}
+
+static _Noreturn void fail_operand(Verifier *verifier, Opcode opcode)
+{
+    char name[16] = {0};
+    for (u32 index = 0; bytecode_name(opcode)[index]; index++)
+        name[index] = (char)tolower(bytecode_name(opcode)[index]);
+    verify_fail(verifier, "Bad type on operand stack in %s", name);
 }
 
 static bool is_single(Type type)
@@ -64,14 +74,15 @@ static bool is_single(Type type)
 }
 
 /* The `count` slots under the top `below` must hold whole values. */
-static void check_whole_values(Verifier *verifier, u32 below, u32 count)
+static void check_whole_values(Verifier *verifier, Opcode opcode, u32 below, u32 count)
 {
     if (count == 0)
         return;
     Type top = peek(verifier, below);
+    if (count == 2 && !is_single(top) && top != T_LONG_HALF && top != T_DOUBLE_HALF)
+        fail_operand(verifier, opcode);
     bool whole = is_single(top) ? count == 1 || is_single(peek(verifier, below + 1))
-                                : count == 2 && (top == T_LONG_HALF || top == T_DOUBLE_HALF) &&
-                                      is_wide_type(peek(verifier, below + 1));
+                                : count == 2 && is_wide_type(peek(verifier, below + 1));
     if (!whole)
         verify_fail(verifier, "Bad type on operand stack");
 }
@@ -79,8 +90,8 @@ static void check_whole_values(Verifier *verifier, u32 below, u32 count)
 static void check_shuffle(Verifier *verifier, Opcode opcode)
 {
     ShuffleRule shuffle = bytecode_shuffle(opcode);
-    check_whole_values(verifier, 0, shuffle.top);
-    check_whole_values(verifier, shuffle.top, shuffle.under);
+    check_whole_values(verifier, opcode, 0, shuffle.top);
+    check_whole_values(verifier, opcode, shuffle.top, shuffle.under);
     Type taken[4];
     verifier->frame.depth -= shuffle.top + shuffle.under;
     for (u32 index = 0; index < (u32)shuffle.top + shuffle.under; index++)
@@ -94,8 +105,8 @@ static void check_shuffle(Verifier *verifier, Opcode opcode)
 static ALWAYS_INLINE Type get_local(Verifier *verifier, u32 index, Type expected)
 {
     bool wide = is_wide_type(expected);
-    if (UNLIKELY(index + wide >= verifier->code.max_locals))
-        verify_fail(verifier, wide ? "get long/double overflows locals" : "Illegal local variable number");
+    if (UNLIKELY(wide ? index + 1 >= verifier->frame.local_count : index >= verifier->code.max_locals))
+        verify_fail(verifier, wide ? "get long/double overflows locals" : "Local variable table overflow");
     const Type *local = &verifier->frame.locals[index];
     if (!suits(verifier, local[0], expected) || (wide && !suits(verifier, local[1], expected + 1)))
         verify_fail(verifier, "Bad local variable type");
@@ -190,14 +201,6 @@ static void check_constant(Verifier *verifier, u32 index, bool wide)
 }
 
 /* Arrays. */
-
-static _Noreturn void fail_operand(Verifier *verifier, Opcode opcode)
-{
-    char name[16] = {0};
-    for (u32 index = 0; bytecode_name(opcode)[index]; index++)
-        name[index] = (char)tolower(bytecode_name(opcode)[index]);
-    verify_fail(verifier, "Bad type on operand stack in %s", name);
-}
 
 static void check_array_access(Verifier *verifier, Opcode opcode)
 {
@@ -412,7 +415,10 @@ static void check_return(Verifier *verifier, Opcode opcode)
             verify_fail(verifier, "Constructor must call super() or this() before return");
         return;
     }
-    Type value = pop(verifier, kind_types[opcode - BC_IRETURN]);
+    Type kind = kind_types[opcode - BC_IRETURN];
+    if (is_wide_type(kind))
+        pop_slot(verifier, kind + 1);
+    Type value = pop_slot(verifier, kind);
     if (verifier->result == T_VOID)
         verify_fail(verifier, "Method does not expect a return value");
     if (!suits(verifier, value, verifier->result))
@@ -543,9 +549,9 @@ static void check_variable_ranges(Verifier *verifier)
         for (u32 at = 2; at + LOCAL_VARIABLE_SIZE <= walk.body.length; at += LOCAL_VARIABLE_SIZE) {
             u32 start = read_u16(walk.body.start + at), span = read_u16(walk.body.start + at + 2);
             if (!(verifier->marks[start] & STARTS_INSTRUCTION))
-                verify_fail_format(verifier, "Illegal local variable table start_pc %u", start);
+                verify_fail_format_in_method(verifier, "Illegal local variable table start_pc %u", start);
             if (!(verifier->marks[start + span] & STARTS_INSTRUCTION))
-                verify_fail_format(verifier, "Illegal local variable table length %u", span);
+                verify_fail_format_in_method(verifier, "Illegal local variable table length %u", span);
         }
     }
 }

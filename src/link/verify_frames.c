@@ -21,6 +21,11 @@ static _Noreturn void fail_map(const MapReader *reader, const char *fault)
     verify_fail_format(reader->verifier, "StackMapTable format error: %s", fault);
 }
 
+static _Noreturn void fail_frame(const MapReader *reader, const char *fault)
+{
+    verify_fail_format_in_method(reader->verifier, "StackMapTable format error: %s", fault);
+}
+
 static u32 read_number(MapReader *reader, u32 size)
 {
     if (reader->end - reader->next < size)
@@ -47,7 +52,7 @@ static Type read_type(MapReader *reader)
     }
     if (operand >= verifier->code.length || !(verifier->marks[operand] & STARTS_INSTRUCTION) ||
         verifier->code.start[operand] != BC_NEW)
-        fail_map(reader, "bad offset for Uninitialized");
+        fail_frame(reader, "bad offset for Uninitialized");
     return UNINITIALIZED_TAG | operand;
 }
 
@@ -68,7 +73,7 @@ static void append_types(MapReader *reader, TypeFrame *frame, Type **types, u32 
         frame->this_uninitialized |= type == T_UNINITIALIZED_THIS;
     }
     if (*count > limit)
-        fail_map(reader, "bad type array size");
+        fail_frame(reader, "bad type array size");
     *types = longer;
 }
 
@@ -76,7 +81,7 @@ static void chop_locals(MapReader *reader, TypeFrame *frame, u32 items)
 {
     for (; items > 0; items--) {
         if (frame->local_count == 0)
-            fail_map(reader, "bad chop");
+            fail_frame(reader, "bad type array size");
         Type last = frame->locals[--frame->local_count];
         frame->local_count -= last == T_LONG_HALF || last == T_DOUBLE_HALF;
     }
@@ -93,9 +98,9 @@ static u32 read_frame(MapReader *reader, TypeFrame *frame)
 {
     const Bytecode *code = &reader->verifier->code;
     u32 kind = read_number(reader, 1), stack_items = 0;
+    u32 delta = kind < RESERVED ? kind % SAME_WITH_ITEM : read_number(reader, 2);
     if (kind >= RESERVED && kind < SAME_WITH_ITEM_EXTENDED)
         fail_map(reader, "reserved frame type");
-    u32 delta = kind < RESERVED ? kind % SAME_WITH_ITEM : read_number(reader, 2);
     if (kind <= SAME_WITH_ITEM_EXTENDED) {
         stack_items = kind >= SAME_WITH_ITEM;
     } else if (kind < SAME_EXTENDED) {
@@ -127,11 +132,15 @@ void read_stack_map(Verifier *verifier)
         return;
     MapReader reader = {verifier, table.start, table.start + table.length};
     u32 count = read_number(&reader, 2);
+    if (count == 0)
+        return;
     verifier->frames = ARENA_ARRAY(&verifier->method_arena, TypeFrame, MIN(count, table.length));
     TypeFrame frame = verifier->frame;
     frame.locals = ARENA_ARRAY(&verifier->method_arena, Type, frame.local_count);
     copy_types(frame.locals, verifier->frame.locals, frame.local_count);
     for (u32 number = 0, bci = 0; number < count; number++, bci++) {
+        if (reader.next == reader.end)
+            fail_map(&reader, "wrong attribute size");
         bci += read_frame(&reader, &frame);
         if (bci >= verifier->code.length || !(verifier->marks[bci] & STARTS_INSTRUCTION))
             verify_fail(verifier, "StackMapTable error: bad offset");
@@ -163,8 +172,8 @@ static bool flows_into(Verifier *verifier, const TypeFrame *from, const TypeFram
 
 static const TypeFrame *target_frame(Verifier *verifier, u32 bci)
 {
-    if (!verifier->frame_number[bci])
-        verify_fail(verifier, "Expecting a stackmap frame at branch target %u", bci);
+    if (bci >= verifier->code.length || !verifier->frame_number[bci])
+        verify_fail(verifier, "Expecting a stackmap frame at branch target %d", (i32)bci);
     return &verifier->frames[verifier->frame_number[bci] - 1];
 }
 
@@ -186,11 +195,11 @@ void enter_frame(Verifier *verifier, bool falls_through)
 
 void check_jump(Verifier *verifier, i32 offset)
 {
-    i64 target = (i64)verifier->bci + offset;
-    if (target < 0 || target >= verifier->code.length)
+    u32 target = verifier->bci + (u32)offset;
+    if (offset < -UINT16_MAX || offset > UINT16_MAX)
         verify_fail(verifier, "Illegal target of jump or branch (bci %u + offset %d)", verifier->bci, offset);
-    if (!flows_into(verifier, &verifier->frame, target_frame(verifier, (u32)target)))
-        verify_fail(verifier, "Inconsistent stackmap frames at branch target %u", (u32)target);
+    if (!flows_into(verifier, &verifier->frame, target_frame(verifier, target)))
+        verify_fail(verifier, "Inconsistent stackmap frames at branch target %u", target);
 }
 
 static Type caught_type(const Verifier *verifier, const u8 *handler)
@@ -207,7 +216,7 @@ void check_handler_table(Verifier *verifier)
         for (u32 column = 0; column < COUNT_OF(columns); column++) {
             u32 bci = read_u16(handler + 2 * column);
             if (!(verifier->marks[bci] & STARTS_INSTRUCTION))
-                verify_fail_format(verifier, "Illegal exception table %s %u", columns[column], bci);
+                verify_fail_format_in_method(verifier, "Illegal exception table %s %u", columns[column], bci);
         }
         if (!is_assignable(verifier, caught_type(verifier, handler),
                            low_pointer(SYMBOL("java/lang/Throwable"))))

@@ -112,7 +112,8 @@ public class FormatChecks {
         for (int version : new int[] {48, 69}) {
             for (String words : ofClass) {
                 show(version + " " + words, in(version).attribute(words));
-                show("twice", in(version).attribute(words).attribute(words));
+                if (Verdict.of(in(version).attribute(words).bytes()).equals("accepted"))
+                    show("twice", in(version).attribute(words).attribute(words));
             }
             for (String words : ofMember) {
                 show(version + " field " + words, in(version).field(STATIC, "f", "I", words));

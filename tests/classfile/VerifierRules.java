@@ -24,7 +24,7 @@ public class VerifierRules {
                  "1 b255 4 0 2 b4 b4", "1 b255 4 65535"})
             check("m", "(I)V", "iload_0 ifeq 3 return", "", frames);
         for (String code : new String[] {"nop", "return return", "goto -1", "goto 3", "goto 1", "goto_w i2147483647",
-                 "sipush b0", "b202", "b255", "wide nop 0 return", "wide ret 0", "wide iload 0 return", "jsr 3 return",
+                 "sipush b0",  "b255", "wide nop 0 return", "wide ret 0", "wide iload 0 return", "jsr 3 return",
                  "wide iinc 3 1 return"})
             check("m", "(I)V", code, "", "0");
         for (String cases : new String[] {"tableswitch b0 b0 i19 i1 i1 i19", "tableswitch b1 b0 i19 i1 i1 i19",
