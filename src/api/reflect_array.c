@@ -137,7 +137,7 @@ static Slot new_dimensions(Thread *self, Slot *arguments)
     }
     u32 dimensions = (u32)array_length(given);
     if (dimensions == 0 || dimensions > MAX_ARRAY_DIMENSIONS)
-        return throw_illegal_argument(self, "Wrong number of dimensions");
+        return throw_illegal_argument(self, NULL);
     i32 lengths[MAX_ARRAY_DIMENSIONS];
     memcpy(lengths, ARRAY_DATA(i32, given), dimensions * sizeof(i32));
     return new_with_lengths(self, mirror, lengths, dimensions);

@@ -2,14 +2,11 @@
  * arguments. Its accessors are in unsafe_access.c. */
 #include "api/unsafe.h"
 
+#include "api/bulk.h"
 #include "link/initialize.h"
 #include "link/reflection.h"
 #include "link/strings.h"
-#include "thread/safepoint.h"
 #include "thread/upcall.h"
-
-/* Bytes between two polls; a multiple of every element size. */
-#define SLICE (32 * KB)
 
 static Class *class_argument(Slot mirror)
 {
@@ -173,25 +170,20 @@ static Slot free_memory(Thread *self, Slot *arguments)
 
 static Slot set_memory(Thread *self, Slot *arguments)
 {
-    for (size_t size = arguments[4], done = 0; done < size; done += SLICE) {
-        memset(unsafe_address(arguments + 1) + done, (u8)arguments[6], MIN(SLICE, size - done));
-        safepoint_poll(self);
-    }
+    FOR_EACH_SLICE (self, done, slice, arguments[4])
+        memset(unsafe_address(arguments + 1) + done, (u8)arguments[6], slice);
     return 0;
 }
 
 static void reverse_elements(u8 *start, size_t size, size_t element_size)
 {
-    typedef u16 __attribute__((aligned(1))) Unaligned16;
-    typedef u32 __attribute__((aligned(1))) Unaligned32;
-    typedef u64 __attribute__((aligned(1))) Unaligned64;
     for (u8 *element = start; element < start + size; element += element_size) {
         if (element_size == 2)
-            *(Unaligned16 *)element = __builtin_bswap16(*(Unaligned16 *)element);
+            *(UnalignedU16 *)element = __builtin_bswap16(*(UnalignedU16 *)element);
         else if (element_size == 4)
-            *(Unaligned32 *)element = __builtin_bswap32(*(Unaligned32 *)element);
+            *(UnalignedU32 *)element = __builtin_bswap32(*(UnalignedU32 *)element);
         else
-            *(Unaligned64 *)element = __builtin_bswap64(*(Unaligned64 *)element);
+            *(UnalignedU64 *)element = __builtin_bswap64(*(UnalignedU64 *)element);
     }
 }
 
@@ -200,12 +192,12 @@ static void copy_elements(Thread *self, const Slot *arguments, size_t element_si
 {
     const Slot *from = arguments + 1, *to = arguments + 4;
     bool backwards = unsafe_address(to) > unsafe_address(from);
-    for (size_t size = arguments[7], done = 0; done < size; done += SLICE) {
-        size_t slice = MIN(SLICE, size - done), at = backwards ? size - done - slice : done;
+    size_t size = arguments[7];
+    FOR_EACH_SLICE (self, done, slice, size) {
+        size_t at = backwards ? size - done - slice : done;
         memmove(unsafe_address(to) + at, unsafe_address(from) + at, slice);
         if (element_size > 1)
             reverse_elements(unsafe_address(to) + at, slice, element_size);
-        safepoint_poll(self);
     }
 }
 

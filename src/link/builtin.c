@@ -52,7 +52,7 @@ const Builtin *builtin_find(const Method *method)
         const Builtin *builtin = &list->builtins[entries[at].position];
         if (!strcmp(builtin->name, method->name->text) && !strcmp(list->name, method->holder->name->text) &&
             (!builtin->descriptor || !strcmp(builtin->descriptor, method->descriptor->text)))
-            return builtin;
+            return !builtin->is_available || builtin->is_available() ? builtin : NULL;
     }
     return NULL;
 }

@@ -25,6 +25,7 @@ typedef struct Builtin {
     BuiltinFunction *function;
     BuiltinKind kind;
     const char *java;
+    bool (*is_available)(void); /* NULL for always; else the method is left alone unless this says so */
 } Builtin;
 
 typedef struct BuiltinClass {
@@ -43,9 +44,11 @@ typedef struct BuiltinClass {
     static const BuiltinClass table##_class \
         __attribute__((used, section("weft_builtins"), aligned(8))) = {class_name, table, COUNT_OF(table)}
 /* clang-format off */
-#define FRAMED(name, descriptor, function) {name, descriptor, function, BUILTIN_FRAMED, NULL}
-#define LEAF(name, descriptor, function) {name, descriptor, function, BUILTIN_LEAF, NULL}
-#define IN_JAVA(name, descriptor, java) {name, descriptor, NULL, BUILTIN_IN_JAVA, java}
+#define FRAMED(name, descriptor, function) FRAMED_IF(NULL, name, descriptor, function)
+#define LEAF(name, descriptor, function) LEAF_IF(NULL, name, descriptor, function)
+#define FRAMED_IF(test, name, descriptor, function) {name, descriptor, function, BUILTIN_FRAMED, NULL, test}
+#define LEAF_IF(test, name, descriptor, function) {name, descriptor, function, BUILTIN_LEAF, NULL, test}
+#define IN_JAVA(name, descriptor, java) {name, descriptor, NULL, BUILTIN_IN_JAVA, java, NULL}
 /* clang-format on */
 
 /* For registerNatives, and whatever else this VM has no use for. */

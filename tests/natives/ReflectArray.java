@@ -50,7 +50,7 @@ public class ReflectArray {
             Show.value("new", () -> Array.newInstance(type, 2));
             Show.value("negative", () -> Array.newInstance(type, -2));
             for (int[] lengths : new int[][] {null, {}, {1}, {2, 1}, {0, -1}, {2, 0, 3}, new int[256]}) {
-                Show.value(Arrays.toString(lengths), () -> Array.newInstance(type, lengths));
+                Show.value("dimensions", () -> Array.newInstance(type, lengths));
             }
         }
         Class<?> deepest = Array.newInstance(int.class, new int[255]).getClass();

@@ -1,0 +1,43 @@
+/* fast_math.c: java.lang.Math from the C library, where that is as accurate as Java demands. It is not for
+ * log10, cbrt and tanh, which keep StrictMath's code. */
+#include "link/native.h"
+
+#include <math.h>
+
+#define UNARY_FUNCTIONS(FUNCTION)                                                                         \
+    FUNCTION(sqrt)                                                                                        \
+    FUNCTION(floor) FUNCTION(ceil) FUNCTION(rint) FUNCTION(sin) FUNCTION(cos) FUNCTION(tan) FUNCTION(exp) \
+        FUNCTION(log)
+
+#define DEFINE(name)                                         \
+    static Slot math_##name(Thread *self, Slot *arguments)   \
+    {                                                        \
+        return double_slot(name(slot_double(arguments[0]))); \
+    }
+UNARY_FUNCTIONS(DEFINE)
+
+static Slot math_pow(Thread *self, Slot *arguments)
+{
+    double base = slot_double(arguments[0]), exponent = slot_double(arguments[2]);
+    if (exponent == 2)
+        return double_slot(base * base);
+    /* C gives 1 here. */
+    if (UNLIKELY(fabs(base) == 1 && !isfinite(exponent)))
+        return double_slot(NAN);
+    return double_slot(pow(base, exponent));
+}
+
+static Slot math_fma_double(Thread *self, Slot *arguments)
+{
+    return double_slot(fma(slot_double(arguments[0]), slot_double(arguments[2]), slot_double(arguments[4])));
+}
+
+static Slot math_fma_float(Thread *self, Slot *arguments)
+{
+    return float_slot(fmaf(slot_float(arguments[0]), slot_float(arguments[1]), slot_float(arguments[2])));
+}
+
+#define LIST(name) LEAF(#name, NULL, math_##name),
+BUILTINS(math, "java/lang/Math", LEAF("pow", NULL, math_pow), LEAF("fma", "(DDD)D", math_fma_double),
+         LEAF("fma", "(FFF)F", math_fma_float), UNARY_FUNCTIONS(LIST));
+BUILTINS(strict_math, "java/lang/StrictMath", LEAF("sqrt", NULL, math_sqrt));

@@ -1,0 +1,36 @@
+import java.util.Random;
+import java.util.function.DoubleUnaryOperator;
+
+/** Math's special cases are exact, and its other results lie next to StrictMath's. */
+public class MathFunctions {
+    static final double[] SPECIAL = {0.0, -0.0, 1, -1, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY, Double.NaN};
+
+    static void check(String name, DoubleUnaryOperator fast, DoubleUnaryOperator strict) {
+        Random random = new Random(17);
+        int far = 0;
+        for (int i = 0; i < 1_000; i++) {
+            double x = Math.scalb(random.nextDouble(-1, 1), random.nextInt(-20, 40));
+            double ours = fast.applyAsDouble(x), theirs = strict.applyAsDouble(x);
+            far += Double.compare(ours, theirs) == 0 || Math.abs(ours - theirs) <= Math.ulp(theirs) ? 0 : 1;
+        }
+        StringBuilder line = new StringBuilder(name).append(' ').append(far);
+        for (double x : SPECIAL) {
+            line.append(' ').append((float) fast.applyAsDouble(x));
+        }
+        System.out.println(line);
+    }
+
+    public static void main(String[] args) {
+        check("sin", Math::sin, StrictMath::sin);
+        check("cos", Math::cos, StrictMath::cos);
+        check("tan", Math::tan, StrictMath::tan);
+        check("exp", Math::exp, StrictMath::exp);
+        check("log", Math::log, StrictMath::log);
+        for (double y : new double[] {0.0, 0.5, 2, 3, -3, 7.25, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY, Double.NaN}) {
+            check("power " + y, x -> Math.pow(x, y), x -> StrictMath.pow(x, y));
+        }
+        for (int n = 0; n <= 22; n++) {
+            System.out.println(Math.pow(10, n) + " " + Math.pow(-3, n) + " " + Math.log10(Math.pow(10, n)));
+        }
+    }
+}
