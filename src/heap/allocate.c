@@ -39,6 +39,12 @@ EdenUse eden_use(void)
     return eden.use;
 }
 
+u32 eden_regions_left(void)
+{
+    u32 used = load_relaxed(&eden.use.regions);
+    return eden.budget - MIN(used, eden.budget);
+}
+
 size_t eden_unused_bytes(void)
 {
     u32 current = load_relaxed(&eden.current);

@@ -11,6 +11,7 @@
 #include "heap/mark.h"
 #include "heap/policy.h"
 #include "heap/references.h"
+#include "heap/usage.h"
 #include "heap/verify.h"
 
 #define SMALLEST_HEAP (2 * MB)
@@ -46,13 +47,11 @@ typedef struct Pause {
 static struct {
     u64 pauses, stress_pauses;
     u32 young_regions; /* that the last pause left */
-    u32 eden_regions;
     /* One region is held back, so that there is room to make and handle an OutOfMemoryError. */
     bool reserve_released;
     u32 futile_collections;
     i64 marking_start;
     u32 completion_attempts;
-    CollectorTotals totals[GENERATION_COUNT];
 } state;
 
 static i64 next_give_back;
@@ -68,15 +67,14 @@ u32 collect_room(void)
     return region_counts.max - MIN(taken, region_counts.max);
 }
 
-static u32 old_regions(void)
+u32 collect_old_regions(void)
 {
     return region_counts.used - MIN(state.young_regions + eden_use().regions, region_counts.used);
 }
 
 static void open_eden(void)
 {
-    state.eden_regions = policy_eden_regions(collect_room());
-    eden_open(state.eden_regions);
+    eden_open(policy_eden_regions(collect_room()));
 }
 
 const char *heap_init(void)
@@ -145,7 +143,8 @@ static void advance_marking(Pause *pause, i64 deadline)
     young_drop_promotion_spaces();
     marking_finish();
     u32 gain = candidates_choose(options.CollectALot != 0);
-    policy_note_marking(old_regions() - MIN(gain, old_regions()), os_nanos() - state.marking_start);
+    policy_note_marking(collect_old_regions() - MIN(gain, collect_old_regions()),
+                        os_nanos() - state.marking_start);
     pause->name = "Remark";
     pause->collected_old = true;
 }
@@ -164,7 +163,7 @@ static bool collect_everything(Pause *pause, i64 cutoff)
     compact_heap(result.pinned);
     while (marking_tidy_step())
         ;
-    policy_note_marking(old_regions(), os_nanos() - pause->start);
+    policy_note_marking(collect_old_regions(), os_nanos() - pause->start);
     pause->name = "Full";
     pause->collected_old = true;
     return result.kept_soft_references;
@@ -196,7 +195,7 @@ static void make_room(Pause *pause)
         advance_marking(pause, NO_DEADLINE);
     if (!all_copied || !has_room(pause, margin)) {
         collect_as_last_resort(pause);
-    } else if (!marking_is_active() && policy_wants_marking(old_regions())) {
+    } else if (!marking_is_active() && policy_wants_marking(collect_old_regions())) {
         begin_marking(pause);
         advance_marking(pause, pause->start);
     }
@@ -242,6 +241,7 @@ static void run_pause(void *argument)
     if (!is_still_wanted(pause))
         return;
     pause->used_before = heap_usage().used;
+    usage_begin_pause();
     eden_close();
     if (options.VerifyHeap)
         verify_heap("before a collection");
@@ -260,8 +260,8 @@ static void run_pause(void *argument)
     pause->end = os_nanos();
     pause->number = state.pauses++;
     pause->used_after = heap_usage().used;
-    CollectorTotals *totals = &state.totals[pause->collected_old ? GENERATION_OLD : GENERATION_YOUNG];
-    *totals = (CollectorTotals){totals->count + 1, totals->nanos + pause->end - pause->start, pause->end};
+    usage_end_pause(pause->collected_old ? GENERATION_OLD : GENERATION_YOUNG, pause->cause, pause->start,
+                    pause->end);
     if (options.VerifyHeap)
         verify_heap("after a collection");
 }
@@ -272,6 +272,7 @@ static void pause_for(Thread *self, Pause *pause)
     if (!pause->name)
         return;
     references_announce();
+    usage_announce();
     if (heap_is_read_concurrently)
         background_wake();
     log_info(LOG_GC, "GC(%llu) Pause %s (%s) %zuM->%zuM(%zuM) %.3fms", (unsigned long long)pause->number,
@@ -283,8 +284,7 @@ static void pause_for(Thread *self, Pause *pause)
 static u32 surplus_regions(void)
 {
     u32 initial = regions_for(options.InitialHeapSize);
-    u32 kept = MAX(state.eden_regions - MIN(eden_use().regions, state.eden_regions),
-                   initial - MIN(region_counts.used, initial));
+    u32 kept = MAX(eden_regions_left(), initial - MIN(region_counts.used, initial));
     return region_counts.spare - MIN(kept, region_counts.spare);
 }
 
@@ -308,12 +308,12 @@ bool collect_for_allocation(Thread *self, u32 needed_regions, u64 seen)
     if (needed_regions > region_counts.max)
         return false;
     if (marking_is_active())
-        background_await_marking(self, policy_stall_nanos(old_regions()));
+        background_await_marking(self, policy_stall_nanos(collect_old_regions()));
     Pause pause = {
         .goal = GOAL_ROOM, .cause = "Allocation Failure", .needed_regions = needed_regions, .seen = seen};
     pause_for(self, &pause);
     /* The collector's thread sees to it that what is left over goes back, even if the program falls idle. */
-    if (surplus_regions() > MAX(state.eden_regions, region_counts.used / 2))
+    if (surplus_regions() > MAX(eden_regions_left(), region_counts.used / 2))
         background_wake();
     return !pause.out_of_memory;
 }
@@ -332,25 +332,4 @@ void heap_collect(Thread *self, const char *cause)
 {
     pause_for(self, &(Pause){.goal = GOAL_FULL, .cause = cause});
     regions_give_back(self, surplus_regions());
-}
-
-HeapUsage heap_usage(void)
-{
-    size_t max = region_bytes(region_counts.max), used = region_bytes(region_counts.used);
-    u32 promised = state.eden_regions - MIN(eden_use().regions, state.eden_regions);
-    size_t committed = MAX(used + region_bytes(MAX(region_counts.spare, promised)), options.InitialHeapSize);
-    return (HeapUsage){used - MIN(eden_unused_bytes(), used), MIN(committed, max), max};
-}
-
-HeapUsage heap_generation_usage(Generation generation)
-{
-    HeapUsage all = heap_usage();
-    size_t old = MIN(region_bytes(old_regions()), all.used);
-    return generation == GENERATION_OLD ? (HeapUsage){old, old, all.max}
-                                        : (HeapUsage){all.used - old, all.committed - old, all.max};
-}
-
-CollectorTotals heap_collector_totals(Generation generation)
-{
-    return state.totals[generation];
 }

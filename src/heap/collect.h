@@ -11,6 +11,7 @@
 u64 collect_count(void);
 /* Regions that threads may still take. */
 u32 collect_room(void);
+u32 collect_old_regions(void);
 
 /* Makes room for that many adjacent regions, unless there has been a pause since collect_count was `seen`.
  * False if there is none to be had; otherwise try again. */

@@ -10,6 +10,8 @@ typedef struct EdenUse {
 
 /* Exact with the world stopped. */
 EdenUse eden_use(void);
+/* That threads may take before the next collection. */
+u32 eden_regions_left(void);
 /* What is left of the region that buffers are being cut from. */
 size_t eden_unused_bytes(void);
 

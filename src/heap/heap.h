@@ -107,10 +107,22 @@ typedef enum Generation { GENERATION_YOUNG, GENERATION_OLD, GENERATION_COUNT } G
 typedef struct CollectorTotals {
     u64 count;
     i64 nanos;
-    i64 last_end; /* os_nanos */
+    /* Of the last pause. */
+    i64 last_start, last_end; /* os_nanos */
+    const char *last_cause;
+    HeapUsage before[GENERATION_COUNT], after[GENERATION_COUNT];
 } CollectorTotals;
 
 HeapUsage heap_usage(void);
 HeapUsage heap_generation_usage(Generation generation);
+/* The most that a generation has used since the last reset. */
+size_t heap_generation_peak(Generation generation);
+void heap_reset_peak(Generation generation);
+/* A pause counts as the old generation's if it completed a marking. */
 CollectorTotals heap_collector_totals(Generation generation);
+/* Blocks until the number of pauses so far differs from `*seen`, and updates that. */
+void heap_await_collection(Thread *self, u32 *seen);
+
+/* The world is stopped. Shows every object, including some that are no longer reachable. */
+void heap_for_each_object(void (*visit)(Object *object, void *context), void *context);
 #endif

@@ -259,6 +259,8 @@ void roots_forget_old(RootVisitor *marker)
 {
     forget_old_blocks(&strong_handles);
     forget_old_blocks(&weak_handles);
+    if (marker)
+        host_visit_code(marker, true);
     u32 still_young = 0;
     VECTOR_FOR_EACH (kept, &recent_roots) {
         if (marker) {
