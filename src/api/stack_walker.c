@@ -25,8 +25,7 @@ static void advance(Walker *walker)
 
 static void start_in_continuation(Walker *walker, Object *continuation)
 {
-    walker->walk = (ScopedWalk){stack_walk_continuation(continuation), continuation,
-                                get_object(continuation, offsets.Continuation_scope)};
+    walker->walk = (ScopedWalk){stack_walk_continuation(continuation), NULL};
     advance(walker);
 }
 
@@ -36,9 +35,9 @@ static bool is_walking_machinery(Class *cls)
                                           class_is_subtype(cls, known_classes[KNOWN_AbstractStackWalker]));
 }
 
-static bool describe_frame(Thread *self, const ScopedWalk *walk, Object *info, u32 mode)
+static bool describe_frame(Thread *self, const StackWalk *walk, Object *info, u32 mode)
 {
-    Method *method = walk->frame.method;
+    Method *method = walk->method;
     Object *subject =
         mode & MODE_CLASS_ONLY ? class_mirror(method->holder) : resolved_method_name(self, method);
     if (!subject)
@@ -49,7 +48,7 @@ static bool describe_frame(Thread *self, const ScopedWalk *walk, Object *info, u
     *flags = (*flags >> MEMBER_KIND_SHIFT << MEMBER_KIND_SHIFT) | method->access |
              (method->hidden ? MEMBER_HIDDEN : 0) | (method->caller_sensitive ? MEMBER_CALLER_SENSITIVE : 0);
     if (!(mode & MODE_CLASS_ONLY)) {
-        FIELD_AT(i32, info, offsets.StackFrameInfo_bci) = MAX(walk->frame.bci, 0);
+        FIELD_AT(i32, info, offsets.StackFrameInfo_bci) = MAX(walk->bci, 0);
         if (walk->continuation)
             set_object(info, offsets.StackFrameInfo_contScope,
                        get_object(walk->continuation, offsets.Continuation_scope));
@@ -65,7 +64,7 @@ static i32 fill_batch(Thread *self, Walker *walker, u32 mode, const Slot *buffer
     for (; walker->has_frame && index < end; advance(walker)) {
         if (walker->walk.frame.method->hidden && !(mode & MODE_SHOW_HIDDEN) && !options.ShowHiddenFrames)
             continue;
-        if (!describe_frame(self, &walker->walk, array_get(slot_object(buffer[2]), index++), mode))
+        if (!describe_frame(self, &walker->walk.frame, array_get(slot_object(buffer[2]), index++), mode))
             return 0;
     }
     return index - start;

@@ -30,26 +30,23 @@ static inline bool is_mortal(const Method *method)
     return !method->holder->realm->permanent;
 }
 
+static const Object *scope_of(const Object *continuation)
+{
+    return get_object(continuation, offsets.Continuation_scope);
+}
+
 ScopedWalk scoped_walk(Thread *thread, const Object *last_scope)
 {
-    ScopedWalk walk = {stack_walk(thread), NULL, last_scope};
-    if (thread->carrier)
-        walk.continuation = get_object(decode(thread->carrier), offsets.Thread_cont);
-    if (walk.continuation && !last_scope && thread->current != thread->carrier) {
-        const Object *outermost = get_object(decode(thread->current), offsets.VirtualThread_cont);
-        walk.last_scope = get_object(outermost, offsets.Continuation_scope);
-    }
-    return walk;
+    if (!last_scope && thread->continuation && thread->current != thread->carrier)
+        last_scope = scope_of(get_object(decode(thread->current), offsets.VirtualThread_cont));
+    return (ScopedWalk){stack_walk(thread), last_scope};
 }
 
 bool scoped_walk_next(ScopedWalk *walk)
 {
-    if (walk->continuation && walk->frame.method == known_methods[KNOWN_Continuation_enter]) {
-        if (get_object(walk->continuation, offsets.Continuation_scope) == walk->last_scope)
-            return false;
-        walk->continuation = get_object(walk->continuation, offsets.Continuation_parent);
-    }
-    return stack_walk_next(&walk->frame);
+    const Object *inner = walk->frame.continuation;
+    return stack_walk_next(&walk->frame) &&
+           (walk->frame.continuation == inner || scope_of(inner) != walk->last_scope);
 }
 
 /* Passes over the frames of fillInStackTrace and of the throwable's constructors. */

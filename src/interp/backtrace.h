@@ -29,11 +29,10 @@ void trace_free(Trace *trace);
 /* A StackTraceElement[]. As from HotSpot, the library has yet to call StackTraceElement.of on it. */
 Object *trace_to_elements(Thread *self, const Trace *trace);
 
-/* A walk that knows which continuation each frame runs in, and can end with one. */
+/* A walk that ends with the first continuation of some ContinuationScope. */
 typedef struct ScopedWalk {
     StackWalk frame;
-    Object *continuation;     /* NULL outside all */
-    const Object *last_scope; /* the walk ends with the first continuation of this ContinuationScope */
+    const Object *last_scope; /* NULL for none */
 } ScopedWalk;
 
 /* Leaves. With a NULL scope, the walk ends where the mounted virtual thread does, if there is one. */
