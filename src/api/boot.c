@@ -110,9 +110,7 @@ Thread *boot(void)
         fail(NULL, dlerror());
 
     VM_ENTER(self);
-    BootPaths paths = {launch.java_home, launch.boot_path_appended, launch.patches.items,
-                       launch.preview_enabled};
-    require(self, loader_boot(self, &paths));
+    require(self, loader_boot(self));
     signals_init();
     if (!start_library(self) || !start_modules(self))
         fail(self, NULL);

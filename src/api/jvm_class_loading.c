@@ -45,6 +45,7 @@ static Class *define_named(Thread *self, Definition *definition, const char *nam
         return NULL;
     }
     definition->name = name ? symbol_of(name) : NULL;
+    definition_prefer_module_image(definition);
     return class_define(self, definition);
 }
 

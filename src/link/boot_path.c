@@ -1,7 +1,9 @@
 #include "link/boot_path.h"
 
+#include "base/launch.h"
 #include "link/embedded.h"
-#include "link/image.h"
+#include "link/module_image.h"
+#include "link/native_lookup.h"
 #include "thread/safepoint.h"
 
 #include <errno.h>
@@ -26,17 +28,17 @@ static void add_entries(const Symbol *module, const char *paths)
             vector_push(&entries, (PathEntry){module, path, NULL});
 }
 
-const char *boot_path_init(const BootPaths *paths)
+const char *boot_path_init(void)
 {
-    for (const char *const *patch = paths->patches; patch && *patch; patch++) {
+    for (const char *const *patch = launch.patches.items; patch && *patch; patch++) {
         const char *equals = strchr(*patch, '=');
         if (!equals)
             return "Missing '=' after module name";
         add_entries(symbol_intern(*patch, (size_t)(equals - *patch)), equals + 1);
     }
-    if (paths->appended)
-        add_entries(NULL, paths->appended);
-    return image_open(paths->java_home);
+    if (launch.boot_path_appended)
+        add_entries(NULL, launch.boot_path_appended);
+    return module_image_open();
 }
 
 static Bytes read_from_directory(const char *directory, const char *file_name)
@@ -61,8 +63,8 @@ static Bytes read_from_directory(const char *directory, const char *file_name)
 static Bytes read_from_jar(void *jar, const char *file_name)
 {
     void *(*find)(void *jar, const char *name, i32 *size, i32 *name_length) =
-        jdk_function("zip", "ZIP_FindEntry");
-    bool (*read)(void *jar, void *entry, u8 *buffer, char *name) = jdk_function("zip", "ZIP_ReadEntry");
+        jdk_function("libzip.so", "ZIP_FindEntry");
+    bool (*read)(void *jar, void *entry, u8 *buffer, char *name) = jdk_function("libzip.so", "ZIP_ReadEntry");
     i32 size, name_length;
     void *entry = find(jar, file_name, &size, &name_length);
     u8 *buffer = entry && size >= 0 ? malloc((size_t)size + 1) : NULL;
@@ -82,7 +84,7 @@ static Bytes read_from(PathEntry *entry, const char *file_name)
         if (stat(entry->path, &status) != 0 || !S_ISREG(status.st_mode))
             return read_from_directory(entry->path, file_name);
         /* libzip gives all who open one file the same handle. */
-        void *(*open_jar)(const char *path, char **error) = jdk_function("zip", "ZIP_Open");
+        void *(*open_jar)(const char *path, char **error) = jdk_function("libzip.so", "ZIP_Open");
         char *error = NULL;
         void *jar = open_jar(entry->path, &error);
         if (!jar)
@@ -141,7 +143,7 @@ bool boot_path_find(Thread *self, const Module *module, Definition *definition)
     if (!definition->bytes.start && module->name) {
         definition->in_place = true;
         definition->source = module->location ? module->location->text : module->name->text;
-        definition->bytes = image_find_class(module->name, definition->name);
+        definition->bytes = module_image_find_class(module->name, definition->name);
         if (!definition->bytes.start && module == java_base)
             definition->bytes = find_embedded(definition->name);
     }

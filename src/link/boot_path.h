@@ -7,7 +7,7 @@
 #include "link/module.h"
 
 /* NULL, or a message for the user. Opens no directory or jar. */
-const char *boot_path_init(const BootPaths *paths);
+const char *boot_path_init(void);
 
 /* Fills in the bytes, source and `in_place` of a definition from its name. False if there is no such class.
  * The caller frees bytes that are not in place. */

@@ -1,11 +1,13 @@
 /* Finding a class by name: in the dictionary, on the boot path, or by asking a ClassLoader. */
 #include "link/loader.h"
 
+#include "base/launch.h"
 #include "link/boot_path.h"
 #include "link/define.h"
 #include "link/dictionary.h"
 #include "link/hierarchy.h"
 #include "link/initialize.h"
+#include "link/module_image.h"
 #include "link/strings.h"
 #include "thread/monitor.h"
 #include "thread/upcall.h"
@@ -104,6 +106,51 @@ static Class *delegate_to_boot(Thread *self, Loader *loader, Symbol *name)
     return cls ? dictionary_record(self, loader, cls, KNOWN_CLASS_COUNT) : NULL;
 }
 
+/* The bytes' start is NULL unless the class is in one of the JDK's modules, as the image has it. */
+static Bytes find_in_module_image(const Module *module, const Symbol *name)
+{
+    bool is_from_image = module->loader->kind != LOADER_CUSTOM && module->location &&
+                         strncmp(module->location->text, "jrt:/", 5) == 0 && !boot_path_is_patched(module);
+    return is_from_image ? module_image_find_class(module->name, name) : (Bytes){0};
+}
+
+void definition_prefer_module_image(Definition *definition)
+{
+    if (!definition->name || definition->loader->kind == LOADER_CUSTOM)
+        return;
+    const Module *module = module_of_class(definition->loader, definition->name);
+    if (!module->location || !definition->source || strcmp(definition->source, module->location->text) != 0)
+        return;
+    Bytes bytes = find_in_module_image(module, definition->name);
+    if (bytes.start && bytes.length == definition->bytes.length &&
+        memcmp(bytes.start, definition->bytes.start, bytes.length) == 0) {
+        definition->bytes = bytes;
+        definition->source = module->location->text;
+        definition->in_place = definition->yields = true;
+    }
+}
+
+/* Once a built-in loader has defined one class of a package from the module image, it has made the package's
+ * Package and protection domain. For the others it would only copy bytes that the VM has already mapped. */
+static Class *load_from_module_image(Thread *self, Loader *loader, Symbol *name)
+{
+    const Package *package = loader->kind == LOADER_CUSTOM ? NULL : package_find_for_class(loader, name);
+    const Class *model = package ? load_acquire(&package->class_from_image) : NULL;
+    Bytes bytes = model ? find_in_module_image(package->module, name) : (Bytes){0};
+    if (!bytes.start)
+        return NULL;
+    Definition definition = {
+        .loader = loader,
+        .name = name,
+        .bytes = bytes,
+        .in_place = true,
+        .yields = true,
+        .source = package->module->location->text,
+        .protection_domain = get_object(class_mirror(model), offsets.Class_protectionDomain),
+    };
+    return class_define(self, &definition);
+}
+
 static Class *load(Thread *self, Loader *loader, Symbol *name)
 {
     if (hierarchy_is_loading_supertypes(loader, name)) {
@@ -113,6 +160,8 @@ static Class *load(Thread *self, Loader *loader, Symbol *name)
     if (loader == boot_loader)
         return load_from_boot_path(self, module_of_class(boot_loader, name), name);
     Class *cls = delegate_to_boot(self, loader, name);
+    if (!cls && !has_exception(self))
+        cls = load_from_module_image(self, loader, name);
     if (cls || has_exception(self))
         return cls;
 
@@ -230,9 +279,9 @@ Method *known_method(Thread *self, KnownMethod id)
     return holder && class_initialize(self, holder) ? known_methods[id] : NULL;
 }
 
-const char *loader_boot(Thread *self, const BootPaths *paths)
+const char *loader_boot(Thread *self)
 {
-    const char *error = boot_path_init(paths);
+    const char *error = boot_path_init();
     if (error)
         return error;
     boot_loader = loader_new(NULL, LOADER_BOOT);
@@ -240,7 +289,7 @@ const char *loader_boot(Thread *self, const BootPaths *paths)
                                        KNOWN_String};
     for (size_t index = 0; index < COUNT_OF(first); index++)
         if (!find(self, boot_loader, symbol_of(known_class_name(first[index]))))
-            return format_string("%s/lib/modules has no %s", paths->java_home,
+            return format_string("%s/lib/modules has no %s", launch.java_home,
                                  known_class_name(first[index]));
     define_basic_types(self);
     return define_first_mirrors(self) ? NULL : "the heap is too small to start";

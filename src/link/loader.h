@@ -36,16 +36,9 @@ static inline bool loader_is_privileged(const Loader *loader)
     return loader->kind <= LOADER_PLATFORM;
 }
 
-typedef struct BootPaths {
-    const char *java_home;
-    const char *appended;       /* -Xbootclasspath/a, or NULL */
-    const char *const *patches; /* each --patch-module, as MODULE=PATHS; ends with NULL */
-    bool preview_enabled;
-} BootPaths;
-
 /* Opens the module image and loads Object, Class, String, the primitive types and their arrays, with
  * mirrors. Runs no Java code. NULL, or a message for the user. */
-const char *loader_boot(Thread *self, const BootPaths *paths);
+const char *loader_boot(Thread *self);
 
 /* Leaf. The VM's side of a ClassLoader; the boot loader for NULL. */
 Loader *loader_of(Object *class_loader);
@@ -87,6 +80,10 @@ typedef struct Definition {
 } Definition;
 
 Class *class_define(Thread *self, const Definition *definition);
+
+/* Leaf. If the platform or application loader is defining one of the JDK's own classes, makes the definition
+ * use the module image's bytes. */
+void definition_prefer_module_image(Definition *definition);
 
 /* With the world stopped, after marking: frees the realms that are neither marked nor permanent, and removes
  * every link to them from classes, modules and constraints. Compiled code must have let go of them. While a

@@ -99,12 +99,17 @@ Package *package_find(Loader *loader, const Symbol *name)
     return package;
 }
 
+Package *package_find_for_class(Loader *loader, const Symbol *class_name)
+{
+    const Symbol *name = symbol_find(class_name->text, package_name_length(class_name));
+    return name ? package_find(loader, name) : NULL;
+}
+
 Module *module_of_class(Loader *loader, const Symbol *class_name)
 {
     /* Read first: java.base gets its packages before its object. */
     Module *otherwise = default_module(loader);
-    const Symbol *name = symbol_find(class_name->text, package_name_length(class_name));
-    const Package *package = name ? package_find(loader, name) : NULL;
+    const Package *package = package_find_for_class(loader, class_name);
     return package ? package->module : otherwise;
 }
 
@@ -223,14 +228,13 @@ static Module *add_module(Loader *loader, Symbol *name, const ModuleDefinition *
 
 void module_define(Thread *self, const ModuleDefinition *definition)
 {
-    Object *loader_object = get_object(definition->object, offsets.Module_loader);
-    Loader *loader = loader_of(loader_object);
+    Loader *loader = loader_of(get_object(definition->object, offsets.Module_loader));
     for (u32 index = 0; index < definition->package_count; index++) {
         if (is_prohibited(loader, definition->packages[index])) {
+            AUTO_FREE char *description = loader_describe(loader);
             throw_new(self, KNOWN_IllegalArgumentException,
                       "Class loader (instance of): %s tried to define prohibited package name: %s",
-                      class_external_name(class_of(loader_object)),
-                      symbol_external_name(definition->packages[index]));
+                      description, symbol_external_name(definition->packages[index]));
             return;
         }
     }

@@ -30,7 +30,8 @@ typedef struct Module {
 typedef struct Package {
     Symbol *name; /* java/lang; empty for the unnamed package */
     Module *module;
-    const char *boot_location; /* the boot loader's only: whence its first class came; NULL until then */
+    const char *boot_location;     /* the boot loader's only: whence its first class came; NULL until then */
+    const Class *class_from_image; /* any that was defined from the module image, or NULL */
 
     /* Guarded by the modules lock. */
     bool exported_to_all, exported_to_all_unnamed;
@@ -82,8 +83,9 @@ void modules_init_loader(Loader *loader);
 Package *package_of_class(Loader *loader, const Symbol *class_name);
 /* The module of that package, without creating anything. */
 Module *module_of_class(Loader *loader, const Symbol *class_name);
-/* NULL if the loader has none of that name. */
+/* NULL if the loader has no such package. */
 Package *package_find(Loader *loader, const Symbol *name);
+Package *package_find_for_class(Loader *loader, const Symbol *class_name);
 
 /* NULL if the library has not made it yet. */
 Object *module_object(const Module *module);

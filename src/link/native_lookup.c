@@ -25,6 +25,15 @@ void *jdk_library_open(const char *file_name)
     return library;
 }
 
+void *jdk_function(const char *file_name, const char *name)
+{
+    void *library = jdk_library_open(file_name);
+    void *function = library ? dlsym(library, name) : NULL;
+    if (!function)
+        fatal("cannot use the JDK's %s: %s", file_name, dlerror());
+    return function;
+}
+
 /* Decodes one character of well-formed modified UTF-8. */
 static u32 next_char(const char **text)
 {

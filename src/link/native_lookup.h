@@ -6,6 +6,9 @@
 /* Leaf. The handle of a library such as "libzip.so" in the home; NULL leaves the reason to dlerror. */
 void *jdk_library_open(const char *file_name);
 
+/* Leaf. A function of such a library. A missing one is fatal. */
+void *jdk_function(const char *file_name, const char *name);
+
 /* libjava, which boot opens before any Java code runs. */
 extern void *java_library;
 

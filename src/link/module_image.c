@@ -1,8 +1,10 @@
 /* The image is a header, a perfect hash table of two levels, the entries' attributes, their strings, and
  * then the contents. An entry is named /MODULE/PACKAGE/CLASS.class, and stores those parts separately. */
-#include "link/image.h"
+#include "link/module_image.h"
 
-#include <dlfcn.h>
+#include "base/launch.h"
+#include "link/native_lookup.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -31,7 +33,7 @@ typedef enum EntryAttribute {
 } EntryAttribute;
 
 static struct {
-    const char *java_home, *path;
+    const char *path;
     Header header;
     /* Negative: the complement of an index in `entries`. Positive: the seed of a second hash. */
     const i32 *redirects;
@@ -61,10 +63,9 @@ static const char *read_index(const u8 *start, size_t size)
     return NULL;
 }
 
-const char *image_open(const char *java_home)
+const char *module_image_open(void)
 {
-    image.java_home = java_home;
-    image.path = format_string("%s/lib/modules", java_home);
+    image.path = format_string("%s/lib/modules", launch.java_home);
     int file = open(image.path, O_RDONLY | O_CLOEXEC);
     struct stat status;
     void *start = MAP_FAILED;
@@ -75,18 +76,6 @@ const char *image_open(const char *java_home)
     if (file >= 0)
         close(file);
     return error;
-}
-
-void *jdk_function(const char *library, const char *name)
-{
-    /* A library finds its own dependencies relative to its real path. */
-    AUTO_FREE char *path = format_string("%s/lib/lib%s.so", image.java_home, library);
-    AUTO_FREE char *real_path = realpath(path, NULL);
-    void *handle = dlopen(real_path ? real_path : path, RTLD_LAZY);
-    void *function = handle ? dlsym(handle, name) : NULL;
-    if (!function)
-        fatal("cannot use %s: %s", path, dlerror());
-    return function;
 }
 
 static u32 hash_text(u32 hash, const char *text)
@@ -133,11 +122,11 @@ static bool entry_is_named(const u64 *entry, const Symbol *module, const Symbol 
 
 static Bytes decompress(const Symbol *module, const Symbol *name)
 {
-    void *(*open_image)(const char *path, i32 *error) = jdk_function("jimage", "JIMAGE_Open");
+    void *(*open_image)(const char *path, i32 *error) = jdk_function("libjimage.so", "JIMAGE_Open");
     i64 (*find)(void *image, const char *module, const char *version, const char *name, i64 *size) =
-        jdk_function("jimage", "JIMAGE_FindResource");
+        jdk_function("libjimage.so", "JIMAGE_FindResource");
     i64 (*read)(void *image, i64 location, u8 *buffer, i64 size) =
-        jdk_function("jimage", "JIMAGE_GetResource");
+        jdk_function("libjimage.so", "JIMAGE_GetResource");
 
     static void *shared;
     i32 error;
@@ -152,7 +141,7 @@ static Bytes decompress(const Symbol *module, const Symbol *name)
     return (Bytes){bytes, (u32)size};
 }
 
-Bytes image_find_class(const Symbol *module, const Symbol *name)
+Bytes module_image_find_class(const Symbol *module, const Symbol *name)
 {
     i32 redirect = image.redirects[table_index(HASH_MULTIPLIER, module, name)];
     u32 index = redirect < 0 ? (u32)~redirect : table_index((u32)redirect, module, name);
