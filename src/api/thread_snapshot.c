@@ -236,6 +236,14 @@ static Map find_monitor_owners(void)
     return owners;
 }
 
+static void note_synchronizer(Object *object, void *snapshots_by_thread)
+{
+    Object *owner = synchronizer_owner(object);
+    Snapshot *snapshot = owner ? map_get(snapshots_by_thread, owner) : NULL;
+    if (snapshot)
+        vector_push(&snapshot->synchronizers, keep(object));
+}
+
 typedef struct Survey {
     const ThreadHandles *subjects;
     SnapshotRequest request;
@@ -257,6 +265,8 @@ static void survey_threads(void *argument)
         if (snapshot->thread && survey->request.synchronizers)
             map_put(&by_thread, handle_get(snapshot->thread), snapshot);
     }
+    if (by_thread.count)
+        heap_for_each_object(note_synchronizer, &by_thread);
     map_free(&owners);
     map_free(&by_thread);
 }

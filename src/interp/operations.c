@@ -69,7 +69,7 @@ void serve_poll(Thread *self)
     self->preempt_refusals = 0;
     safepoint_take_request(self, REQUEST_PREEMPT);
     if (suspend)
-        push_known(self, KNOWN_WeftMonitors_preempt, NULL);
+        push_known(self, KNOWN_WeftTimeSlices_preempt, NULL);
 }
 
 void enter_monitor(Thread *self, Object *object)

@@ -115,7 +115,7 @@ static bool survey_carriers(bool preempt)
 /* Returns when to do so again. */
 static i64 end_time_slice(Thread *self)
 {
-    bool others_wait = call_known(self, KNOWN_WeftMonitors_carriersAreWanted, NULL).i;
+    bool others_wait = call_known(self, KNOWN_WeftTimeSlices_carriersAreWanted, NULL).i;
     take_exception(self);
     if (!survey_carriers(others_wait)) {
         store_relaxed(&unblocker.dormant, true);

@@ -1,6 +1,5 @@
 package java.lang;
 
-import java.util.concurrent.ForkJoinPool;
 import jdk.internal.vm.Continuation;
 import jdk.internal.vm.annotation.DontInline;
 import jdk.internal.vm.annotation.ReservedStackAccess;
@@ -49,23 +48,6 @@ final class WeftMonitors {
         }
     }
 
-    /** The engines call this at a poll in a virtual thread whose time slice is over. */
-    static void preempt() {
-        if (canUnmount()) {
-            try {
-                ((VirtualThread) Thread.currentThread()).tryYield();
-            } catch (VirtualMachineError e) {
-                // The thread runs on, as if it had not been asked.
-            }
-        }
-    }
-
-    /** Whether virtual threads, or the timers that wake them, wait for a carrier. */
-    static boolean carriersAreWanted() {
-        ForkJoinPool scheduler = (ForkJoinPool) VirtualThread.defaultScheduler();
-        return scheduler.hasQueuedSubmissions() || scheduler.getQueuedTaskCount() > 0;
-    }
-
     /** Returns whether the thread was notified. */
     @DontInline
     @ReservedStackAccess
@@ -108,7 +90,7 @@ final class WeftMonitors {
         }
     }
 
-    private static native boolean canUnmount();
+    static native boolean canUnmount();
 
     private static native void awaitOnCarrier(Object monitor, long millis) throws InterruptedException;
 
