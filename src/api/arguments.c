@@ -7,15 +7,16 @@
 #include "base/launch.h"
 #include "base/log.h"
 #include "base/options.h"
+#include "base/words.h"
 #include "link/assertions.h"
 
-#include <ctype.h>
 #include <dlfcn.h>
 #include <unistd.h>
 
 #define VM_NAME "Weft 64-Bit Server VM"
 #define JAVA_RELEASE "25"
 #define VM_VERSION JAVA_RELEASE "+1-weft"
+#define ADD_MODULES "jdk.module.addmods."
 #define SYSTEM_LIBRARY_PATH "/usr/java/packages/lib:/usr/lib64:/lib64:/lib:/usr/lib"
 
 /* HotSpot's bounds for -Xss. */
@@ -193,6 +194,7 @@ static const char *define_property(const Rule *rule, const char *definition)
 {
     const char *equals = strchrnul(definition, '=');
     char *key = format_string("%.*s", (int)(equals - definition), definition);
+    launch.managed |= after_prefix(key, "com.sun.management") != NULL;
     if (is_reserved_property(key))
         print_diagnostic(VM_NAME " warning: Ignoring -D%s, which only a module option may set.", key);
     else
@@ -210,7 +212,7 @@ static const Rule rules[] = {
     {"-XX:-PrintGCDetails", ignore, NULL},
     {"-XX:*", set_any_option, NULL},
 
-    {"--add-modules=*", add_property, "jdk.module.addmods."},
+    {"--add-modules=*", add_property, ADD_MODULES},
     {"--add-reads=*", add_property, "jdk.module.addreads."},
     {"--add-exports=*", add_property, "jdk.module.addexports."},
     {"--add-opens=*", add_property, "jdk.module.addopens."},
@@ -304,30 +306,14 @@ static const char *take_option(const char *option, bool ignore_unrecognized)
     return format_string("Unrecognized option: %s", option);
 }
 
-/* Options are parted by white space, which either kind of quote protects. Cuts up and keeps the text. */
+/* Cuts up and keeps the text. */
 static const char *take_options_from(char *text, const char *source)
 {
-    for (char *in = text;;) {
-        while (isspace((u8)*in))
-            in++;
-        if (!*in)
-            return NULL;
-        char *option = in, *out = in, quote = '\0';
-        for (; *in && (quote || !isspace((u8)*in)); in++) {
-            if (*in == quote)
-                quote = '\0';
-            else if (!quote && (*in == '"' || *in == '\''))
-                quote = *in;
-            else
-                *out++ = *in;
-        }
-        in += *in != '\0';
-        *out = '\0';
-        const char *error =
-            quote ? format_string("Unmatched quote in %s", source) : take_option(option, false);
-        if (error)
-            return error;
-    }
+    const char *error = NULL;
+    bool unclosed;
+    for (char *option; !error && (option = next_word(&text, &unclosed));)
+        error = unclosed ? format_string("Unmatched quote in %s", source) : take_option(option, false);
+    return error;
 }
 
 static const char *take_environment(const char *variable)
@@ -460,6 +446,8 @@ const char *arguments_parse(const JavaVMInitArgs *arguments)
         return "Could not find the Java home: libjvm.so must be in its lib/server.";
     if (options.PrintCompilation)
         log_configure("jit");
+    if (launch.managed)
+        add_property(&(Rule){.detail = ADD_MODULES}, "jdk.management.agent");
     vector_push(&launch.patches, NULL);
     set_vm_properties();
     return NULL;

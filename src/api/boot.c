@@ -15,6 +15,7 @@
 #include "link/throw.h"
 #include "thread/java_thread.h"
 #include "thread/safepoint.h"
+#include "tools/commands.h"
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -40,8 +41,6 @@ static void require(Thread *self, const char *error)
 
 static Thread *start_runtime(void)
 {
-    if (options.MaxHeapSize && options.InitialHeapSize > options.MaxHeapSize)
-        fail(NULL, "Initial heap size set to a larger value than the maximum heap size");
     os_init_fences(options.UseMembarrier);
     if (!low_space_init())
         fail(NULL, "Could not reserve address space below 2 GB for classes and code");
@@ -49,7 +48,7 @@ static Thread *start_runtime(void)
     require(NULL, heap_init());
     engine_init();
     if (options.PrintFlagsFinal)
-        options_print();
+        options_print(stdout);
 
     Thread *self = thread_new(java_stack_size(0));
     if (!self)
@@ -112,7 +111,7 @@ Thread *boot(void)
     VM_ENTER(self);
     require(self, loader_boot(self));
     signals_init();
-    if (!start_library(self) || !start_modules(self))
+    if (!start_library(self) || !start_modules(self) || (launch.managed && !management_agent_start(self)))
         fail(self, NULL);
     return self;
 }

@@ -1,13 +1,15 @@
 /* jvm_heap.c: what Runtime and java.lang.ref ask of the collector. */
 #include "api/jni_support.h"
 #include "base/launch.h"
+#include "base/options.h"
 #include "link/native.h"
 
 JNIEXPORT void JVM_GC(void)
 {
     Thread *self = current_thread;
     VM_ENTER(self);
-    WITHOUT_PINS(self, heap_collect(self, "System.gc()"));
+    if (!options.DisableExplicitGC)
+        WITHOUT_PINS(self, heap_collect(self, "System.gc()"));
 }
 
 JNIEXPORT jlong JVM_TotalMemory(void)

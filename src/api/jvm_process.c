@@ -94,16 +94,10 @@ static void put_property(JNIEnv *env, jobject properties, const char *key, const
 
 JNIEXPORT jobject JVM_InitAgentProperties(JNIEnv *env, jobject properties)
 {
-    char *joined = format_string("%s", "");
-    VECTOR_FOR_EACH (argument, &launch.arguments) {
-        char *longer = format_string("%s%s%s", joined, *joined ? " " : "", *argument);
-        free(joined);
-        joined = longer;
-    }
+    AUTO_FREE char *joined = launch_joined_arguments();
     put_property(env, properties, "sun.java.command", launch_property("sun.java.command") ?: "");
     put_property(env, properties, "sun.jvm.args", joined);
     put_property(env, properties, "sun.jvm.flags", "");
-    free(joined);
     return properties;
 }
 

@@ -1,5 +1,5 @@
-/* perf.c: jdk.internal.perf.Perf. The library's counters are private buffers in the heap: Weft publishes
- * none. It does read those of HotSpot processes, for jps and jstat. */
+/* perf.c: jdk.internal.perf.Perf. The library's counters are private buffers in the heap. Those that a VM
+ * publishes (tools/counters.h) are read through it by jps and jstat. */
 #include "api/jni_functions.h"
 #include "base/launch.h"
 #include "link/native.h"
@@ -51,9 +51,12 @@ static void *map_counters(const char *path, i64 *size)
 
 static Slot attach(Thread *self, Slot *arguments)
 {
-    char *pattern = format_string(P_tmpdir "/hsperfdata_*/%d", (i32)arguments[1]);
+    i32 process = (i32)arguments[1] ?: getpid();
+    char *pattern = format_string(P_tmpdir "/hsperfdata_*/%d", process);
     glob_t found = {0};
-    glob(pattern, 0, NULL, &found);
+    /* A VM that was killed has left its file behind. */
+    if (getsid(process) >= 0)
+        glob(pattern, 0, NULL, &found);
     void *start = MAP_FAILED;
     i64 size = 0;
     for (size_t i = 0; i < found.gl_pathc && start == MAP_FAILED; i++)

@@ -6,8 +6,11 @@
 
 #include "api/crash.h"
 #include "api/jni_functions.h"
+#include "base/launch.h"
 #include "base/options.h"
 #include "thread/java_thread.h"
+#include "tools/attach.h"
+#include "tools/counters.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -38,11 +41,17 @@ static void do_nothing(int number)
 {
 }
 
+/* Keeps the published counters fresh meanwhile, which saves a thread. */
 static int await_signal(void)
 {
+    static i64 next_publication;
+    next_publication = next_publication ?: launch.start_nanos + COUNTERS_DELAY;
     for (;;) {
-        if (sem_wait(&arrived) != 0)
+        struct timespec deadline = {next_publication / NANOS_PER_SECOND, next_publication % NANOS_PER_SECOND};
+        if (sem_clockwait(&arrived, CLOCK_MONOTONIC, &deadline) != 0) {
+            next_publication = errno == ETIMEDOUT ? counters_publish() : next_publication;
             continue;
+        }
         for (int number = 1; number < NSIG; number++) {
             if (load_acquire(&pending[number])) {
                 fetch_add(&pending[number], -1);
@@ -55,10 +64,10 @@ static int await_signal(void)
 static void dispatch(JNIEnv *env, int number)
 {
     JNI_ENTER(env);
-    if (number == SIGQUIT)
-        thread_dump_print(self, STDOUT_FILENO);
-    else
+    if (number != SIGQUIT)
         call_known(self, KNOWN_Signal_dispatch, &(Value){.i = number});
+    else if (!attach_answer_request(self))
+        thread_dump_print(self, STDOUT_FILENO);
     Object *exception = take_exception(self);
     if (exception)
         dprintf(STDERR_FILENO, "Weft warning: %s while dispatching SIG%s\n",

@@ -1,6 +1,10 @@
 #include "base/launch.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
+#include <time.h>
+#include <unistd.h>
 
 Launch launch;
 
@@ -26,4 +30,42 @@ void launch_set_property(const char *key, const char *value)
         property->value = value;
     else
         vector_push(&launch.properties, (Property){key, value});
+}
+
+char *launch_joined_arguments(void)
+{
+    size_t size = 1;
+    VECTOR_FOR_EACH (argument, &launch.arguments)
+        size += strlen(*argument) + 1;
+    char *joined = allocate(size), *end = joined;
+    VECTOR_FOR_EACH (argument, &launch.arguments)
+        end = stpcpy(stpcpy(end, end == joined ? "" : " "), *argument);
+    return joined;
+}
+
+char *launch_expand_path(const char *name)
+{
+    char *path;
+    size_t length;
+    FILE *stream = open_memstream(&path, &length);
+    VM_CHECK(stream, "out of native memory for a path");
+    while (*name) {
+        char text[HOST_NAME_MAX + 1] = "";
+        if (!strncmp(name, "%p", 2)) {
+            fprintf(stream, "%d", getpid());
+            name += 2;
+        } else if (!strncmp(name, "%t", 2)) {
+            strftime(text, sizeof text, "%Y-%m-%d_%H-%M-%S",
+                     localtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
+            name += 2;
+        } else if (!strncmp(name, "%hn", 3)) {
+            gethostname(text, sizeof text - 1);
+            name += 3;
+        } else {
+            fputc(*name++, stream);
+        }
+        fputs(text, stream);
+    }
+    fclose(stream);
+    return path;
 }

@@ -13,6 +13,7 @@ typedef struct Launch {
     VECTOR(const char *) patches;   /* each --patch-module, as MODULE=PATHS; ends with NULL */
     const char *java_home;
     const char *boot_path_appended; /* or NULL */
+    bool managed;                   /* a com.sun.management property asks for the JMX agent */
     bool preview_enabled;           /* --enable-preview */
     bool finalization_disabled;     /* --finalization=disabled */
 
@@ -26,4 +27,8 @@ extern Launch launch;
 const char *launch_property(const char *key);
 /* Replaces any earlier value. Keeps both strings. */
 void launch_set_property(const char *key, const char *value);
+
+/* Both for free(). The second replaces %p by the process id, %t by the time and %hn by the host's name. */
+char *launch_joined_arguments(void);
+char *launch_expand_path(const char *name);
 #endif

@@ -116,34 +116,6 @@ static void choose_first_archive(Output *output)
     }
 }
 
-/* Replaces %p by the process id, %t by the time and %hn by the host's name. */
-static char *expand_path(const char *name)
-{
-    char *path;
-    size_t length;
-    FILE *stream = open_memstream(&path, &length);
-    VM_CHECK(stream, "out of native memory for a path");
-    while (*name) {
-        char text[MAX_DECORATION] = "";
-        if (!strncmp(name, "%p", 2)) {
-            fprintf(stream, "%d", getpid());
-            name += 2;
-        } else if (!strncmp(name, "%t", 2)) {
-            strftime(text, sizeof text, "%Y-%m-%d_%H-%M-%S",
-                     localtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
-            name += 2;
-        } else if (!strncmp(name, "%hn", 3)) {
-            gethostname(text, sizeof text - 1);
-            name += 3;
-        } else {
-            fputc(*name++, stream);
-        }
-        fputs(text, stream);
-    }
-    fclose(stream);
-    return path;
-}
-
 /* Writing */
 
 static void format_time(char *text, i64 millis, struct tm *(*convert)(const time_t *, struct tm *))
@@ -310,7 +282,7 @@ static Output *output_named(const char *name)
     }
     int file = !strcmp(name, "stdout") ? STDOUT_FILENO : !strcmp(name, "stderr") ? STDERR_FILENO : -1;
     vector_push(&outputs, (Output){.name = format_string("%s", name),
-                                   .path = file < 0 ? expand_path(name) : NULL,
+                                   .path = file < 0 ? launch_expand_path(name) : NULL,
                                    .file = file,
                                    .decorators = DEFAULT_DECORATORS,
                                    .file_count = DEFAULT_FILE_COUNT,

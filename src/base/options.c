@@ -61,6 +61,14 @@ char *option_text(const OptionInfo *option)
     }
 }
 
+char *option_setting(const OptionInfo *option)
+{
+    if (option->type == OPTION_TYPE_FLAG)
+        return format_string("-XX:%c%s", *(const bool *)address_of(option) ? '+' : '-', option->name);
+    AUTO_FREE char *value = option_text(option);
+    return format_string("-XX:%s=%s", option->name, value);
+}
+
 bool parse_size(const char *text, u64 *size)
 {
     static const char suffixes[] = "kKmMgGtT";
@@ -205,7 +213,7 @@ static int compare_names(const void *a, const void *b)
     return strcmp((*(const OptionInfo *const *)a)->name, (*(const OptionInfo *const *)b)->name);
 }
 
-void options_print(void)
+void options_print(FILE *out)
 {
     static const char type_names[][8] = {[OPTION_TYPE_FLAG] = "bool",
                                          [OPTION_TYPE_NUMBER] = "intx",
@@ -216,12 +224,12 @@ void options_print(void)
         sorted[i] = &option_infos[i];
     qsort(sorted, OPTION_COUNT, sizeof(const OptionInfo *), compare_names);
 
-    puts("[Global flags]");
+    fputs("[Global flags]\n", out);
     for (size_t i = 0; i < OPTION_COUNT; i++) {
         char *value = option_text(sorted[i]);
-        printf("%9s %-40s = %-12s {product} %-14s %s\n", type_names[sorted[i]->type], sorted[i]->name, value,
-               option_was_set(sorted[i]) ? "{command line}" : "{default}", sorted[i]->help);
+        fprintf(out, "%9s %-40s = %-12s {product} %-14s %s\n", type_names[sorted[i]->type], sorted[i]->name,
+                value, option_was_set(sorted[i]) ? "{command line}" : "{default}", sorted[i]->help);
         free(value);
     }
-    fflush(stdout);
+    fflush(out);
 }

@@ -3,6 +3,8 @@
 #define WEFT_OPTIONS_H
 #include "base/base.h"
 
+#include <stdio.h>
+
 typedef bool OptionFLAG;
 typedef i64 OptionNUMBER;
 typedef u64 OptionSIZE;
@@ -44,11 +46,12 @@ const OptionInfo *option_find(const char *name);
 bool option_was_set(const OptionInfo *option);
 /* Its value, for free(). */
 char *option_text(const OptionInfo *option);
+/* The launch option that would give it that value, for free(). */
+char *option_setting(const OptionInfo *option);
 
 /* Applies what follows "-XX:". NULL, or a message for free(). */
 char *options_set(const char *setting);
-/* Lists them all on the standard output. */
-void options_print(void);
+void options_print(FILE *out);
 
 /* Digits, with an optional K, M, G or T. */
 bool parse_size(const char *text, u64 *size);

@@ -192,6 +192,7 @@ void host_throw_out_of_memory(Thread *self, const char *message)
 {
     static THREAD_LOCAL bool making_error;
     VM_CHECK(shared_error, "the heap is too small to boot: %s", message);
+    report_out_of_memory(self, message);
 
     /* One oversized request leaves room for a new error. Where there is none, trying would cost another full
      * collection. */

@@ -13,4 +13,7 @@ COLD void throw_class_cast(Thread *self, Class *actual, Class *target);
 /* `value` is the class of what was to be stored. */
 COLD void throw_array_store(Thread *self, Class *value);
 COLD void throw_divide_by_zero(Thread *self);
+
+/* Precedes each OutOfMemoryError for the heap or for classes. The tools define it. Never throws. */
+void report_out_of_memory(Thread *self, const char *message);
 #endif

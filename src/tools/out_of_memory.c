@@ -1,0 +1,64 @@
+/* out_of_memory.c: what the options ask for when the VM first runs out of memory. */
+#include "base/launch.h"
+#include "base/options.h"
+#include "link/throw.h"
+#include "thread/safepoint.h"
+#include "tools/heap_dump.h"
+
+#include <errno.h>
+#include <spawn.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { OUT_OF_MEMORY_STATUS = 3 };
+
+static char *dump_path(void)
+{
+    const char *given = options.HeapDumpPath;
+    struct stat status;
+    if (!given || !*given)
+        return format_string("java_pid%d.hprof", getpid());
+    char *path = launch_expand_path(given);
+    if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode))
+        return path;
+    AUTO_FREE char *directory = path;
+    return format_string("%s/java_pid%d.hprof", directory, getpid());
+}
+
+static void run_shell(void *command)
+{
+    printf("#   Executing /bin/sh -c \"%s\"...\n", (char *)command);
+    fflush(stdout);
+    pid_t child;
+    if (posix_spawn(&child, "/bin/sh", NULL, NULL, (char *[]){"sh", "-c", command, NULL}, environ) != 0)
+        return;
+    while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
+        continue;
+}
+
+void report_out_of_memory(Thread *self, const char *message)
+{
+    static bool reported;
+    if (exchange(&reported, true))
+        return;
+    if (options.HeapDumpOnOutOfMemoryError) {
+        AUTO_FREE char *path = dump_path();
+        printf("java.lang.OutOfMemoryError: %s\n", message);
+        heap_dump_and_report(self, stdout, path, false, false);
+    }
+    if (options.OnOutOfMemoryError) {
+        AUTO_FREE char *command = launch_expand_path(options.OnOutOfMemoryError);
+        printf("#\n# java.lang.OutOfMemoryError: %s\n# -XX:OnOutOfMemoryError=\"%s\"\n", message,
+               options.OnOutOfMemoryError);
+        thread_block(self, run_shell, command);
+    }
+    if (options.CrashOnOutOfMemoryError || options.ExitOnOutOfMemoryError) {
+        printf("%s due to java.lang.OutOfMemoryError: %s\n",
+               options.CrashOnOutOfMemoryError ? "Aborting" : "Terminating", message);
+        fflush(stdout);
+        if (options.CrashOnOutOfMemoryError)
+            abort();
+        exit(OUT_OF_MEMORY_STATUS);
+    }
+}
