@@ -247,12 +247,12 @@ static void parse_inner_classes(Parser *parser, u32 length)
         check_class_flags(parser, access);
         distinct &= key_set_add(&entries, inner << 48 | outer << 32 | name << 16 | access);
     }
+    parser->next = start;
+    take(parser, length);
     if (since(parser, VERSION_5)) {
         REQUIRE(distinct, "Duplicate entry in InnerClasses attribute");
         check_length(parser, ATTRIBUTE_InnerClasses, length, 2 + 8 * count);
     }
-    parser->next = start;
-    take(parser, length);
 }
 
 static void parse_enclosing_method(Parser *parser, u32 length)

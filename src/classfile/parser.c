@@ -235,10 +235,30 @@ static u32 take_member_count(Parser *parser)
     return (u32)MIN(count, (size_t)(parser->end - parser->next) / smallest_member + 1);
 }
 
+/* Interning a name mostly waits for a cache miss in the symbol table. Looking ahead lets those of all the
+ * members overlap. A fault merely ends it. */
+static void prefetch_member_symbols(const Parser *parser, u32 count)
+{
+    const ClassFile *file = parser->file;
+    for (size_t at = position(parser); count > 0 && at + 8 <= file->length; count--) {
+        const u8 *header = file->bytes + at;
+        for (const u8 *index = header + 2; index <= header + 4; index += 2) {
+            if (has_tag(parser, read_u16(index), POOL_UTF8)) {
+                Bytes text = pool_bytes(file, read_u16(index));
+                symbol_prefetch((const char *)text.start, text.length);
+            }
+        }
+        at += 8;
+        for (u32 attributes = read_u16(header + 6); attributes > 0 && at + 6 <= file->length; attributes--)
+            at += 6 + (size_t)read_u32(file->bytes + at + 2);
+    }
+}
+
 static void parse_fields(Parser *parser)
 {
     ClassFile *file = parser->file;
     u32 declared = take_member_count(parser);
+    prefetch_member_symbols(parser, declared);
     u64 injected = injections_for(parser);
     file->field_count = (u16)(declared + (u32)__builtin_popcountll(injected));
     file->fields = realm_allocate(parser->request->realm, file->field_count * sizeof(Field));
@@ -327,6 +347,7 @@ static void parse_methods(Parser *parser)
 {
     ClassFile *file = parser->file;
     file->method_count = (u16)take_member_count(parser);
+    prefetch_member_symbols(parser, file->method_count);
     file->methods = realm_allocate(parser->request->realm, file->method_count * sizeof(Method));
     for (u32 number = 0; number < file->method_count; number++)
         parse_method(parser, &file->methods[number]);

@@ -129,6 +129,12 @@ Symbol *symbol_intern(const char *text, size_t length)
     return symbol ? symbol : add(hash, text, length);
 }
 
+void symbol_prefetch(const char *text, size_t length)
+{
+    const Table *table = load_acquire(&current);
+    __builtin_prefetch(&table->entries[hash_of(text, length) & table->mask]);
+}
+
 Symbol *symbol_of(const char *text)
 {
     return symbol_intern(text, strlen(text));

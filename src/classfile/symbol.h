@@ -12,6 +12,8 @@ typedef struct Symbol {
 /* Symbols live in the low space. Finding one that exists takes no lock. */
 Symbol *symbol_intern(const char *text, size_t length);
 Symbol *symbol_of(const char *text);
+/* A hint that the text is about to be interned. */
+void symbol_prefetch(const char *text, size_t length);
 /* NULL if the text has never been interned. */
 Symbol *symbol_find(const char *text, size_t length);
 

@@ -112,7 +112,7 @@ Type type_of_descriptor(const char *descriptor);
 Type class_type_at(const Verifier *verifier, u32 index);
 Type field_type_at(Verifier *verifier, u32 descriptor_index);
 const Signature *signature_at(Verifier *verifier, u32 descriptor_index);
-const Signature *signature_new(Arena *arena, const Symbol *descriptor);
+const Signature *signature_new(Arena *arena, const char *descriptor);
 Type array_type_of(Type component);
 bool is_assignable_slow(Verifier *verifier, Type from, Type to);
 bool is_interface_type(Verifier *verifier, Type type);

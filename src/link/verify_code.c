@@ -266,8 +266,10 @@ static void check_field_instruction(Verifier *verifier, const u8 *instruction)
     if (is_array_type(holder))
         verify_fail(verifier, "Expecting reference to class in class %s at constant pool index %u",
                     class_external_name(verifier->cls), index);
+    if (writes && is_wide_type(type))
+        pop_slot(verifier, type + 1);
     if (writes)
-        pop(verifier, type);
+        pop_slot(verifier, type);
     if (opcode >= BC_GETFIELD) {
         Type receiver = peek(verifier, 0);
         /* A constructor may set its own fields before it calls another. */
@@ -575,7 +577,7 @@ static void begin_method(Verifier *verifier, const Method *method)
         frame->locals[frame->local_count++] =
             frame->this_uninitialized ? T_UNINITIALIZED_THIS : verifier->this_type;
     }
-    const Signature *signature = signature_new(arena, method->descriptor);
+    const Signature *signature = signature_new(arena, method->descriptor->text);
     for (u32 slot = 0; slot < signature->slot_count; slot++)
         frame->locals[frame->local_count++] = signature->slots[slot];
     verifier->result = signature->result;

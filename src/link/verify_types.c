@@ -28,20 +28,28 @@ Type class_type_at(const Verifier *verifier, u32 index)
                                                : low_pointer(pool_name(verifier->file, index));
 }
 
+/* Read in place: a descriptor shows its own end, and only those of the instructions that run get interned. */
+static const char *descriptor_at(const Verifier *verifier, u32 index)
+{
+    return (const char *)pool_bytes(verifier->file, index).start;
+}
+
 Type field_type_at(Verifier *verifier, u32 descriptor_index)
 {
     uintptr_t *known = &verifier->descriptors[descriptor_index];
     if (!*known)
-        *known = type_of_descriptor(pool_utf8(verifier->file, descriptor_index)->text);
+        *known = type_of_descriptor(descriptor_at(verifier, descriptor_index));
     return (Type)*known;
 }
 
-const Signature *signature_new(Arena *arena, const Symbol *descriptor)
+const Signature *signature_new(Arena *arena, const char *descriptor)
 {
-    Signature *signature =
-        arena_allocate(arena, sizeof(Signature) + descriptor_parameter_slots(descriptor) * sizeof(Type));
-    const char *text = descriptor->text + 1;
-    for (; *text != ')'; text = descriptor_next(text)) {
+    size_t parameters = 0;
+    const char *text;
+    for (text = descriptor + 1; *text != ')'; text = descriptor_next(text))
+        parameters++;
+    Signature *signature = arena_allocate(arena, sizeof(Signature) + 2 * parameters * sizeof(Type));
+    for (text = descriptor + 1; *text != ')'; text = descriptor_next(text)) {
         Type type = signature->slots[signature->slot_count++] = type_of_descriptor(text);
         if (is_wide_type(type))
             signature->slots[signature->slot_count++] = type + 1;
@@ -54,8 +62,7 @@ const Signature *signature_at(Verifier *verifier, u32 descriptor_index)
 {
     uintptr_t *known = &verifier->descriptors[descriptor_index];
     if (!*known)
-        *known =
-            (uintptr_t)signature_new(&verifier->class_arena, pool_utf8(verifier->file, descriptor_index));
+        *known = (uintptr_t)signature_new(&verifier->class_arena, descriptor_at(verifier, descriptor_index));
     return (const Signature *)*known;
 }
 

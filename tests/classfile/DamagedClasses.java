@@ -2,6 +2,7 @@ import java.io.IOException;
 import java.lang.classfile.Attributes;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.MethodModel;
+import java.lang.reflect.Method;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
@@ -16,8 +17,9 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
 /**
- * Changes a few bytes of sound class files, and prints the kind of error that each gives. For a longer search,
- * pass the number of rounds, a seed and a jar; messages are then printed too.
+ * Changes a few bytes of sound class files, and prints whether each is refused. For a longer search, pass the
+ * number of rounds, a seed and a jar. Errors are then printed too, though of several faults in one class, the two
+ * VMs may report different ones.
  */
 public class DamagedClasses {
     sealed interface Shape {
@@ -101,6 +103,23 @@ public class DamagedClasses {
         }
     }
 
+    /** Reads the attributes that the VM looks at only on demand. */
+    static String reflect(Class<?> type) {
+        var answers = new StringBuilder();
+        for (Supplier<Object> question : List.<Supplier<Object>>of(type::getModifiers, type::getSimpleName,
+                 type::getEnclosingClass, type::getEnclosingMethod, type::getNestHost, type::isSealed,
+                 () -> type.getDeclaredClasses().length, () -> type.getDeclaredFields().length,
+                 () -> Arrays.toString(type.getRecordComponents()), () -> type.getTypeParameters().length,
+                 () -> Arrays.stream(type.getDeclaredMethods()).map(Method::getParameters).toList().size())) {
+            try {
+                answers.append(String.valueOf(question.get()).hashCode()).append(' ');
+            } catch (LinkageError | InternalError | RuntimeException failure) {
+                answers.append(failure.getClass().getSimpleName()).append(' ');
+            }
+        }
+        return answers.toString();
+    }
+
     public static void main(String[] args) throws IOException {
         boolean searching = args.length > 0;
         List<Original> originals = new ArrayList<>();
@@ -122,9 +141,13 @@ public class DamagedClasses {
         var random = new Random(searching ? Long.parseLong(args[1]) : 1);
         var out = new StringBuilder();
         for (int round = searching ? Integer.parseInt(args[0]) : 1500; round > 0; round--) {
-            Throwable error = Verdict.error(originals.get(round % originals.size()).damaged(random), parent);
+            byte[] bytes = originals.get(round % originals.size()).damaged(random);
+            Throwable error = Verdict.error(bytes, parent);
             out.append(round).append(' ');
-            out.append(searching || error == null ? Verdict.describe(error) : error.getClass().getName()).append('\n');
+            if (error == null)
+                out.append("accepted: ").append(reflect(Verdict.define(bytes, parent))).append('\n');
+            else
+                out.append(searching ? Verdict.describe(error) : "refused").append('\n');
         }
         System.out.print(out);
     }

@@ -1,10 +1,11 @@
 import java.lang.classfile.Opcode;
+import java.lang.reflect.InvocationTargetException;
 import java.util.Locale;
 import java.util.Random;
 
 /**
- * Every instruction on random operand stacks, followed by a random use of what it leaves. Arguments: the number
- * of rounds, and a seed.
+ * Every instruction on random operand stacks, followed by a random use of what it leaves. Whatever passes the
+ * verifier is run. Arguments: the number of rounds, and a seed.
  */
 public class RandomCode {
     static final String PARAMETERS = "(IFLjava/lang/String;[IJD[B[Ljava/lang/String;[[J[C[D)";
@@ -38,7 +39,16 @@ public class RandomCode {
         };
     }
 
-    public static void main(String[] args) {
+    static String run(byte[] bytes) throws IllegalAccessException {
+        try {
+            return "returned " + (Verdict.define(bytes).getDeclaredMethods()[0].invoke(null, 1, 2f, "text", new int[2],
+                    3L, 4d, new byte[1], new String[2], new long[2][], null, new double[2]) == null);
+        } catch (InvocationTargetException failure) {
+            return "threw " + failure.getCause().getClass().getName();
+        }
+    }
+
+    public static void main(String[] args) throws IllegalAccessException {
         random = new Random(args.length > 1 ? Long.parseLong(args[1]) : 1);
         Opcode[] opcodes = Opcode.values();
         for (int round = args.length > 0 ? Integer.parseInt(args[0]) : 3000; round > 0; round--) {
@@ -53,9 +63,11 @@ public class RandomCode {
             for (int count = random.nextInt(3); count > 0; count--)
                 code.append(' ').append(any(USES));
             String result = any(RESULTS);
-            var type = new RawClass("T").method(RawClass.STATIC, "m", PARAMETERS + result,
-                    RawClass.code(4 + random.nextInt(6), 14, code + " aconst_null athrow", ""));
-            System.out.println(result + " " + code + " -> " + Verdict.of(type.bytes()));
+            byte[] bytes = new RawClass("T").field(RawClass.STATIC, "f", "Ljava/lang/String;")
+                    .method(RawClass.PUBLIC | RawClass.STATIC, "m", PARAMETERS + result,
+                            RawClass.code(4 + random.nextInt(6), 14, code + " aconst_null athrow", "")).bytes();
+            String verdict = Verdict.of(bytes);
+            System.out.println(result + " " + code + " -> " + (verdict.equals("accepted") ? run(bytes) : verdict));
         }
     }
 }

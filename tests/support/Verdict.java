@@ -8,7 +8,7 @@ public final class Verdict extends ClassLoader {
         return define(bytes, Verdict.class.getClassLoader());
     }
 
-    private static Class<?> define(byte[] bytes, ClassLoader parent) {
+    public static Class<?> define(byte[] bytes, ClassLoader parent) {
         return new Verdict(parent).defineClass(null, bytes, 0, bytes.length);
     }
 
