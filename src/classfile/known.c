@@ -80,7 +80,9 @@ void known_register(KnownClass id, Class *cls)
         if (fields[index].holder == id)
             ((u32 *)&offsets)[index] = offset_of(cls, fields[index].name);
     for (size_t index = 0; index < COUNT_OF(methods); index++)
-        if (methods[index].holder == id)
+        if (methods[index].holder == id) {
             known_methods[index] = method_of(cls, methods[index].name, methods[index].descriptor);
+            known_methods[index]->intrinsic_candidate = true; /* a builtin may replace it */
+        }
     store_release(&known_classes[id], cls);
 }

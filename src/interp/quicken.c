@@ -77,7 +77,8 @@ static void quicken_call(Quickening *quickening, Opcode opcode, u32 index)
 static void quicken_java_builtin(Quickening *quickening, const char *name)
 {
     const char *dot = strchr(name, '.');
-    char *class_name = dot ? format_string("java/lang/%.*s", (int)(dot - name), name) : NULL;
+    char *class_name =
+        dot ? format_string("%s%.*s", strchr(name, '/') ? "" : "java/lang/", (int)(dot - name), name) : NULL;
     Symbol *holder_name = class_name ? symbol_of(class_name) : SYMBOL("java/lang/WeftRuntime");
     free(class_name);
     Class *holder = quickening->self ? class_load(quickening->self, boot_loader, holder_name)

@@ -2,7 +2,8 @@
  *
  * A builtin is the VM's own: it runs ACTIVE on the arguments in its frame, with none of JNI's cost. It
  * takes precedence over a JNI function for the same method, registered or not, and may also replace the
- * bytecode of a method that is marked @IntrinsicCandidate. Only the boot loader's classes have them. */
+ * bytecode of a method that is marked @IntrinsicCandidate or is in known.def. Only the boot loader's classes
+ * have them. */
 #ifndef WEFT_NATIVE_H
 #define WEFT_NATIVE_H
 #include "thread/thread.h"
@@ -48,7 +49,8 @@ typedef struct BuiltinClass {
 #define LEAF(name, descriptor, function) LEAF_IF(NULL, name, descriptor, function)
 #define FRAMED_IF(test, name, descriptor, function) {name, descriptor, function, BUILTIN_FRAMED, NULL, test}
 #define LEAF_IF(test, name, descriptor, function) {name, descriptor, function, BUILTIN_LEAF, NULL, test}
-#define IN_JAVA(name, descriptor, java) {name, descriptor, NULL, BUILTIN_IN_JAVA, java, NULL}
+#define IN_JAVA(name, descriptor, java) IN_JAVA_IF(NULL, name, descriptor, java)
+#define IN_JAVA_IF(test, name, descriptor, java) {name, descriptor, NULL, BUILTIN_IN_JAVA, java, test}
 /* clang-format on */
 
 /* For registerNatives, and whatever else this VM has no use for. */

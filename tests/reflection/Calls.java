@@ -1,4 +1,4 @@
-/** Reflection by way of method handles. */
+/** Reflection as programs get it. */
 public class Calls {
     public static void main(String[] args) throws ReflectiveOperationException {
         ReflectiveCalls.run();

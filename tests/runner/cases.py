@@ -25,10 +25,11 @@ class Mode:
 
 
 EAGER = "-XX:BaselineThreshold=1 -XX:-BackgroundCompilation"
+THROUGH_HANDLES = "-XX:-BootstrapShortcuts -XX:-ReflectionShortcuts"
 MODES = {
     "default": Mode(""),
     "int": Mode("-Xint"),
-    "baseline": Mode("-XX:MaxTier=1 -XX:BaselineThreshold=1 -XX:-BootstrapShortcuts"),
+    "baseline": Mode(f"-XX:MaxTier=1 -XX:BaselineThreshold=1 {THROUGH_HANDLES}"),
     "gc": Mode("-XX:CollectALot=5000 -XX:+VerifyHeap", debug=True),
     "compile": Mode(f"{EAGER} -XX:OptimizeThreshold=20", debug=True),
     "deopt": Mode(f"{EAGER} -XX:OptimizeThreshold=100 -XX:DeoptimizeALot=20 -XX:+SafepointALot", debug=True),

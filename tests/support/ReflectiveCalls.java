@@ -2,6 +2,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Calls and field accesses through reflection, which has two implementations. */
 final class ReflectiveCalls {
@@ -89,6 +90,14 @@ final class ReflectiveCalls {
         Forge.show("wrong receiver", () -> name.invoke("text"));
         Forge.show("too many", () -> name.invoke(derived, 1));
         Forge.show("mismatch", () -> constructor.newInstance("text"));
+        Forge.show("null for a primitive", () -> constructor.newInstance((Object) null));
+        Forge.show("wrong class", () -> StringBuilder.class.getConstructor(String.class).newInstance(1));
+        Forge.show("cast within", () -> Class.class.getMethod("cast", Object.class).invoke(String.class, 1));
+        Forge.show("hidden class", () -> {
+            Supplier<String> lambda = () -> "lambda";
+            return lambda.getClass().getMethod("get").invoke(lambda);
+        });
+        Forge.show("trace", () -> List.of((Object[]) Thread.class.getMethod("getStackTrace").invoke(Thread.currentThread())));
         Forge.show("thrown", () -> constructor.newInstance(-1));
         Forge.show("abstract", () -> Base.class.getDeclaredConstructor().newInstance());
         Forge.show("initialiser", () -> Broken.class.getDeclaredMethod("touch").invoke(null));

@@ -1,9 +1,12 @@
 #include "link/shortcuts/class_writer.h"
 
 #include "classfile/attributes.h"
+#include "link/boxing.h"
 #include "link/loader.h"
 #include "link/members.h"
 #include "link/nest.h"
+
+#include <stdio.h>
 
 static void put_u8(ByteVector *out, u32 value)
 {
@@ -102,7 +105,11 @@ static u16 member_index(ClassWriter *writer, PoolTag tag, const Class *named, co
 void writer_begin(ClassWriter *writer, Thread *self, Class *host, const char *suffix)
 {
     char *name = format_string("%s$$%s", host->name->text, suffix);
-    *writer = (ClassWriter){.self = self, .host = host, .name = symbol_of(name), .pool_count = 1};
+    *writer = (ClassWriter){.self = self,
+                            .host = host,
+                            .name = symbol_of(name),
+                            .super = known_classes[KNOWN_Object],
+                            .pool_count = 1};
     free(name);
     writer->this_index = add_entry(writer, POOL_CLASS, utf8_index(writer, writer->name), 0);
 }
@@ -149,7 +156,7 @@ void writer_end_method(ClassWriter *writer, u32 max_stack, u32 max_locals)
 
 static ByteVector assemble(ClassWriter *writer, Class *const *interfaces, u32 interface_count)
 {
-    u16 super_index = class_index(writer, known_classes[KNOWN_Object]);
+    u16 super_index = class_index(writer, writer->super);
     for (u32 i = 0; i < interface_count; i++)
         class_index(writer, interfaces[i]);
     ByteVector out = {0};
@@ -170,10 +177,10 @@ static ByteVector assemble(ClassWriter *writer, Class *const *interfaces, u32 in
     return out;
 }
 
-/* The format's 16-bit lengths hold. Code is bounded by the shortcuts, which take few arguments. */
+/* Other text comes from class files, and the authors bound their code. */
 static bool fits(const ClassWriter *writer)
 {
-    return writer->pool.count <= UINT16_MAX;
+    return writer->name->length <= UINT16_MAX;
 }
 
 Class *writer_define(ClassWriter *writer, Class *const *interfaces, u32 interface_count)
@@ -187,7 +194,8 @@ Class *writer_define(ClassWriter *writer, Class *const *interfaces, u32 interfac
         .source = writer->host->name->text,
         .protection_domain = get_object(class_mirror(writer->host), offsets.Class_protectionDomain),
         .hidden = true,
-        .strong = true,
+        .strong = !writer->subject,
+        .class_data = writer->subject ? class_mirror(writer->subject) : NULL,
         .generated = true,
         .nest_host = has_exception(self) ? NULL : class_nest_host(self, writer->host),
     };
@@ -306,6 +314,24 @@ void emit_known_call(ClassWriter *writer, KnownClass holder, const char *name, c
     const Method *method = find_method(cls, symbol_of(name), symbol_of(descriptor));
     VM_CHECK(method, "the class library lacks %s.%s%s", cls->name->text, name, descriptor);
     emit_call(writer, cls, method);
+}
+
+void emit_box(ClassWriter *writer, BasicType type)
+{
+    const Class *wrapper =
+        has_exception(writer->self) ? NULL : known_class(writer->self, wrapper_class(type));
+    if (!wrapper)
+        return;
+    char descriptor[32];
+    snprintf(descriptor, sizeof descriptor, "(%c)L%s;", type_facts[type].letter, wrapper->name->text);
+    emit_known_call(writer, wrapper_class(type), "valueOf", descriptor);
+}
+
+void emit_unbox(ClassWriter *writer, KnownClass holder, BasicType type)
+{
+    char name[16], descriptor[] = {'(', ')', type_facts[type].letter, 0};
+    snprintf(name, sizeof name, "%sValue", type_facts[type].keyword);
+    emit_known_call(writer, holder, name, descriptor);
 }
 
 void emit_own_constructor_call(ClassWriter *writer, Symbol *descriptor)

@@ -21,6 +21,11 @@ typedef struct ClassWriter {
     Thread *self;
     Class *host;
     Symbol *name;
+    /* The author may set these. */
+    Class *super; /* Object at first */
+    Class
+        *subject; /* if there is one, the class keeps it alive, and is itself unloaded when no longer used */
+
     ByteVector pool, fields, methods;
     VECTOR(Preset) presets;
     u16 pool_count, field_count, method_count, this_index;
@@ -29,7 +34,7 @@ typedef struct ClassWriter {
 
 /* The class is named after `host`, and joins its loader, package and nest. */
 void writer_begin(ClassWriter *writer, Thread *self, Class *host, const char *suffix);
-/* Either ends the writer. The class extends Object, and is not yet initialised. */
+/* Either ends the writer. The class is not yet initialised. */
 Class *writer_define(ClassWriter *writer, Class *const *interfaces, u32 interface_count);
 void writer_abandon(ClassWriter *writer);
 
@@ -55,5 +60,8 @@ void emit_get_field(ClassWriter *writer, const Field *field);
 /* The invoke instruction that suits the method and the class. */
 void emit_call(ClassWriter *writer, const Class *named, const Method *method);
 void emit_known_call(ClassWriter *writer, KnownClass holder, const char *name, const char *descriptor);
+/* valueOf, and intValue or the like of a wrapper or Number. */
+void emit_box(ClassWriter *writer, BasicType type);
+void emit_unbox(ClassWriter *writer, KnownClass holder, BasicType type);
 void emit_own_constructor_call(ClassWriter *writer, Symbol *descriptor);
 #endif

@@ -171,27 +171,15 @@ static bool emit_widening(ClassWriter *writer, BasicType from, BasicType to)
 
 static bool emit_boxing(ClassWriter *writer, BasicType from, const Class *to)
 {
-    Class *wrapper = has_exception(writer->self) ? NULL : known_class(writer->self, wrapper_class(from));
-    if (!wrapper || !class_is_subtype(wrapper, to))
-        return false;
-    char descriptor[32];
-    snprintf(descriptor, sizeof descriptor, "(%c)L%s;", type_facts[from].letter, wrapper->name->text);
-    emit_known_call(writer, wrapper_class(from), "valueOf", descriptor);
-    return true;
-}
-
-static void emit_value_call(ClassWriter *writer, KnownClass holder, BasicType type)
-{
-    char name[16], descriptor[] = {'(', ')', type_facts[type].letter, 0};
-    snprintf(name, sizeof name, "%sValue", type_facts[type].keyword);
-    emit_known_call(writer, holder, name, descriptor);
+    emit_box(writer, from);
+    return !has_exception(writer->self) && class_is_subtype(known_classes[wrapper_class(from)], to);
 }
 
 static bool emit_unboxing(ClassWriter *writer, const Class *from, BasicType to, bool may_cast)
 {
     BasicType wrapped = wrapped_type(from);
     if (wrapped != TYPE_NONE) {
-        emit_value_call(writer, wrapper_class(wrapped), wrapped);
+        emit_unbox(writer, wrapper_class(wrapped), wrapped);
         return emit_widening(writer, wrapped, to);
     }
     KnownClass holder = to == TYPE_CHAR || to == TYPE_BOOLEAN ? wrapper_class(to) : KNOWN_Number;
@@ -199,7 +187,7 @@ static bool emit_unboxing(ClassWriter *writer, const Class *from, BasicType to, 
     if (!cls)
         return false;
     emit_class(writer, BC_CHECKCAST, cls);
-    emit_value_call(writer, holder, to);
+    emit_unbox(writer, holder, to);
     return true;
 }
 
