@@ -131,8 +131,22 @@ static Value millis_of(const Tally *tally)
     return (Value){.j = load_relaxed(&waits_are_timed) ? tally_nanos(tally) / NANOS_PER_MILLI : -1};
 }
 
-static Object *new_thread_info(Thread *self, const Snapshot *snapshot)
+static void drop_awaited_monitor(Snapshot *snapshot)
 {
+    u32 kept = 0;
+    VECTOR_FOR_EACH (monitor, &snapshot->monitors) {
+        if (snapshot->blocker_kind != BLOCKER_PARK &&
+            handle_get(monitor->object) == handle_or_null(snapshot->blocker))
+            handle_free(monitor->object);
+        else
+            snapshot->monitors.items[kept++] = *monitor;
+    }
+    snapshot->monitors.count = kept;
+}
+
+static Object *new_thread_info(Thread *self, Snapshot *snapshot)
+{
+    drop_awaited_monitor(snapshot);
     Object *trace = trace_to_elements(self, &snapshot->trace);
     Object *monitors =
         trace ? new_array(self, array_classes[TYPE_OBJECT], (i32)snapshot->monitors.count) : NULL;

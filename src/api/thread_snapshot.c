@@ -131,9 +131,7 @@ static void capture_frames(Snapshot *snapshot, ThreadWalk walk, Records records,
     for (const LockRecord *record = records.end; request->monitors && record-- != records.oldest;) {
         size_t age = (size_t)(record - records.oldest);
         i32 depth = age < depths.count ? depths.items[depths.count - 1 - age] : NO_FRAME;
-        if (decode(record->object) != handle_or_null(snapshot->blocker) ||
-            snapshot->blocker_kind == BLOCKER_PARK)
-            vector_push(&snapshot->monitors, (HeldMonitor){keep(decode(record->object)), depth});
+        vector_push(&snapshot->monitors, (HeldMonitor){keep(decode(record->object)), depth});
     }
     vector_free(&depths);
 }

@@ -27,7 +27,7 @@ typedef struct Snapshot {
     i64 cpu_nanos;
     Tally blocked, waited;
     Trace trace;
-    VECTOR(HeldMonitor) monitors; /* newest first */
+    VECTOR(HeldMonitor) monitors; /* newest first; with one that it has given up to wait */
     VECTOR(Handle *) synchronizers;
     BlockerKind blocker_kind;
     Handle *blocker, *blocker_owner;
