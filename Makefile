@@ -4,15 +4,20 @@
 # make test        every test in every mode; narrow it with TESTS='heap/*' MODES=default,gc
 # make lint        formatters and static checks
 # make bench       Weft against HotSpot; narrow it with ROWS='compute/*'
+# make install     PREFIX/bin/weft, its manual page and a home with its own copy of the JDK; also uninstall
+# make dist        that home as build/weft-VERSION.tar.gz
 #
 # Every path here is relative, and the JDK is reached through the link build/jdk, so that neither the
 # checkout nor the JDK minds spaces in its name.
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 export JDK
 
+VERSION := 0.1.0
+PREFIX ?= /usr/local
 BUILD ?= build
 CFLAGS ?= -O2 -g
 DEBUG_CFLAGS ?= -O1 -g -DWEFT_DEBUG
+# ./weft empties this, so that a newer compiler's warnings do not stop a user.
 WERROR ?= -Werror
 
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -fno-strict-aliasing -fwrapv -ffp-contract=off -fno-math-errno \
@@ -21,8 +26,8 @@ CODE := -fPIC -fvisibility=hidden -fno-plt
 
 # Each shared library and relocation adds to every start, so libffi is linked in where the system allows.
 LIBFFI = $(or $(wildcard $(shell $(CC) -print-file-name=libffi_pic.a)),-lffi)
-PACK_RELOCATIONS = $(shell $(CC) -shared -Wl,-z,pack-relative-relocs,--fatal-warnings -o /dev/null \
-	-x c /dev/null 2>/dev/null && echo -Wl,-z,pack-relative-relocs)
+RELR := -Wl,-z,pack-relative-relocs
+PACK_RELOCATIONS = $(if $(shell $(CC) -shared $(RELR) -o /dev/null -x c /dev/null 2>&1),,$(RELR))
 LINK = -shared -Wl,-soname,libjvm.so,--version-script=src/api/exports.map,--no-undefined,-Bsymbolic,-O1 \
 	-Wl,--as-needed,--hash-style=gnu,-z,now,-z,noexecstack,-z,nodelete $(PACK_RELOCATIONS) $(LDFLAGS)
 LIBRARIES = $(LIBFFI) -lm -ldl -pthread
@@ -42,7 +47,7 @@ record = @mkdir -p $(@D); echo '$1' | cmp -s - $@ || echo '$1' >$@
 step = $(if $(V),,@printf '  %-6s %s\n' $1 $2;)
 IN_PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: all debug objects test lint bench clean FORCE
+.PHONY: all debug objects test lint bench install uninstall dist clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/weft/lib/server/libjvm.so
@@ -62,6 +67,21 @@ bench:
 	@scripts/require.sh python time
 	@$(MAKE) $(IN_PARALLEL) all
 	@python3 bench/compare.py $(foreach pattern,$(ROWS),'$(pattern)')
+
+install uninstall: export ROOT = $(DESTDIR)$(PREFIX:~/%=$(HOME)/%)
+install: all
+	mkdir -p "$$ROOT/bin" "$$ROOT/share/man/man1"
+	scripts/copy-home.sh $(BUILD)/weft "$$ROOT/lib/weft"
+	ln -sf ../lib/weft/bin/java "$$ROOT/bin/weft"
+	cp docs/weft.1 "$$ROOT/share/man/man1/"
+
+uninstall:
+	rm -rf "$$ROOT/bin/weft" "$$ROOT/lib/weft" "$$ROOT/share/man/man1/weft.1"
+
+dist: all
+	scripts/copy-home.sh $(BUILD)/weft $(BUILD)/dist/weft-$(VERSION)
+	tar -C $(BUILD)/dist --owner=0 --group=0 -czf $(BUILD)/weft-$(VERSION).tar.gz weft-$(VERSION)
+	rm -r $(BUILD)/dist
 
 clean:
 	rm -rf $(filter-out build/jdk build/tools,$(wildcard build/*))

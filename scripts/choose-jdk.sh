@@ -19,8 +19,11 @@ objection() {
     version=$(version_of "$1")
     case $version in
     "$REQUIRED" | "$REQUIRED".*)
-        [ -x "$1/bin/javac" ] && [ -f "$1/include/jni.h" ] && [ -f "$1/lib/modules" ] ||
+        if grep -q '^JVM_VARIANT="Weft"' "$1/release"; then
+            echo "$1 is an installed Weft; building needs a stock JDK $REQUIRED"
+        elif [ ! -x "$1/bin/javac" ] || [ ! -f "$1/include/jni.h" ] || [ ! -f "$1/lib/modules" ]; then
             echo "$1 is a Java runtime without development tools; Weft needs a whole JDK $REQUIRED"
+        fi
         ;;
     "") echo "$1 is not a JDK; Weft needs JDK $REQUIRED" ;;
     *) echo "$1 is JDK $version; Weft needs JDK $REQUIRED" ;;

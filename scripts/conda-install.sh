@@ -7,7 +7,7 @@ for client in micromamba mamba conda; do
     command -v "$client" >/dev/null || continue
     echo "weft: installing $2 in build/tools/$1 with $client" >&2
     rm -rf "build/tools/$1"
-    if "$client" create --yes --prefix "$PWD/build/tools/$1" --override-channels --channel conda-forge "$2" \
+    if "$client" create --yes --quiet --prefix "$PWD/build/tools/$1" --override-channels --channel conda-forge "$2" \
         </dev/null >&2; then
         exit 0
     fi

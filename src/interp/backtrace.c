@@ -188,12 +188,6 @@ void trace_add(Trace *trace, Method *method, i32 bci)
         vector_push(&trace->keepers, handle_new(mirror));
 }
 
-void trace_capture(Trace *trace, StackWalk walk, u32 limit)
-{
-    while ((!limit || trace->frames.count < limit) && stack_walk_next(&walk))
-        trace_add(trace, walk.method, walk.bci);
-}
-
 void trace_free(Trace *trace)
 {
     VECTOR_FOR_EACH (keeper, &trace->keepers)

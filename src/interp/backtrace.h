@@ -1,11 +1,7 @@
 /* backtrace.h: stack traces, from a thread's frames to StackTraceElement[].
  *
  * Tracing another thread takes two steps, since nothing may be allocated while it is stopped:
- *
- *     Trace trace = {0};
- *     trace_capture(&trace, stack_walk(target), 0);       in a handshake, or with the world stopped
- *     Object *elements = trace_to_elements(self, &trace); afterwards
- *     trace_free(&trace); */
+ * its frames are added to a Trace in a handshake, and made into objects afterwards. */
 #ifndef WEFT_BACKTRACE_H
 #define WEFT_BACKTRACE_H
 #include "interp/stack.h"
@@ -21,9 +17,7 @@ typedef struct Trace {
     VECTOR(Handle *) keepers;  /* mirrors that keep the frames' classes loaded */
 } Trace;
 
-/* Leaves. The first adds what is left of a walk, up to `limit` frames in all, or without limit for 0. The
- * second adds one frame, for callers that walk by themselves. Both pass over hidden frames. */
-void trace_capture(Trace *trace, StackWalk walk, u32 limit);
+/* Leaves. A hidden frame is not added. */
 void trace_add(Trace *trace, Method *method, i32 bci);
 void trace_free(Trace *trace);
 /* A StackTraceElement[]. As from HotSpot, the library has yet to call StackTraceElement.of on it. */

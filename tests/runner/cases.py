@@ -30,7 +30,7 @@ MODES = {
     "default": Mode(""),
     "int": Mode("-Xint"),
     "baseline": Mode(f"-XX:MaxTier=1 -XX:BaselineThreshold=1 {THROUGH_HANDLES}"),
-    "gc": Mode("-XX:CollectALot=5000 -XX:+VerifyHeap", debug=True),
+    "gc": Mode("-XX:CollectALot=2000 -XX:+VerifyHeap", debug=True),
     "compile": Mode(f"{EAGER} -XX:OptimizeThreshold=20", debug=True),
     "deopt": Mode(f"{EAGER} -XX:OptimizeThreshold=100 -XX:DeoptimizeALot=20 -XX:+SafepointALot", debug=True),
 }
