@@ -10,11 +10,21 @@
 
 bool os_fences_are_asymmetric;
 
-i64 os_nanos(void)
+static i64 read_clock(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return now.tv_sec * NANOS_PER_SECOND + now.tv_nsec;
+}
+
+i64 os_nanos(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+i64 os_thread_nanos(void)
+{
+    return read_clock(CLOCK_THREAD_CPUTIME_ID);
 }
 
 size_t os_page_size(void)
@@ -49,6 +59,16 @@ void *os_reserve(size_t size)
 void os_release(void *start, size_t size)
 {
     munmap(start, size);
+}
+
+void os_populate(void *start, size_t size)
+{
+#ifdef MADV_POPULATE_WRITE
+    if (madvise(start, size, MADV_POPULATE_WRITE) == 0)
+        return;
+#endif
+    for (size_t offset = 0; offset < size; offset += os_page_size())
+        ((volatile u8 *)start)[offset] = 0;
 }
 
 void os_discard(void *start, size_t size)

@@ -9,6 +9,8 @@
 
 /* The monotonic clock, which all deadlines use. */
 i64 os_nanos(void);
+/* The processor time that this thread has had. */
+i64 os_thread_nanos(void);
 size_t os_page_size(void);
 
 /* Sleeps while *word is `expected`. May return early; false means that the deadline has passed. */
@@ -18,6 +20,8 @@ void futex_wake(u32 *word, int count);
 /* Zeroed, writable address space that costs nothing until touched; NULL if there is none. */
 void *os_reserve(size_t size);
 void os_release(void *start, size_t size);
+/* Backs pages that nobody is using with memory now, which is cheaper than a fault for each. */
+void os_populate(void *start, size_t size);
 /* Gives the pages back to the kernel. They read as zero afterwards. */
 void os_discard(void *start, size_t size);
 

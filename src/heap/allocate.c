@@ -6,6 +6,7 @@
 #include "heap/heap.h"
 
 #include "base/options.h"
+#include "heap/backing.h"
 #include "heap/collect.h"
 #include "heap/eden.h"
 #include "heap/host.h"
@@ -132,12 +133,15 @@ static Object *bump(Tlab *tlab, u32 words)
     return object_at(start);
 }
 
-static Object *allocate_small(Tlab *tlab, size_t size)
+static Object *allocate_small(Thread *self, size_t size)
 {
-    u32 words = words_in(size), left = tlab->limit - tlab->top;
-    if (words <= left)
+    Tlab *tlab = thread_tlab(self);
+    u32 words = words_in(size);
+    if (words <= tlab->limit - tlab->top)
         return bump(tlab, words);
-    bool keeps_buffer = left > words_in(tlab->last_size) / WASTE_FRACTION;
+    if (eden_unused_bytes() < size && eden_regions_left())
+        backing_prepare(self);
+    bool keeps_buffer = tlab->limit - tlab->top > words_in(tlab->last_size) / WASTE_FRACTION;
     u32 buffer_size = MIN(MAX(2 * tlab->last_size, (u32)SMALLEST_BUFFER), (u32)REGION_SIZE);
     Block block = cut_block(words, keeps_buffer ? words : MAX(words, words_in(buffer_size)));
     if (!block.start)
@@ -192,8 +196,8 @@ Object *heap_allocate_slow(Thread *self, Class *cls, size_t size, u32 length_off
     }
     for (;;) {
         u64 collections = collect_count();
-        Object *object = size < LARGE_OBJECT_SIZE ? allocate_small(thread_tlab(self), size)
-                                                  : allocate_large(self, cls, size);
+        Object *object =
+            size < LARGE_OBJECT_SIZE ? allocate_small(self, size) : allocate_large(self, cls, size);
         if (LIKELY(object)) {
             object->cls = low_pointer(cls);
             if (length_offset)

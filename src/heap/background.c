@@ -1,5 +1,6 @@
 #include "heap/background.h"
 
+#include "heap/backing.h"
 #include "heap/candidates.h"
 #include "heap/collect.h"
 #include "heap/host.h"
@@ -49,7 +50,7 @@ static void run(Thread *self, void *unused)
         /* No pause can come between the last step and here, so no wake-up is lost. */
         store_relaxed(&heap_is_read_concurrently, false);
         store_seq_cst(&wanted, 0);
-        bool watching = collect_give_back_unneeded(self);
+        bool watching = backing_give_back_unneeded(self);
         host_block(self, wait_for_change,
                    &(Wait){&wanted, 0, watching ? os_nanos() + GIVE_BACK_INTERVAL : NO_DEADLINE});
     }

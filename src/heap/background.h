@@ -4,10 +4,7 @@
  * keeps nothing from one step to the next. So a pause may finish or abandon its work at any time. */
 #ifndef WEFT_BACKGROUND_H
 #define WEFT_BACKGROUND_H
-#include "base/os.h"
-
-/* Memory that has lain unused for this long goes back to the system. */
-#define GIVE_BACK_INTERVAL NANOS_PER_SECOND
+#include "base/base.h"
 
 /* After a pause that has left work for it. */
 void background_wake(void);

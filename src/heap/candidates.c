@@ -4,7 +4,6 @@
 #include "heap/scan.h"
 
 enum {
-    SPARSE_PERCENT = 75,     /* a region with less than this alive is worth emptying */
     WORTHWHILE_PERCENT = 10, /* of the old generation, that emptying all of them must gain */
     WORTHWHILE_REGIONS = 8,
     /* A region that more slots refer into than this would make a pause of its own, so it is left alone. */
@@ -19,31 +18,40 @@ static u32 next;
 /* The search for references into them has got this far, and ends there. */
 static Ref search_at, search_end;
 
-static bool is_sparse(u32 index, bool all)
+static bool is_sparse(u32 index, u32 live_percent)
 {
     return region_kinds[index] == REGION_OLD && !regions[index].large &&
-           (all || regions[index].live_words < REGION_WORDS / 100 * SPARSE_PERCENT);
+           regions[index].live_words * 100 <= REGION_WORDS * live_percent;
 }
 
-u32 candidates_choose(bool all)
+void candidates_choose(u32 live_percent)
 {
     size_t free_words = 0;
     FOR_EACH_REGION (index) {
-        if (is_sparse(index, all))
+        if (is_sparse(index, live_percent))
             free_words += REGION_WORDS - regions[index].live_words;
     }
     u32 gain = (u32)(free_words / REGION_WORDS);
-    if (!all && (gain < WORTHWHILE_REGIONS || gain < region_counts.used * WORTHWHILE_PERCENT / 100))
-        return 0;
+    if (live_percent < 100 &&
+        (gain < WORTHWHILE_REGIONS || gain < region_counts.used * WORTHWHILE_PERCENT / 100))
+        return;
     FOR_EACH_REGION (index) {
-        if (is_sparse(index, all)) {
+        if (is_sparse(index, live_percent)) {
             region_kinds[index] = REGION_CANDIDATE;
             vector_push(&candidates, index);
         }
     }
     search_at = region_start(1);
     search_end = region_start(region_counts.limit);
-    return gain;
+}
+
+u32 candidates_gain(void)
+{
+    size_t free_words = 0;
+    for (u32 i = next; i < candidates.count; i++)
+        if (region_kinds[candidates.items[i]] == REGION_CANDIDATE)
+            free_words += REGION_WORDS - regions[candidates.items[i]].live_words;
+    return (u32)(free_words / REGION_WORDS);
 }
 
 bool candidates_exist(void)

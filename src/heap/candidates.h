@@ -41,9 +41,11 @@ static inline void *entry_address(Entry entry)
 void candidates_note(Entries *noted, Entry entry, Ref target);
 void candidates_remember(Entries *noted);
 
-/* After a marking. Returns the number of regions that emptying the candidates will gain; 0 if that is
- * not worth doing, and then there are none. */
-u32 candidates_choose(bool all);
+/* After a marking. Chooses the regions in which less than that is alive, unless there is too little to
+ * gain; at 100 or more, all of them regardless. */
+void candidates_choose(u32 live_percent);
+/* The regions that emptying the remaining candidates will gain. */
+u32 candidates_gain(void);
 /* For the collector's thread: reads a few microseconds' worth of the old generation. False once the
  * remembered sets are complete, or if there are no candidates. */
 bool candidates_search_step(void);

@@ -5,6 +5,7 @@
 #include "base/options.h"
 #include "base/os.h"
 #include "heap/background.h"
+#include "heap/backing.h"
 #include "heap/candidates.h"
 #include "heap/compact.h"
 #include "heap/host.h"
@@ -50,11 +51,8 @@ static struct {
     /* One region is held back, so that there is room to make and handle an OutOfMemoryError. */
     bool reserve_released;
     u32 futile_collections;
-    i64 marking_start;
     u32 completion_attempts;
 } state;
-
-static i64 next_give_back;
 
 u64 collect_count(void)
 {
@@ -70,6 +68,12 @@ u32 collect_room(void)
 u32 collect_old_regions(void)
 {
     return region_counts.used - MIN(state.young_regions + eden_use().regions, region_counts.used);
+}
+
+/* What the old generation will take once the candidates have been emptied. */
+static u32 compacted_old_regions(void)
+{
+    return collect_old_regions() - MIN(candidates_gain(), collect_old_regions());
 }
 
 static void open_eden(void)
@@ -105,9 +109,10 @@ static void promote_young(void)
 /* False if some survivors found no room. */
 static bool copy_young(Pause *pause, YoungPlan plan)
 {
+    i64 work_before = os_thread_nanos();
     YoungResult result = young_collect(plan);
     state.young_regions = result.young_regions;
-    policy_note_copying(eden_use(), result, pause->start, os_nanos());
+    policy_note_copying(eden_use(), result, pause->start, os_thread_nanos() - work_before);
     eden_open(0);
     pause->name = result.compacted ? "Young (Mixed)" : "Young (Normal)";
     return !result.out_of_room;
@@ -131,7 +136,7 @@ static void begin_marking(Pause *pause)
 {
     candidates_abandon();
     marking_begin(soft_cutoff());
-    state.marking_start = pause->start;
+    policy_begin_marking(collect_old_regions());
     state.completion_attempts = 0;
     pause->name = "Young (Concurrent Start)";
 }
@@ -140,11 +145,11 @@ static void advance_marking(Pause *pause, i64 deadline)
 {
     if (!marking_try_to_complete(deadline))
         return;
+    u32 old_before = collect_old_regions();
     young_drop_promotion_spaces();
     marking_finish();
-    u32 gain = candidates_choose(options.CollectALot != 0);
-    policy_note_marking(collect_old_regions() - MIN(gain, collect_old_regions()),
-                        os_nanos() - state.marking_start);
+    candidates_choose(options.CollectALot ? 100 : policy_sparse_percent());
+    policy_end_marking(old_before, compacted_old_regions());
     pause->name = "Remark";
     pause->collected_old = true;
 }
@@ -157,13 +162,15 @@ static bool collect_everything(Pause *pause, i64 cutoff)
     candidates_abandon();
     young_drop_promotion_spaces();
     promote_young();
+    u32 old_before = collect_old_regions();
+    policy_begin_marking(old_before);
     marking_begin(cutoff);
     marking_try_to_complete(NO_DEADLINE);
     MarkingResult result = marking_finish();
     compact_heap(result.pinned);
     while (marking_tidy_step())
         ;
-    policy_note_marking(collect_old_regions(), os_nanos() - pause->start);
+    policy_end_marking(old_before, collect_old_regions());
     pause->name = "Full";
     pause->collected_old = true;
     return result.kept_soft_references;
@@ -195,7 +202,7 @@ static void make_room(Pause *pause)
         advance_marking(pause, NO_DEADLINE);
     if (!all_copied || !has_room(pause, margin)) {
         collect_as_last_resort(pause);
-    } else if (!marking_is_active() && policy_wants_marking(collect_old_regions())) {
+    } else if (!marking_is_active() && policy_wants_marking(compacted_old_regions())) {
         begin_marking(pause);
         advance_marking(pause, pause->start);
     }
@@ -280,29 +287,6 @@ static void pause_for(Thread *self, Pause *pause)
              heap_usage().committed / MB, (double)(pause->end - pause->start) / NANOS_PER_MILLI);
 }
 
-/* The spare regions that may go: eden needs some, and -Xms is kept. */
-static u32 surplus_regions(void)
-{
-    u32 initial = regions_for(options.InitialHeapSize);
-    u32 kept = MAX(eden_regions_left(), initial - MIN(region_counts.used, initial));
-    return region_counts.spare - MIN(kept, region_counts.spare);
-}
-
-bool collect_give_back_unneeded(Thread *self)
-{
-    i64 now = os_nanos();
-    u32 count = 0;
-    mutex_lock(&heap_lock);
-    if (now >= next_give_back) {
-        next_give_back = now + GIVE_BACK_INTERVAL;
-        count = regions_never_needed();
-        count = MIN(count, surplus_regions());
-    }
-    mutex_unlock(&heap_lock);
-    regions_give_back(self, count);
-    return surplus_regions() > 0;
-}
-
 bool collect_for_allocation(Thread *self, u32 needed_regions, u64 seen)
 {
     if (needed_regions > region_counts.max)
@@ -313,7 +297,7 @@ bool collect_for_allocation(Thread *self, u32 needed_regions, u64 seen)
         .goal = GOAL_ROOM, .cause = "Allocation Failure", .needed_regions = needed_regions, .seen = seen};
     pause_for(self, &pause);
     /* The collector's thread sees to it that what is left over goes back, even if the program falls idle. */
-    if (surplus_regions() > MAX(eden_regions_left(), region_counts.used / 2))
+    if (backing_has_surplus())
         background_wake();
     return !pause.out_of_memory;
 }
@@ -331,5 +315,5 @@ void collect_to_complete_marking(Thread *self)
 void heap_collect(Thread *self, const char *cause)
 {
     pause_for(self, &(Pause){.goal = GOAL_FULL, .cause = cause});
-    regions_give_back(self, surplus_regions());
+    backing_give_back_all(self);
 }

@@ -20,7 +20,4 @@ bool collect_for_allocation(Thread *self, u32 regions, u64 seen);
 void collect_for_stress(Thread *self);
 /* For the collector's thread, when it has run out of things to mark. */
 void collect_to_complete_marking(Thread *self);
-
-/* Gives back the spare regions that have not been needed for a while. False if there are no more to watch. */
-bool collect_give_back_unneeded(Thread *self);
 #endif

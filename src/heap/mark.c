@@ -8,15 +8,15 @@
 #include <string.h>
 
 enum {
-    /* Objects are taken off the stack this many at a time, so that their cache misses overlap. */
-    BATCH = 32,
-    STEP_SLOTS = 2048,
+    /* An object waits behind this many others after it leaves the stack, so that cache misses overlap. */
+    QUEUE_LENGTH = 16,
+    STEP_SLOTS = 1024,
     STEPS_PER_CLOCK_READING = 8,
-    TIDY_REGIONS = 64,
+    TIDY_REGIONS = 8,
     CARD_SEARCH = 64 * 1024,
 };
 
-/* An object that is marked and has yet to be scanned, from that element if it is an array. */
+/* An object that has been reached; or, unless `index` is 0, the rest of a marked array. */
 typedef struct Grey {
     Ref object;
     u32 index;
@@ -48,12 +48,11 @@ static ALWAYS_INLINE bool is_unmarked(Ref ref)
     return region_kind(ref) == REGION_OLD && !bitset_has(object_marks, ref);
 }
 
+/* Whether it is marked already is asked later, when its bit has had time to reach the cache. */
 static ALWAYS_INLINE void mark(Ref ref)
 {
-    if (is_unmarked(ref)) {
-        bitset_add(object_marks, ref);
+    if (region_kind(ref) == REGION_OLD)
         vector_push(&marking.objects, (Grey){ref, 0});
-    }
 }
 
 static ALWAYS_INLINE void mark_slot(void *unused, Ref *slot)
@@ -122,9 +121,12 @@ static ALWAYS_INLINE void scan_instance(Object *object, const Class *cls)
 /* Returns a measure of the work done, in slots. */
 static ALWAYS_INLINE u32 scan_grey(Grey grey)
 {
+    if (LIKELY(grey.index == 0) && bitset_has(object_marks, grey.object))
+        return 1;
     Object *object = object_at(grey.object);
     const Class *cls = class_of(object);
     if (LIKELY(grey.index == 0)) {
+        bitset_add(object_marks, grey.object);
         regions[region_of(grey.object)].live_words += words_in(object_size_as(object, cls));
         mark_realm(cls->realm);
     }
@@ -141,15 +143,17 @@ static ALWAYS_INLINE u32 scan_grey(Grey grey)
 
 static void scan_some_objects(void)
 {
-    for (u32 work = 0; marking.objects.count && work < STEP_SLOTS;) {
-        Grey batch[BATCH];
-        u32 count = MIN(marking.objects.count, (u32)BATCH);
-        for (u32 i = 0; i < count; i++) {
-            batch[i] = vector_pop(&marking.objects);
-            __builtin_prefetch(object_at(batch[i].object));
+    Grey queue[QUEUE_LENGTH];
+    u32 entered = 0, left = 0;
+    for (u32 work = 0;;) {
+        while (entered - left < QUEUE_LENGTH && marking.objects.count && work < STEP_SLOTS) {
+            Grey grey = queue[entered++ % QUEUE_LENGTH] = vector_pop(&marking.objects);
+            __builtin_prefetch(&object_marks[grey.object / CARD_WORDS], 1);
+            __builtin_prefetch(object_at(grey.object));
         }
-        for (u32 i = 0; i < count; i++)
-            work += scan_grey(batch[i]);
+        if (entered == left)
+            return;
+        work += scan_grey(queue[left++ % QUEUE_LENGTH]);
     }
 }
 
@@ -220,14 +224,12 @@ bool marking_tidy_step(void)
 {
     if (!marking.untidy_regions || marking.active)
         return false;
-    u32 end = marking.untidy_regions, start = ALIGN_DOWN(end - 1, TIDY_REGIONS);
-    u64 *marks = object_marks + (size_t)start * REGION_CARDS;
-    size_t size = (size_t)(end - start) * REGION_CARDS * sizeof(u64);
-    if (((uintptr_t)marks | size) % os_page_size() == 0)
-        os_discard(marks, size);
-    else
-        memset(marks, 0, size);
-    marking.untidy_regions = start;
+    for (u32 done = 0; done < TIDY_REGIONS && marking.untidy_regions; done++) {
+        u32 index = --marking.untidy_regions;
+        /* Looking first leaves untouched pages so. */
+        if (bitset_next(object_marks, region_start(index), region_end(index)) < region_end(index))
+            memset(object_marks + (size_t)index * REGION_CARDS, 0, REGION_CARDS * sizeof(u64));
+    }
     return true;
 }
 

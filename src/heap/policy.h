@@ -12,16 +12,21 @@ void policy_init(void);
 
 /* Regions that threads may take before the next young collection, when `room` are free. */
 u32 policy_eden_regions(u32 room);
+/* Regions that the next young collection is expected to fill. */
+u32 policy_copy_reserve(void);
 YoungPlan policy_plan_young(EdenUse use);
 /* Whether so much has been surviving that copying it would be a waste. */
 bool policy_promotes_in_place(void);
-void policy_note_copying(EdenUse use, YoungResult result, i64 start, i64 end);
+/* `work` is the processor time of the thread that led it, which other processes cannot inflate. */
+void policy_note_copying(EdenUse use, YoungResult result, i64 start, i64 work);
 void policy_note_promotion(EdenUse use, i64 end);
 
 bool policy_wants_marking(u32 old_regions);
-/* `old_regions` is what the old generation will take once it has been compacted. `nanos` is how long the
- * marking took, pauses or not. */
-void policy_note_marking(u32 old_regions, i64 nanos);
+void policy_begin_marking(u32 old_regions);
+/* The old generation before anything was freed, and as it will be once compacted. */
+void policy_end_marking(u32 old_before, u32 old_after);
+/* How much may be alive in a region that is worth emptying. */
+u32 policy_sparse_percent(void);
 /* How long a thread that has filled eden should wait for a marking that is falling behind. */
 i64 policy_stall_nanos(u32 old_regions);
 #endif

@@ -1,7 +1,6 @@
 #include "heap/region.h"
 
 #include "base/os.h"
-#include "heap/host.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -12,7 +11,6 @@ enum {
     /* Large objects never move, so there is more address space than heap for them to find a gap in. */
     ADDRESS_SPACE_FACTOR = 4,
     SET_WORDS = (MAX_REGIONS + 63) / 64,
-    GIVE_BACK_BATCH = 64,
     POISON = 0xDB,
 };
 
@@ -28,6 +26,8 @@ static u64 free_set[SET_WORDS], spare_set[SET_WORDS];
 /* Regions that held something before they were last taken. */
 static u64 soiled_set[SET_WORDS];
 static u32 least_spare;
+/* They take turns as `object_starts` and `object_marks`. */
+static u64 *bitmaps[2];
 
 static bool reserve_heap(u32 count)
 {
@@ -37,10 +37,6 @@ static bool reserve_heap(u32 count)
         return false;
     heap_base = (u8 *)ALIGN_UP((uintptr_t)start + CARD_TABLE_SIZE, HUGE_PAGE_SIZE);
     region_counts.reserved = count;
-    /* A program that outgrows the first huge page gains from the rest: one fault replaces 512. The
-     * advice is only that, so its failure does not matter. */
-    if (region_bytes(count) > HUGE_PAGE_SIZE)
-        madvise(heap_base + HUGE_PAGE_SIZE, region_bytes(count) - HUGE_PAGE_SIZE, MADV_HUGEPAGE);
     return mprotect(heap_base, REGION_SIZE, PROT_NONE) == 0;
 }
 
@@ -56,6 +52,8 @@ bool regions_init(size_t max_size)
     if (!object_starts)
         return false;
     object_marks = object_starts + bitmap_words;
+    bitmaps[0] = object_starts;
+    bitmaps[1] = object_marks;
     regions = (Region *)(object_marks + bitmap_words);
     return true;
 }
@@ -162,13 +160,8 @@ void region_free(u32 index)
     if (DEBUG_BUILD)
         memset(object_at(region_start(index)), POISON,
                (size_t)(MIN(region->top, region_end(index)) - region_start(index)) << REF_SHIFT);
-    for (u32 i = index; i < index + region->span; i++) {
-        region_kinds[i] = REGION_FREE;
-        bitset_add(free_set, i);
-        bitset_add(spare_set, i);
-    }
+    regions_unreserve((RegionRun){index, region->span}, true);
     region_counts.used -= region->span;
-    region_counts.spare += region->span;
 }
 
 u32 regions_never_needed(void)
@@ -178,14 +171,29 @@ u32 regions_never_needed(void)
     return count;
 }
 
-typedef struct Run {
-    u32 start, count;
-} Run;
-
-/* The highest spare regions, since allocation prefers the lowest. */
-static Run reserve_last_spare(u32 most)
+/* The lowest, since allocation prefers those. */
+RegionRun regions_reserve_unbacked(void)
 {
-    Run run = {region_counts.limit, 0};
+    u32 index = region_counts.limit;
+    if (region_counts.used + region_counts.spare >= region_counts.max)
+        return (RegionRun){0};
+    for (u32 word = 0; word < bitset_words(region_counts.limit); word++) {
+        u64 unbacked = free_set[word] & ~spare_set[word];
+        if (unbacked) {
+            index = word * 64 + (u32)__builtin_ctzll(unbacked);
+            break;
+        }
+    }
+    if (index == region_counts.reserved)
+        return (RegionRun){0};
+    reserve_region(index);
+    region_counts.limit = MAX(region_counts.limit, index + 1);
+    return (RegionRun){index, 1};
+}
+
+RegionRun regions_reserve_last_spare(u32 most)
+{
+    RegionRun run = {region_counts.limit, 0};
     if (!region_counts.spare)
         return run;
     while (!bitset_has(spare_set, run.start - 1))
@@ -195,29 +203,23 @@ static Run reserve_last_spare(u32 most)
     return run;
 }
 
-static void discard_run(void *argument)
+void regions_unreserve(RegionRun run, bool backed)
 {
-    const Run *run = argument;
-    os_discard(object_at(region_start(run->start)), region_bytes(run->count));
+    for (u32 index = run.start; index < run.start + run.count; index++) {
+        region_kinds[index] = REGION_FREE;
+        bitset_add(free_set, index);
+        bitset_set(spare_set, index, backed);
+    }
+    region_counts.spare += backed ? run.count : 0;
 }
 
-void regions_give_back(Thread *self, u32 count)
+void regions_discard(RegionRun run)
 {
-    while (count) {
-        mutex_lock(&heap_lock);
-        Run run = reserve_last_spare(MIN(count, (u32)GIVE_BACK_BATCH));
-        mutex_unlock(&heap_lock);
-        if (!run.count)
-            return;
-        host_block(self, discard_run, &run);
-        mutex_lock(&heap_lock);
-        for (u32 index = run.start; index < run.start + run.count; index++) {
-            region_kinds[index] = REGION_FREE;
-            bitset_add(free_set, index);
-        }
-        mutex_unlock(&heap_lock);
-        count -= run.count;
-    }
+    os_discard(object_at(region_start(run.start)), region_bytes(run.count));
+    size_t bitmap_bytes = REGION_CARDS * sizeof(u64);
+    if (bitmap_bytes % os_page_size() == 0)
+        for (u32 i = 0; i < COUNT_OF(bitmaps); i++)
+            os_discard(bitmaps[i] + (size_t)run.start * REGION_CARDS, run.count * bitmap_bytes);
 }
 
 void region_index(u32 index, Ref end)

@@ -94,8 +94,17 @@ bool region_is_fresh(u32 index);
 
 /* The least number of spare regions that there has been since the last call. */
 u32 regions_never_needed(void);
-/* Returns the memory of that many spare regions to the system. May collect. */
-void regions_give_back(Thread *self, u32 count);
+
+typedef struct RegionRun {
+    u32 start, count;
+} RegionRun;
+
+/* Free regions, perhaps none, made REGION_RESERVED so that their memory can be got or given back. */
+RegionRun regions_reserve_unbacked(void);
+RegionRun regions_reserve_last_spare(u32 most);
+void regions_unreserve(RegionRun run, bool backed);
+/* Needs no lock. Gives back the memory of reserved regions, and of their part of the bitmaps. */
+void regions_discard(RegionRun run);
 
 /* Extends a region's part of `object_starts` over all objects that begin before `end`. */
 void region_index(u32 index, Ref end);

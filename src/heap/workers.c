@@ -16,8 +16,9 @@ static struct {
     Mutex lock; /* guards the rest, which is also read without it as a hint */
     void (*job)(u32 worker);
     u32 wanted, joined;
-    u32 busy;   /* workers that may still share tasks; once 0, the job is over */
-    u32 inside; /* helpers that have not returned from the job */
+    u32 busy;         /* workers that may still share tasks; once 0, the job is over */
+    u32 inside;       /* helpers that have not returned from the job */
+    i64 helper_nanos; /* of processor time */
     VECTOR(u64) tasks;
 } gang = {.lock.rank = RANK_LEAF};
 
@@ -35,7 +36,9 @@ static void join_if_wanted(void)
     }
     mutex_unlock(&gang.lock);
     if (worker) {
+        i64 start = os_thread_nanos();
         gang.job(worker);
+        fetch_add(&gang.helper_nanos, os_thread_nanos() - start);
         fetch_add(&gang.inside, -1);
     }
 }
@@ -71,10 +74,12 @@ static void wait_a_moment(u32 *spins)
         sched_yield();
 }
 
-void workers_run(u32 count, void (*job)(u32 worker))
+bool workers_run(u32 count, void (*job)(u32 worker))
 {
+    i64 start = os_nanos(), own_start = os_thread_nanos();
     mutex_lock(&gang.lock);
     gang.job = job;
+    gang.helper_nanos = 0;
     gang.wanted = count;
     gang.joined = gang.busy = 1;
     workers_are_hungry = false;
@@ -86,6 +91,7 @@ void workers_run(u32 count, void (*job)(u32 worker))
     job(0);
     for (u32 spins = 0; load_acquire(&gang.inside);)
         wait_a_moment(&spins);
+    return 4 * (gang.helper_nanos + os_thread_nanos() - own_start) > 3 * (i64)count * (os_nanos() - start);
 }
 
 void workers_share(const u64 *tasks, u32 count)

@@ -10,8 +10,8 @@
 enum { MAX_WORKERS = 16, MAX_SHARED_TASKS = 128 };
 
 /* Runs job(0) on this thread and job(1) to job(count - 1) on the helpers that join in time. Each job
- * must go on until workers_take returns 0. */
-void workers_run(u32 count, void (*job)(u32 worker));
+ * must go on until workers_take returns 0. Returns whether they all had a processor most of the time. */
+bool workers_run(u32 count, void (*job)(u32 worker));
 
 /* Whether some worker waits, and nothing is on offer. */
 extern bool workers_are_hungry;

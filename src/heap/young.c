@@ -106,8 +106,10 @@ static void drain_first_worker(void)
     evacuate_drain(&evacuators[0]);
 }
 
-static void trace(u32 workers)
+/* False if the workers were short of processors. */
+static bool trace(u32 workers)
 {
+    bool had_processors = true;
     Evacuator *first = &evacuators[0];
     for (u32 i = 0; i < workers; i++)
         evacuator_begin(&evacuators[i], workers > 1);
@@ -115,7 +117,7 @@ static void trace(u32 workers)
         evacuate_pin(first, *object);
     work.next_thread = work.next_run = work.next_slot = 0;
     if (workers > 1)
-        workers_run(workers, run_worker);
+        had_processors = workers_run(workers, run_worker);
     else
         run_worker(0);
 
@@ -124,6 +126,7 @@ static void trace(u32 workers)
         references_merge(&first->discovered, &evacuators[i].discovered);
     references_process(&first->discovered, &(Tracer){&first->visitor, evacuate_survives, drain_first_worker},
                        work.young_only);
+    return had_processors;
 }
 
 /* From now on the kept objects are all that their regions hold. */
@@ -180,7 +183,7 @@ YoungResult young_collect(YoungPlan plan)
     VECTOR_FOR_EACH (run, &work.cards)
         region_index(region_head(region_of(card_run_start(*run))), card_run_end(*run));
 
-    trace(plan.workers);
+    result.lacked_processors = !trace(plan.workers);
 
     for (Evacuator *evacuator = evacuators; evacuator < evacuators + plan.workers; evacuator++) {
         evacuator_end(evacuator);

@@ -16,7 +16,8 @@ typedef struct YoungResult {
     size_t promoted; /* bytes copied to old regions */
     u32 young_regions;
     bool compacted;
-    bool out_of_room; /* some objects stayed in place for lack of free regions */
+    bool lacked_processors; /* for its workers */
+    bool out_of_room;       /* some objects stayed in place for lack of free regions */
 } YoungResult;
 
 /* Copies what is reachable. */
