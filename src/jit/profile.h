@@ -57,6 +57,7 @@ typedef struct Profile {
     i32 budget; /* as Code.budget, for baseline code */
     struct Blob *baseline, *optimized;
     struct Blob *loop_entries; /* optimised code that starts at a loop, linked by next_loop_entry */
+    u32 optimized_size;        /* of the latest such code */
     u8 discards[TRAP_REASON_COUNT];
     bool refused, loops_refused;
 } Profile;

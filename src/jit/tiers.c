@@ -151,6 +151,7 @@ static void make_current(Blob *blob)
     } else {
         if (profile->optimized)
             tiers_retire(profile->optimized);
+        store_relaxed(&profile->optimized_size, blob->size);
         store_release(&profile->optimized, blob);
         store_release(&blob->code->method->entry, low_pointer(blob->start));
     }
