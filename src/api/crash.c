@@ -9,6 +9,7 @@
 #include "interp/backtrace.h"
 #include "interp/engine_init.h"
 #include "link/strings.h"
+#include "thread/safepoint.h"
 
 #include <dlfcn.h>
 #include <elf.h>
@@ -215,6 +216,18 @@ static bool pass_to_earlier_handler(int number, siginfo_t *info, void *context)
     return true;
 }
 
+/* Java code has touched a part of a mapped file that is gone. No access is a place from which to throw, so it
+ * is skipped, leaving a meaningless primitive value at worst, and the next poll throws. */
+static bool survive_mapped_file(const siginfo_t *info, void *context)
+{
+    Thread *self = current_thread;
+    if (info->si_signo != SIGBUS || info->si_code != BUS_ADRERR || !self || self->state != THREAD_ACTIVE ||
+        !engine_skip_instruction(context))
+        return false;
+    safepoint_request(self, REQUEST_ACCESS_ERROR);
+    return true;
+}
+
 static void handle_fault(int number, siginfo_t *info, void *context)
 {
     i32 reporter = load_acquire(&crash.reporter);
@@ -225,7 +238,7 @@ static void handle_fault(int number, siginfo_t *info, void *context)
     }
     if (info->si_code > 0 && current_thread && engine_handle_fault(current_thread, context))
         return;
-    if (pass_to_earlier_handler(number, info, context))
+    if (survive_mapped_file(info, context) || pass_to_earlier_handler(number, info, context))
         return;
 
     while (!compare_and_set(&crash.reporter, 0, gettid()))

@@ -63,8 +63,8 @@ static jint get_version(JNIEnv *env)
 
 static jint get_optional_support(JNIEnv *env, u32 *features)
 {
-    enum { ALL_BUT_DIAGNOSTIC_COMMANDS = 0xFF };
-    *features = ALL_BUT_DIAGNOSTIC_COMMANDS;
+    enum { ALL_FEATURES = 0x1FF };
+    *features = ALL_FEATURES;
     return 0;
 }
 
@@ -189,13 +189,6 @@ static jobjectArray get_option_names(JNIEnv *env)
     return jni_local(self, names);
 }
 
-static jint dump_heap(JNIEnv *env)
-{
-    JNI_ENTER(env);
-    throw_new(self, KNOWN_UnsupportedOperationException, "Weft does not write heap dumps");
-    return -1;
-}
-
 /* For what the library calls only if an option is writable, or diagnostic commands are supported. */
 static jlong unsupported(JNIEnv *env)
 {
@@ -235,12 +228,16 @@ JNIEXPORT const void *JVM_GetManagement(jint version)
         jmm_get_last_collection,
         jmm_get_thread_time,
         jmm_get_thread_times,
-        [30] = dump_heap,
+        [30] = jmm_dump_heap,
         jmm_find_deadlocks,
         unsupported, /* setting an option */
         [34] = jmm_dump_threads,
         jmm_enable_collection_notifications,
-        [36 ... 40] = unsupported, /* diagnostic commands */
+        jmm_get_commands,
+        jmm_describe_commands,
+        jmm_describe_parameters,
+        jmm_run_command,
+        [40] = jmm_enable_command_notifications,
     };
     return version == JMM_VERSION ? table : NULL;
 }

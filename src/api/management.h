@@ -34,6 +34,16 @@ void jmm_enable_collection_notifications(JNIEnv *env, jobject collector, jboolea
 CollectorTotals management_collector_totals(const Object *collector);
 void management_reset_pool_peak(const Object *pool);
 
+/* management_commands.c */
+jint jmm_dump_heap(JNIEnv *env, jstring file, jboolean live_only);
+jobjectArray jmm_get_commands(JNIEnv *env);
+struct JmmCommand;
+void jmm_describe_commands(JNIEnv *env, jobjectArray names, struct JmmCommand *infos);
+struct JmmParameter;
+void jmm_describe_parameters(JNIEnv *env, jstring name, struct JmmParameter *infos, jint count);
+jstring jmm_run_command(JNIEnv *env, jstring command);
+void jmm_enable_command_notifications(JNIEnv *env, jboolean enabled);
+
 /* An array of a class that known.def names. */
 Object *management_new_array(Thread *self, KnownClass element, i32 length);
 /* `arguments` begins with room for the receiver. */

@@ -168,10 +168,19 @@ static Slot free_memory(Thread *self, Slot *arguments)
     return 0;
 }
 
+/* In a mapped file that has shrunk. Going on would take a signal for every few bytes. */
+static bool has_faulted(const Thread *self)
+{
+    return load_relaxed(&self->requests) & REQUEST_ACCESS_ERROR;
+}
+
 static Slot set_memory(Thread *self, Slot *arguments)
 {
-    FOR_EACH_SLICE (self, done, slice, arguments[4])
+    FOR_EACH_SLICE (self, done, slice, arguments[4]) {
         memset(unsafe_address(arguments + 1) + done, (u8)arguments[6], slice);
+        if (has_faulted(self))
+            break;
+    }
     return 0;
 }
 
@@ -196,6 +205,8 @@ static void copy_elements(Thread *self, const Slot *arguments, size_t element_si
     FOR_EACH_SLICE (self, done, slice, size) {
         size_t at = backwards ? size - done - slice : done;
         memmove(unsafe_address(to) + at, unsafe_address(from) + at, slice);
+        if (has_faulted(self))
+            break;
         if (element_size > 1)
             reverse_elements(unsafe_address(to) + at, slice, element_size);
     }

@@ -58,6 +58,11 @@ static bool runs_application_code(Thread *self)
 void serve_poll(Thread *self)
 {
     WITHOUT_PINS(self, safepoint_poll(self));
+    if (load_relaxed(&self->requests) & REQUEST_ACCESS_ERROR) {
+        safepoint_take_request(self, REQUEST_ACCESS_ERROR);
+        throw_new(self, KNOWN_InternalError, "a fault occurred in an unsafe memory access operation");
+        return;
+    }
     if (!(load_relaxed(&self->requests) & REQUEST_PREEMPT))
         return;
     bool suspend = can_suspend(self);

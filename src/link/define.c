@@ -9,6 +9,7 @@
 #include "base/options.h"
 #include "classfile/bytecodes.h"
 #include "classfile/parser.h"
+#include "heap/host.h"
 #include "link/boot_path.h"
 #include "link/dictionary.h"
 #include "link/hierarchy.h"
@@ -200,8 +201,27 @@ static Class *define(Thread *self, const Definition *definition, Realm *realm)
     return cls;
 }
 
+/* The low space keeps a margin for what the classes that exist go on to allocate. */
+static bool metadata_is_full(void)
+{
+    return low_space_used() > MIN(options.MaxMetaspaceSize ?: SIZE_MAX, METADATA_SPACE_SIZE / 4 * 3);
+}
+
+/* The boot loader is exempt, so that the error can be handled. */
+static bool make_room_for_class(Thread *self, const Loader *loader)
+{
+    if (loader == boot_loader || !metadata_is_full())
+        return true;
+    heap_collect(self, "Metadata GC Threshold");
+    if (metadata_is_full())
+        host_throw_out_of_memory(self, "Metaspace");
+    return !has_exception(self);
+}
+
 Class *class_define(Thread *self, const Definition *definition)
 {
+    if (!make_room_for_class(self, definition->loader))
+        return NULL;
     Loader *loader = definition->loader;
     if (definition->hidden && !definition->strong) {
         /* Nothing keeps the realm alive until the caller has the mirror. */

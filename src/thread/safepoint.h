@@ -40,8 +40,9 @@ void thread_anchored(Thread *self, void (*function)(Thread *self, void *), void 
 /* Why a thread's poll is armed. */
 typedef enum Request {
     REQUEST_STOP = 1,
-    REQUEST_ARRIVAL = 2, /* the stopper has not yet counted it as SAFE */
-    REQUEST_PREEMPT = 4, /* unmount the virtual thread; dropped if the next poll is no place for that */
+    REQUEST_ARRIVAL = 2,      /* the stopper has not yet counted it as SAFE */
+    REQUEST_PREEMPT = 4,      /* unmount the virtual thread; dropped if the next poll is no place for that */
+    REQUEST_ACCESS_ERROR = 8, /* throw InternalError: an access to a mapped file has failed */
 } Request;
 
 /* Leaf, for any thread. The caller keeps the target from ending. */

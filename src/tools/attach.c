@@ -66,7 +66,7 @@ static void operate(Thread *self, FILE *out, const char *operation, const char *
     if (!strcmp(operation, "jcmd"))
         command_run(self, out, arguments[0]);
     else if (!strcmp(operation, "threaddump"))
-        thread_dump_print(self, fileno(out));
+        command_run(self, out, "Thread.print");
     else if (!strcmp(operation, "datadump"))
         thread_dump_print(self, STDOUT_FILENO);
     else if (!strcmp(operation, "properties"))
@@ -89,13 +89,10 @@ static void operate(Thread *self, FILE *out, const char *operation, const char *
 
 static void prepare_reply(Thread *self, Connection *connection)
 {
-    FILE *out = command_output_open();
-    if (!out)
-        return;
+    FILE *out = open_text_stream(&connection->reply, &connection->reply_length);
     fprintf(out, "%d\n", STATUS_OK);
-    fflush(out);
     operate(self, out, connection->fields[FIELD_OPERATION], connection->fields + FIELD_ARGUMENTS);
-    connection->reply = command_output_close(out, &connection->reply_length);
+    fclose(out);
 
     Object *exception = take_exception(self);
     if (exception) {

@@ -11,9 +11,6 @@
 #include "thread/upcall.h"
 #include "tools/heap_dump.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #define STRING "Ljava/lang/String;"
 
 /* The library's part */
@@ -100,8 +97,9 @@ static void dump_heap(const Order *order)
 
 static void print_threads(const Order *order)
 {
-    fflush(order->out);
-    thread_dump_print(order->self, fileno(order->out));
+    size_t length;
+    AUTO_FREE char *text = thread_dump_text(order->self, &length);
+    fwrite(text, 1, length, order->out);
 }
 
 static void dump_threads(const Order *order)
@@ -303,22 +301,9 @@ void command_run(Thread *self, FILE *out, const char *line)
     command->run(&order);
 }
 
-FILE *command_output_open(void)
+FILE *open_text_stream(char **text, size_t *length)
 {
-    int file = memfd_create("weft-command", MFD_CLOEXEC);
-    FILE *out = file < 0 ? NULL : fdopen(file, "a+");
-    if (file >= 0 && !out)
-        close(file);
-    return out;
-}
-
-char *command_output_close(FILE *out, size_t *length)
-{
-    fflush(out);
-    off_t size = lseek(fileno(out), 0, SEEK_END);
-    char *text = allocate((size_t)MAX(size, 0) + 1);
-    ssize_t read = size > 0 ? pread(fileno(out), text, (size_t)size, 0) : 0;
-    *length = (size_t)MAX(read, 0);
-    fclose(out);
-    return text;
+    FILE *stream = open_memstream(text, length);
+    VM_CHECK(stream, "out of native memory for a command's output");
+    return stream;
 }

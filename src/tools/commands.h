@@ -17,7 +17,7 @@ typedef struct CommandParameter {
 /* What a command is given. */
 typedef struct Order {
     Thread *self;
-    FILE *out;                                  /* has a file descriptor, and does not block */
+    FILE *out;                                  /* in memory */
     const char *values[MAX_COMMAND_PARAMETERS]; /* by parameter; NULL if absent or false */
     const char *text;                           /* all that followed the name */
 } Order;
@@ -36,10 +36,8 @@ extern const Command commands[];
 const Command *command_find(const char *name);
 u32 command_parameter_count(const Command *command);
 
-/* A stream in memory for Order.out; NULL, with errno set, if there is none. */
-FILE *command_output_open(void);
-/* Closes it, and returns all that was written, for free(). */
-char *command_output_close(FILE *out, size_t *length);
+/* open_memstream; running out of memory is fatal. */
+FILE *open_text_stream(char **text, size_t *length);
 
 /* Runs a line such as "GC.heap_dump -all file". A mistake in it throws IllegalArgumentException. */
 void command_run(Thread *self, FILE *out, const char *line);
