@@ -65,6 +65,11 @@ AttributeKind attribute_kind(Bytes name)
     return ATTRIBUTE_UNKNOWN;
 }
 
+static bool is_in_force(const ClassFile *file, AttributeKind kind)
+{
+    return file->major_version >= attribute_facts[kind].since && !(file->void_attributes >> kind & 1);
+}
+
 bool attribute_next(AttributeWalk *walk, const char *name)
 {
     size_t length = strlen(name);
@@ -74,7 +79,7 @@ bool attribute_next(AttributeWalk *walk, const char *name)
         walk->body = (Bytes){header + 6, read_u32(header + 2)};
         Bytes found = pool_bytes(walk->file, read_u16(header));
         if (found.length == length && memcmp(found.start, name, length) == 0)
-            return walk->file->major_version >= attribute_facts[attribute_kind(found)].since;
+            return is_in_force(walk->file, attribute_kind(found));
     }
     return false;
 }

@@ -128,8 +128,9 @@ typedef struct ClassFile {
     u16 pool_count, interface_count, field_count, method_count;
     bool privileged; /* the VM's annotations count */
     bool contended;
-    u32 interfaces; /* offset of their pool indices in the file */
-    u32 attributes; /* offset of their count in the file */
+    u32 void_attributes; /* a bit for each AttributeKind of the class that counts as absent */
+    u32 interfaces;      /* offset of their pool indices in the file */
+    u32 attributes;      /* offset of their count in the file */
 
     u32 *pool_offsets; /* of each entry's tag in the file */
     /* What each entry has resolved to, or 0: a LowPointer to its Symbol, or what link/outcome.h says.

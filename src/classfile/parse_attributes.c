@@ -1,5 +1,6 @@
 /* The attributes of a class, its members and their code (JVMS 4.7). Whoever finds one later may trust its
  * length and the pool indices that are checked here. Annotations and stack maps are left to their readers. */
+#include "base/map.h"
 #include "classfile/parsing.h"
 
 /* What a list of attributes describes, and what has been found in it so far. */
@@ -224,6 +225,27 @@ static void parse_code(Parser *parser, Method *method, u32 length)
         check_variables_are_distinct(parser, &code, attributes);
 }
 
+/* Whether the table lists a class twice, or nests one in itself, which would send reflection in circles. */
+static bool is_tangled(const ClassFile *file, const u8 *entries, u32 count)
+{
+    /* Maps each name to its outer class's, until a walk outwards replaces that with its own odd stamp. */
+    Map outers = {0};
+    for (const u8 *entry = entries; entry < entries + 8 * count; entry += 8) {
+        u32 outer = read_u16(entry + 2);
+        map_put(&outers, pool_name(file, read_u16(entry)), outer ? pool_name(file, outer) : (void *)1);
+    }
+    bool tangled = outers.count < count;
+    for (uintptr_t number = 0; number < count && !tangled; number++) {
+        void *stamp = (void *)(2 * number + 3), *name = pool_name(file, read_u16(entries + 8 * number)),
+             *outer;
+        for (; (outer = map_get(&outers, name)) && !((uintptr_t)outer & 1); name = outer)
+            map_put(&outers, name, stamp);
+        tangled = outer == stamp;
+    }
+    map_free(&outers);
+    return tangled;
+}
+
 static void parse_inner_classes(Parser *parser, u32 length)
 {
     const u32 known_flags = ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED | ACC_STATIC | ACC_FINAL | ACC_SUPER |
@@ -247,6 +269,8 @@ static void parse_inner_classes(Parser *parser, u32 length)
         check_class_flags(parser, access);
         distinct &= key_set_add(&entries, inner << 48 | outer << 32 | name << 16 | access);
     }
+    if (is_tangled(parser->file, start + 2, count))
+        parser->file->void_attributes |= 1u << ATTRIBUTE_InnerClasses;
     parser->next = start;
     take(parser, length);
     if (since(parser, VERSION_5)) {
@@ -393,7 +417,12 @@ static u32 parse_attributes(Parser *parser, Owner *owner)
 
 u32 parse_class_attributes(Parser *parser)
 {
-    return parse_attributes(parser, &(Owner){.place = ON_CLASS});
+    Owner owner = {.place = ON_CLASS};
+    u32 attributes = parse_attributes(parser, &owner);
+    /* Shrinking tools may strip only the one, and mean the class to look like a top-level one. */
+    if (!has_seen(&owner, ATTRIBUTE_InnerClasses))
+        parser->file->void_attributes |= 1u << ATTRIBUTE_EnclosingMethod;
+    return attributes;
 }
 
 u32 parse_field_attributes(Parser *parser, Field *field)

@@ -148,10 +148,21 @@ public class FormatChecks {
         return in(version).method(0, "m", "()V", RawClass.code(0, locals, code, handlers, attributes));
     }
 
+    /** A table that lists a class twice, or nests one in itself, is ignored; so is EnclosingMethod without one. */
+    static void nesting() {
+        for (String rest : new String[] {"C:a C:b U:a 0", "C:a C:T U:a 0", "C:T C:b U:c 0", "C:b C:b/c U:b 0"})
+            for (String last : new String[] {"C:b C:a U:b 0", "C:d 0 0 0"}) {
+                RawClass type = in(69).attribute("InnerClasses{ 3 C:T C:a U:T 10 " + rest + " " + last + " }");
+                System.out.println(rest + " " + last + " -> " + Verdict.define(type.bytes()).getModifiers());
+            }
+        System.out.println(Verdict.define(in(69).attribute("EnclosingMethod{ C:a 0 }").bytes()).getEnclosingClass());
+    }
+
     public static void main(String[] args) {
         outline();
         pool();
         names();
         attributes();
+        nesting();
     }
 }

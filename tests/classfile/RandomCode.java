@@ -67,7 +67,9 @@ public class RandomCode {
                     .method(RawClass.PUBLIC | RawClass.STATIC, "m", PARAMETERS + result,
                             RawClass.code(4 + random.nextInt(6), 14, code + " aconst_null athrow", "")).bytes();
             String verdict = Verdict.of(bytes);
-            System.out.println(result + " " + code + " -> " + (verdict.equals("accepted") ? run(bytes) : verdict));
+            /* A VM is free to let a method end with a monitor held, or to object (JVMS 2.11.10). */
+            boolean runs = verdict.equals("accepted") && opcode != Opcode.MONITORENTER;
+            System.out.println(result + " " + code + " -> " + (runs ? run(bytes) : verdict));
         }
     }
 }
