@@ -8,8 +8,6 @@
 #include "link/engine.h"
 #include "thread/safepoint.h"
 
-#pragma weak optimize
-
 typedef struct Task {
     Code *code;
     u32 loop;

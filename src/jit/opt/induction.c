@@ -1,0 +1,40 @@
+#include "jit/opt/induction.h"
+
+enum { MAX_STRIDE = 1 << 16 };
+
+i64 phi_stride(const Node *phi)
+{
+    const Node *next = resolved(phi->inputs[1]);
+    if (!kind_is_integer(phi->kind) || !is_op_by_constant(next, IR_ADD) || resolved(next->inputs[0]) != phi)
+        return 0;
+    i64 stride = next->inputs[1]->value;
+    return stride >= -MAX_STRIDE && stride <= MAX_STRIDE ? stride : 0;
+}
+
+static bool match_test(const Loop *loop, Test test, Induction *induction)
+{
+    Node *next = resolved(test.left);
+    Node *counter = next->op == IR_ADD ? resolved(next->inputs[0]) : next;
+    if (counter->op != IR_PHI || counter->block != loop->header || resolved(counter->inputs[1]) != next)
+        return false;
+    i64 stride = phi_stride(counter);
+    if (!stride || (test.relation & ~REL_EQ) != (stride > 0 ? REL_LT : REL_GT))
+        return false;
+    *induction = (Induction){counter, resolved(counter->inputs[0]), next,           resolved(test.right),
+                             stride,  test.relation & REL_EQ,       induction->test};
+    return true;
+}
+
+bool find_induction(const Loop *loop, Induction *induction)
+{
+    if (loop->header->predecessor_count != 2 || loop_latch(loop)->predecessor_count != 1)
+        return false;
+    Block *block = induction->test = loop_latch(loop)->predecessors[0];
+    if (block->exit->op != IR_BRANCH)
+        return false;
+    u32 stay = block->successors[1].block == loop_latch(loop);
+    if (loop_contains(loop, block->successors[!stay].block))
+        return false;
+    Test test = stay ? test_negated(node_test(block->exit)) : node_test(block->exit);
+    return match_test(loop, test, induction) || match_test(loop, test_mirrored(test), induction);
+}

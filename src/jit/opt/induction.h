@@ -1,0 +1,28 @@
+/* induction.h: recognising counted loops. */
+#ifndef WEFT_INDUCTION_H
+#define WEFT_INDUCTION_H
+#include "jit/opt/ir.h"
+
+/*     counter = start;
+ *     do { ...; counter = next = counter + stride; } while (next < limit);
+ *
+ * with > for a negative stride. The limit may change, and the addition may overflow. */
+typedef struct Induction {
+    Node *counter, *start, *next, *limit;
+    i64 stride;
+    bool inclusive; /* the loop also goes on when `next` equals the limit */
+    Block *test;    /* whose branch decides that */
+} Induction;
+
+bool find_induction(const Loop *loop, Induction *induction);
+
+/* The test that keeps the loop going, for any value and limit. */
+static inline Test induction_test(const Induction *induction, Node *value, Node *limit)
+{
+    return (Test){value, (induction->stride > 0 ? REL_LT : REL_GT) | (induction->inclusive ? REL_EQ : 0),
+                  limit};
+}
+
+/* The constant by which each iteration changes a phi of a header; 0 if there is none. */
+i64 phi_stride(const Node *phi);
+#endif

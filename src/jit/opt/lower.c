@@ -1,0 +1,65 @@
+/* lower.c: the last portable rewriting. No node moves after it, so it may rely on what lies between nodes. */
+#include "jit/opt/memory.h"
+#include "jit/opt/passes.h"
+
+static void become_load(Graph *graph, Node *node, Node *base, BasicType type, size_t offset)
+{
+    node->op = IR_LOAD;
+    node->input_count = 2;
+    node->inputs = ARRAY_IN(graph, Node *, 2);
+    node->inputs[0] = base;
+    node->inputs[1] = graph->zero;
+    node->type = type;
+    node->alias = ALIAS_FINAL;
+    node->value = (i64)offset;
+}
+
+static void lower_read(Graph *graph, Node *node)
+{
+    switch ((IrOp)node->op) {
+    case IR_CLASS_OF: become_load(graph, node, node->inputs[0], TYPE_INT, offsetof(Object, cls)); break;
+    case IR_LENGTH: become_load(graph, node, node->inputs[0], TYPE_INT, ARRAY_LENGTH_OFFSET); break;
+    case IR_MIRROR: become_load(graph, node, node->inputs[0], TYPE_OBJECT, offsetof(Class, mirror)); break;
+    case IR_MIRRORED: become_load(graph, node, node->inputs[0], TYPE_INT, offsets.Class_vm_class); break;
+    case IR_METADATA: become_load(graph, node, node->inputs[0], node->type, (size_t)node->value); break;
+    case IR_CURRENT_THREAD:
+        become_load(graph, node, graph->thread, TYPE_OBJECT, offsetof(Thread, current));
+        break;
+    default: break;
+    }
+}
+
+/* The cards of an object are dirty from its allocation until the next collection. */
+static bool needs_barrier(const Graph *graph, const Node *access, const Node *newest)
+{
+    return access->type == TYPE_OBJECT && access->op != IR_LOAD && access->inputs[0]->kind == KIND_REF &&
+           access->inputs[0] != newest && access->inputs[access->input_count - 1] != graph->null;
+}
+
+void lower_graph(Graph *graph)
+{
+    /* By block: the allocation since which nothing can have collected. */
+    const Node **newest = ARRAY_IN(graph, const Node *, graph->order.count);
+    bool calls = false;
+    FOR_EACH_BLOCK (block, graph) {
+        const Node *fresh = block->predecessor_count ? newest[block->predecessors[0]->index] : NULL;
+        for (u32 i = 1; i < block->predecessor_count; i++)
+            fresh = fresh == newest[block->predecessors[i]->index] ? fresh : NULL;
+        FOR_EACH_NODE (node, block) {
+            lower_read(graph, node);
+            if (node_has(node, ACCESS))
+                node->needs_barrier = needs_barrier(graph, node, fresh);
+            else if (node_has(node, SITE))
+                fresh = node->op == IR_NEW || node->op == IR_NEW_ARRAY ? node : NULL;
+            calls |= node->op == IR_CALL;
+        }
+        newest[block->index] = fresh;
+    }
+
+    /* Without calls a method cannot recurse, and its frame fits in the slack below the stack's limit. */
+    for (Node *node = block_take_nodes(graph->entry), *next; node; node = next) {
+        next = node->next;
+        if (calls || node->op != IR_ENTER)
+            block_append(graph->entry, node);
+    }
+}

@@ -1,0 +1,103 @@
+/* optimize.c: the optimiser's passes, in order. docs/compiler.md tells the whole story. */
+#include "base/log.h"
+#include "base/options.h"
+#include "jit/opt/passes.h"
+#include "jit/opt/target.h"
+#include "thread/safepoint.h"
+
+/* Each round frees the objects that were stored in those of the round before. */
+enum { ESCAPE_ROUNDS = 5 };
+
+static void finish_pass(Graph *graph, const char *name)
+{
+    if (graph->dump)
+        dump_graph(graph, name);
+    if (DEBUG_BUILD)
+        verify_graph(graph, name);
+}
+
+#define RUN(pass) (pass(graph), finish_pass(graph, #pass))
+
+static void improve(Graph *graph)
+{
+    RUN(build_graph);
+    RUN(remove_dead_code);
+    if (graph->order.loop_count) {
+        RUN(simplify);
+        RUN(remove_dead_code);
+    }
+    for (u32 round = 0; graph->allocates && round < ESCAPE_ROUNDS && replace_scalars(graph); round++) {
+        finish_pass(graph, "replace_scalars");
+        RUN(simplify);
+        RUN(remove_dead_code);
+    }
+    RUN(lower_graph);
+}
+
+/* Nothing here reads the heap, or metadata that a pause changes. */
+static void generate(Graph *graph)
+{
+    RUN(target_select);
+    RUN(remove_dead_code);
+    Allocation allocation = {0};
+    find_lifetimes(graph, &allocation);
+    allocate_registers(graph, &allocation);
+    assign_slots(graph, &allocation);
+    target_generate(graph, &allocation);
+    if (graph->dump)
+        dump_machine_code(graph);
+}
+
+static Outcome compile(Graph *graph)
+{
+    Outcome abandoned = setjmp(graph->abandon);
+    if (abandoned) {
+        if (graph->self->state == THREAD_SAFE)
+            thread_become_active(graph->self);
+        log_info(LOG_JIT, "abandoned %s: %s", method_external_name(graph->blob.code->method), graph->failure);
+        return abandoned;
+    }
+    graph->zero = int_constant(graph, 0);
+    graph->null = constant_of(graph, KIND_REF, 0);
+    graph->thread = node_new(graph, IR_THREAD, KIND_LONG, 0);
+    improve(graph);
+    thread_become_safe(graph->self);
+    generate(graph);
+    thread_become_active(graph->self);
+    graph_poll(graph);
+    return tiers_install(graph->self, &graph->blob, &graph->machine_code);
+}
+
+static bool is_dumped(const Method *method)
+{
+    if (!options.DumpMethod)
+        return false;
+    char *name = format_string("%s.%s", class_external_name(method->holder), method->name->text);
+    bool matches = !strcmp(name, options.DumpMethod);
+    free(name);
+    return matches;
+}
+
+Outcome optimize(Thread *self, Code *code, u32 loop)
+{
+    if (!target_is_supported())
+        return OUTCOME_REFUSED;
+    Graph *graph = allocate(sizeof(Graph));
+    graph->self = self;
+    graph->blob = (BlobBuilder){.kind = BLOB_OPTIMIZED, .code = code, .loop = loop};
+    graph->unload_epoch = tiers_unload_epoch;
+    graph->dump = is_dumped(code->method);
+
+    Outcome outcome = compile(graph);
+
+    VECTOR_FOR_EACH (object, &graph->objects)
+        handle_free((*object)->handle);
+    vector_free(&graph->objects);
+    vector_free(&graph->dominators);
+    vector_free(&graph->machine_code.calls);
+    free(graph->machine_code.bytes);
+    blob_builder_free(&graph->blob);
+    arena_free(&graph->arena);
+    free(graph);
+    return outcome;
+}
