@@ -9,6 +9,7 @@
 /* These two are laid out as libmanagement_ext expects. */
 typedef struct JmmCommand {
     const char *name, *description, *impact;
+    const char *permission[3]; /* unused since the security manager went */
     int parameter_count;
     jboolean enabled;
 } JmmCommand;
@@ -65,7 +66,7 @@ void jmm_describe_commands(JNIEnv *env, jobjectArray names, JmmCommand *infos)
         if (!command)
             return;
         infos[i] = (JmmCommand){command->name, command->help, command->impact,
-                                (int)command_parameter_count(command), true};
+                                .parameter_count = (int)command_parameter_count(command), .enabled = true};
     }
 }
 
