@@ -1,5 +1,5 @@
-/* Class data sharing. Weft neither reads nor writes HotSpot's archives, and says so through the status; the
- * library then builds everything itself. */
+/* Class data sharing. Weft neither reads nor writes HotSpot's archives, and says so through the status; its
+ * own start-up image (image/image.h) uses only those of the library's provisions that do not ask for it. */
 #include "api/jni_support.h"
 
 JNIEXPORT jint JVM_GetCDSConfigStatus(void)
@@ -13,7 +13,11 @@ JNIEXPORT jlong JVM_GetRandomSeedForDumping(void)
     return 0;
 }
 
-/* Leaves the class's archived fields null. */
+/* A start-up image has the archived fields and the modules in place already. */
+JNIEXPORT void JVM_DefineArchivedModules(JNIEnv *env, jobject platform_loader, jobject application_loader)
+{
+}
+
 JNIEXPORT void JVM_InitializeFromArchive(JNIEnv *env, jclass cls)
 {
 }
@@ -36,7 +40,6 @@ JNIEXPORT jclass JVM_LookupLambdaProxyClassFromArchive(JNIEnv *env)
         throw_new(self, KNOWN_UnsupportedOperationException, "Weft has no class data sharing archive"); \
     }
 
-NEEDS_ARCHIVE(JVM_DefineArchivedModules)
 NEEDS_ARCHIVE(JVM_DumpClassListToFile)
 NEEDS_ARCHIVE(JVM_DumpDynamicArchive)
 NEEDS_ARCHIVE(JVM_LogLambdaFormInvoker)

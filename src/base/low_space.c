@@ -1,6 +1,8 @@
 #include "base/low_space.h"
 
 #include "base/mutex.h"
+#include "base/os.h"
+#include "base/persistent.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -12,9 +14,14 @@ typedef struct FreeBlock {
 u8 *code_space;
 
 static Mutex lock = {.rank = RANK_LOW_SPACE};
-static u8 *top, *end;
+static u8 *top PERSISTENT, *end PERSISTENT;
 static size_t used;
 static FreeBlock *free_blocks[32]; /* by the logarithm of their size */
+
+/* The other sections are cut from the end of the space. */
+#define SECTION_CAPACITY (64 * MB)
+bool sections_are_open;
+static Span sections[SECTION_COUNT];
 
 bool low_space_init(void)
 {
@@ -66,4 +73,46 @@ void low_space_free(void *block, size_t size)
 size_t low_space_used(void)
 {
     return load_relaxed(&used);
+}
+
+void sections_open(void)
+{
+    sections_are_open = true;
+    sections[SECTION_GENERAL].start = top;
+    for (Section section = SECTION_GENERAL + 1; section < SECTION_COUNT; section++) {
+        end -= SECTION_CAPACITY;
+        sections[section] = (Span){end, end};
+    }
+}
+
+void *section_allocate(Section section, size_t size)
+{
+    mutex_lock(&lock);
+    u8 *block = sections[section].end;
+    sections[section].end += ALIGN_UP(size, 8);
+    VM_CHECK(sections[section].end <= end + (SECTION_COUNT - section) * SECTION_CAPACITY,
+             "a section of the start-up image exceeds %zu MB", SECTION_CAPACITY / MB);
+    mutex_unlock(&lock);
+    return block;
+}
+
+static u8 *page_end(const u8 *address)
+{
+    return (u8 *)ALIGN_UP((uintptr_t)address, os_page_size());
+}
+
+void section_restart(Section section)
+{
+    sections[section].start = sections[section].end = page_end(sections[section].end);
+}
+
+Span section_span(Section section)
+{
+    return (Span){sections[section].start,
+                  page_end(section == SECTION_GENERAL ? top : sections[section].end)};
+}
+
+bool is_in_low_space(const void *address)
+{
+    return code_space && (uintptr_t)address - (uintptr_t)code_space < CODE_SPACE_SIZE + METADATA_SPACE_SIZE;
 }

@@ -1,6 +1,9 @@
 #include "base/map.h"
 
+#include "base/persistent.h"
+
 #include <stdlib.h>
+#include <string.h>
 
 static u32 home_of(const Map *map, const void *key)
 {
@@ -21,6 +24,12 @@ void *map_get(const Map *map, const void *key)
     return map->count ? probe(map, key)->value : NULL;
 }
 
+static void free_entries(MapEntry *entries)
+{
+    if (!is_in_low_space(entries))
+        free(entries);
+}
+
 static void grow(Map *map)
 {
     Map old = *map;
@@ -28,7 +37,7 @@ static void grow(Map *map)
     map->entries = allocate(map->capacity * sizeof(MapEntry));
     for (MapEntry *entry = NULL; (entry = map_next(&old, entry));)
         *probe(map, entry->key) = *entry;
-    free(old.entries);
+    free_entries(old.entries);
 }
 
 void map_put(Map *map, const void *key, void *value)
@@ -68,6 +77,13 @@ MapEntry *map_next(const Map *map, MapEntry *previous)
 
 void map_free(Map *map)
 {
-    free(map->entries);
+    free_entries(map->entries);
     *map = (Map){0};
+}
+
+void map_persist(Map *map)
+{
+    size_t size = map->capacity * sizeof(MapEntry);
+    if (size)
+        map->entries = memcpy(section_allocate(SECTION_TABLES, size), map->entries, size);
 }

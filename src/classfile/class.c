@@ -1,6 +1,7 @@
 /* Questions about a class: its lookup cache, its supertypes and its members. */
 #include "classfile/class.h"
 
+#include "base/persistent.h"
 #include "classfile/member_index.h"
 
 /* Machine code probes only a key's home, so a table doubles to keep keys there until it is SPARSEST times
@@ -11,7 +12,7 @@ static Mutex lookup_lock = {.rank = RANK_LEAF}; /* guards writing to any table *
 
 LowPointer class_empty_lookup(void)
 {
-    static LowPointer empty;
+    static LowPointer empty PERSISTENT;
     if (!load_acquire(&empty))
         compare_and_set(&empty, 0, low_pointer((LookupEntry *)low_space_allocate(256) + 1));
     return empty;

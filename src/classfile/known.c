@@ -1,11 +1,13 @@
 #include "classfile/known.h"
 
+#include "base/persistent.h"
+
 #include <string.h>
 
-KnownOffsets offsets;
-Class *known_classes[KNOWN_CLASS_COUNT];
-Method *known_methods[KNOWN_METHOD_COUNT];
-Class *primitive_classes[TYPE_COUNT], *array_classes[TYPE_COUNT];
+KnownOffsets offsets PERSISTENT;
+Class *known_classes[KNOWN_CLASS_COUNT] PERSISTENT;
+Method *known_methods[KNOWN_METHOD_COUNT] PERSISTENT;
+Class *primitive_classes[TYPE_COUNT] PERSISTENT, *array_classes[TYPE_COUNT] PERSISTENT;
 
 static const char *const class_names[KNOWN_CLASS_COUNT] = {
 #define CLASS(id, name) name,

@@ -1,10 +1,16 @@
 #include "classfile/realm.h"
 
-Realm *realms;
+#include "base/low_space.h"
+#include "base/persistent.h"
+
+enum { REALM_BLOCK = 256 };
+_Static_assert(sizeof(Realm) <= REALM_BLOCK, "a realm fits the smallest block");
+
+Realm *realms PERSISTENT;
 
 Realm *realm_new(struct Loader *loader, bool permanent)
 {
-    Realm *realm = allocate(sizeof(Realm));
+    Realm *realm = low_space_allocate(REALM_BLOCK);
     *realm = (Realm){.loader = loader, .permanent = permanent, .lock.rank = RANK_REALM, .arena.low = true};
     do
         realm->next = load_relaxed(&realms);
@@ -16,7 +22,7 @@ void realm_free(Realm *realm)
 {
     arena_free(&realm->arena);
     vector_free(&realm->roots);
-    free(realm);
+    low_space_free(realm, REALM_BLOCK);
 }
 
 void *realm_allocate(Realm *realm, size_t size)
@@ -25,4 +31,9 @@ void *realm_allocate(Realm *realm, size_t size)
     void *block = arena_allocate(&realm->arena, size);
     mutex_unlock(&realm->lock);
     return block;
+}
+
+void *realm_allocate_in(Realm *realm, Section section, size_t size)
+{
+    return UNLIKELY(sections_are_open) ? section_allocate(section, size) : realm_allocate(realm, size);
 }

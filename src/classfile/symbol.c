@@ -9,11 +9,18 @@
 #include "base/low_space.h"
 #include "base/mutex.h"
 #include "base/os.h"
+#include "base/persistent.h"
 
 #include <string.h>
 
-/* The first table holds what a hello world interns. */
-enum { TAG_BITS = 3, TAG_MASK = (1 << TAG_BITS) - 1, FIRST_CAPACITY = 1 << 15, MAX_TABLES = 16 };
+/* The first table holds what a hello world interns, without or with a start-up image. */
+enum {
+    TAG_BITS = 3,
+    TAG_MASK = (1 << TAG_BITS) - 1,
+    FIRST_CAPACITY = 1 << 15,
+    FIRST_CAPACITY_WITH_IMAGE = 1 << 10,
+    MAX_TABLES = 24
+};
 
 typedef struct Table {
     u32 *entries;
@@ -23,6 +30,7 @@ typedef struct Table {
 static u32 no_entries[1];
 static Table tables[MAX_TABLES] = {{no_entries, 0}};
 static Table *current = tables;
+static Table of_image PERSISTENT; /* without entries if there is none */
 
 static Mutex lock = {.rank = RANK_SYMBOLS}; /* guards insertion and what follows */
 static Arena storage = {.low = true};
@@ -92,7 +100,8 @@ static void insert(const Table *table, const Symbol *symbol)
 static NOINLINE void grow(void)
 {
     Table *old = current, *table = old + 1;
-    size_t old_capacity = (size_t)old->mask + 1, capacity = MAX(FIRST_CAPACITY, 2 * old_capacity);
+    size_t old_capacity = (size_t)old->mask + 1,
+           capacity = MAX(of_image.entries ? FIRST_CAPACITY_WITH_IMAGE : FIRST_CAPACITY, 2 * old_capacity);
     *table = (Table){os_reserve(capacity * sizeof(u32)), (u32)capacity - 1};
     VM_CHECK(table->entries, "out of native memory for %zu symbols", capacity);
     /* Writing first costs one fault a page, where the first probe and the first insertion would cost two. */
@@ -122,10 +131,15 @@ static NOINLINE Symbol *add(u32 hash, const char *text, size_t length)
     return symbol;
 }
 
+static ALWAYS_INLINE Symbol *probe_image(u32 hash, const char *text, size_t length)
+{
+    return of_image.entries ? probe(&of_image, hash, text, length) : NULL;
+}
+
 Symbol *symbol_intern(const char *text, size_t length)
 {
     u32 hash = hash_of(text, length);
-    Symbol *symbol = probe(load_acquire(&current), hash, text, length);
+    Symbol *symbol = probe_image(hash, text, length) ?: probe(load_acquire(&current), hash, text, length);
     return symbol ? symbol : add(hash, text, length);
 }
 
@@ -143,10 +157,19 @@ Symbol *symbol_of(const char *text)
 Symbol *symbol_find(const char *text, size_t length)
 {
     u32 hash = hash_of(text, length);
+    Symbol *in_image = probe_image(hash, text, length);
+    if (in_image)
+        return in_image;
     for (;;) {
         const Table *table = load_acquire(&current);
         Symbol *symbol = probe(table, hash, text, length);
         if (symbol || table == load_acquire(&current))
             return symbol;
     }
+}
+
+void symbols_persist(void)
+{
+    size_t size = ((size_t)current->mask + 1) * sizeof(u32);
+    of_image = (Table){memcpy(section_allocate(SECTION_TABLES, size), current->entries, size), current->mask};
 }

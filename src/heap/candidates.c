@@ -20,7 +20,7 @@ static Ref search_at, search_end;
 
 static bool is_sparse(u32 index, u32 live_percent)
 {
-    return region_kinds[index] == REGION_OLD && !regions[index].large &&
+    return region_kinds[index] == REGION_OLD && !regions[index].large && !regions[index].immortal &&
            regions[index].live_words * 100 <= REGION_WORDS * live_percent;
 }
 

@@ -25,7 +25,7 @@ typedef struct Plan {
 
 static bool is_movable(u32 index)
 {
-    return region_kinds[index] == REGION_OLD && !regions[index].large;
+    return region_kinds[index] == REGION_OLD && !regions[index].large && !regions[index].immortal;
 }
 
 static void enter_next_region(Plan *plan)
@@ -88,6 +88,8 @@ static void plan_moves(const RefList *pinned)
     FOR_EACH_REGION (index) {
         if (region_kinds[index] == REGION_OLD && regions[index].large)
             stay(index * REGION_CARDS);
+        for (u32 card = 0; regions[index].immortal && card < REGION_CARDS; card++)
+            stay(index * REGION_CARDS + card);
         if (!is_movable(index))
             continue;
         for (u32 card = index * REGION_CARDS; card < (index + 1) * REGION_CARDS; card++) {
@@ -117,8 +119,10 @@ static ALWAYS_INLINE Ref new_address(Ref ref)
 
 static ALWAYS_INLINE void update_slot(void *unused, Ref *slot)
 {
-    if (*slot)
-        *slot = new_address(*slot);
+    /* A page of the start-up image stays shared until it is written. */
+    Ref moved = *slot ? new_address(*slot) : 0;
+    if (moved != *slot)
+        *slot = moved;
 }
 
 static void update_root(RootVisitor *visitor, Ref *root)
@@ -131,7 +135,7 @@ static RootVisitor updater = {.visit = update_root};
 /* Objects only move down, so their new bits never land among those that are still to be read. */
 static void move_region(u32 index)
 {
-    if (!regions[index].large)
+    if (is_movable(index))
         regions[index].top = region_start(index);
     for (u32 card = index * REGION_CARDS; card < (index + 1) * REGION_CARDS; card++) {
         u64 bits = object_starts[card];

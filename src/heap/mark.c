@@ -233,6 +233,15 @@ bool marking_tidy_step(void)
     return true;
 }
 
+static void mark_immortals(void)
+{
+    for (u32 index = 1; index < region_counts.limit && regions[index].immortal; index++) {
+        region_index(index, region_end(index));
+        FOR_EACH_START (ref, object_starts, region_start(index), region_end(index))
+            mark(ref);
+    }
+}
+
 void marking_begin(i64 soft_cutoff)
 {
     while (marking_tidy_step())
@@ -249,6 +258,7 @@ void marking_begin(i64 soft_cutoff)
         if (realm->permanent)
             mark_realm(realm);
     }
+    mark_immortals();
     host_marking_begins();
     roots_forget_old(&marker);
 }

@@ -1,6 +1,7 @@
 /* object.c: making, copying and hashing objects, on top of allocation. */
 #include "heap/heap.h"
 
+#include "base/persistent.h"
 #include "heap/host.h"
 
 #include <string.h>
@@ -75,7 +76,7 @@ void heap_copy_elements(Thread *self, Object *from, i32 from_index, Object *to, 
  * sees the same hashes in every run. */
 static u32 next_hash_bits(Tlab *tlab)
 {
-    static u32 seeds;
+    static u32 seeds PERSISTENT;
     u32 state = tlab->hash_state;
     if (UNLIKELY(!state))
         state = (fetch_add(&seeds, 1) + 1) * HASH_SPREAD | 1;

@@ -58,6 +58,14 @@ bool regions_init(size_t max_size)
     return true;
 }
 
+void regions_start_small(void)
+{
+    size_t start = region_bytes(region_counts.limit);
+    size_t end =
+        MIN(ALIGN_UP(start + HUGE_PAGE_SIZE / 2, HUGE_PAGE_SIZE), region_bytes(region_counts.reserved));
+    madvise(heap_base + start, end - start, MADV_NOHUGEPAGE);
+}
+
 void *regions_reserve_table(size_t bytes_per_region)
 {
     void *table = os_reserve(region_counts.reserved * bytes_per_region);

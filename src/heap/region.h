@@ -52,6 +52,7 @@ typedef struct Region {
     u8 age;           /* young collections that its objects have survived */
     bool large, holds_references; /* the second only of a large object */
     bool retained;                /* some object stays in place through this collection */
+    bool immortal;                /* see immortal.h */
     u16 incarnation;              /* changes whenever its objects may have left */
     VECTOR(u64) incoming;         /* a candidate's remembered set */
 } Region;
@@ -76,6 +77,8 @@ extern RegionCounts region_counts;
 
 /* False if there is no address space. */
 bool regions_init(size_t max_size);
+/* The next few regions get small pages, as the first do: a small program touches little of them. */
+void regions_start_small(void);
 /* Zeroed address space for a table with that many bytes for each region. */
 void *regions_reserve_table(size_t bytes_per_region);
 

@@ -76,6 +76,8 @@ typedef struct Code {
 
 enum { CALL_COST = 8 };
 
+i32 code_initial_budget(void);
+
 /* Leaf, for any thread. The method's class must be linked. */
 Code *code_decode(Method *method);
 

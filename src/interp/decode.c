@@ -1,6 +1,8 @@
 /* decode.c: lays out a method's instructions. See code.h. */
 #include "base/options.h"
+#include "base/persistent.h"
 #include "interp/flow.h"
+#include "link/training.h"
 #include "thread/continuation.h"
 
 /* An instruction index that is known only when everything has been laid out. */
@@ -234,12 +236,17 @@ static void append_body_without_bytecode(Decoder *decoder)
     append_return(decoder);
 }
 
+i32 code_initial_budget(void)
+{
+    return (i32)MIN(options.BaselineThreshold * CALL_COST - 1, INT32_MAX);
+}
+
 static Code *build(const Decoder *decoder)
 {
     u32 count = decoder->insns.count, handler_count = decoder->handlers.count;
-    Code *code = realm_allocate(decoder->method->holder->realm, sizeof(Code) +
-                                                                    count * (sizeof(Insn) + sizeof(Origin)) +
-                                                                    handler_count * sizeof(Handler));
+    Code *code = realm_allocate_in(decoder->method->holder->realm, SECTION_CODE,
+                                   sizeof(Code) + count * (sizeof(Insn) + sizeof(Origin)) +
+                                       handler_count * sizeof(Handler));
     /* One spare slot takes an appendix, or the result that a void call does not have. */
     u32 stack_slots = decoder->stack_slots + 1;
     *code = (Code){
@@ -253,7 +260,7 @@ static Code *build(const Decoder *decoder)
         .stack_slots = stack_slots,
         .frame_slots = 1 + decoder->local_count + stack_slots,
         .origins = (Origin *)&code->insns[count],
-        .budget = (i32)MIN(options.BaselineThreshold * CALL_COST - 1, INT32_MAX),
+        .budget = code_initial_budget(),
     };
     code->handlers = (Handler *)&code->origins[count];
     for (u32 index = 0; index < count; index++) {
@@ -267,6 +274,7 @@ static Code *build(const Decoder *decoder)
 
 Code *code_decode(Method *method)
 {
+    training_note_method(method);
     Decoder decoder = {.method = method, .local_count = method->argument_slots};
     if (method->access & ACC_NATIVE || method->intrinsic_candidate)
         decoder.builtin = builtin_find(method);

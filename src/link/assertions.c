@@ -84,6 +84,24 @@ bool assertions_are_desired(const Class *cls)
     return directive ? directive->enabled : cls->loader == boot_loader ? system_default : user_default;
 }
 
+/* What the boot loader's packages start with. */
+static bool enables_in_library(Directives *list)
+{
+    static const char *const roots[] = {"java", "jdk", "sun", "com.sun", "org.ietf", "org.w3c", "org.xml"};
+    VECTOR_FOR_EACH (directive, list) {
+        size_t length = strlen(directive->name);
+        for (size_t index = 0; directive->enabled && length && index < COUNT_OF(roots); index++)
+            if (strncmp(directive->name, roots[index], MIN(length, strlen(roots[index]))) == 0)
+                return true;
+    }
+    return false;
+}
+
+bool assertions_may_reach_the_library(void)
+{
+    return system_default || enables_in_library(&classes) || enables_in_library(&packages);
+}
+
 static bool export_list(Thread *self, const Directives *list, Object *object, u32 names_offset,
                         u32 flags_offset)
 {

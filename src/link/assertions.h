@@ -9,6 +9,8 @@ bool assertions_take_option(const char *option);
 
 /* Leaf. */
 bool assertions_are_desired(const Class *cls);
+/* Leaf. False if no class of the boot loader can have them enabled. */
+bool assertions_may_reach_the_library(void);
 /* A new java.lang.AssertionStatusDirectives. */
 Object *assertions_directives(Thread *self);
 #endif

@@ -7,6 +7,7 @@
 #include "base/launch.h"
 #include "base/log.h"
 #include "base/options.h"
+#include "base/persistent.h"
 #include "classfile/bytecodes.h"
 #include "classfile/parser.h"
 #include "heap/host.h"
@@ -15,12 +16,15 @@
 #include "link/hierarchy.h"
 #include "link/layout.h"
 #include "link/mirror.h"
+#include "link/training.h"
 #include "link/vtable.h"
 #include "thread/upcall.h"
 
-ClassTotals class_totals;
+ClassTotals class_totals PERSISTENT;
 
-static bool mirrors_are_possible;
+static bool mirrors_are_possible PERSISTENT;
+static Class **array_interfaces PERSISTENT;
+enum { ARRAY_INTERFACE_COUNT = 2 };
 
 static bool is_identifier_character(void *self, u32 character, bool first)
 {
@@ -32,8 +36,9 @@ static ClassFile *parse(Thread *self, const Definition *definition, Realm *realm
 {
     const Loader *loader = definition->loader;
     Bytes bytes = definition->bytes;
-    if (!definition->in_place && bytes.length)
-        bytes.start = memcpy(realm_allocate(realm, bytes.length), bytes.start, bytes.length);
+    if ((!definition->in_place || sections_are_open) && bytes.length)
+        bytes.start =
+            memcpy(realm_allocate_in(realm, SECTION_BYTES, bytes.length), bytes.start, bytes.length);
     ParseRequest request = {
         .realm = realm,
         .bytes = bytes,
@@ -264,14 +269,9 @@ static bool set_array_display(Thread *self, Class *array, Class *component)
 
 static NOINLINE Class *define_array(Thread *self, Class *component)
 {
-    static Class *array_interfaces[2];
-    if (!array_interfaces[0]) { /* by the thread that boots */
-        array_interfaces[0] = known_classes[KNOWN_Cloneable];
-        array_interfaces[1] = known_classes[KNOWN_Serializable];
-    }
     Class *object = known_classes[KNOWN_Object];
     size_t vtable_size = object->vtable_length * sizeof(LowPointer);
-    Class *array = realm_allocate(component->realm, sizeof(Class) + vtable_size);
+    Class *array = realm_allocate_in(component->realm, SECTION_CLASSES, sizeof(Class) + vtable_size);
     u8 shift = type_facts[component->type].shift;
     *array = (Class){
         .instance_size = array_base_offset(shift),
@@ -286,8 +286,8 @@ static NOINLINE Class *define_array(Thread *self, Class *component)
         .cloneable = true,
         .name = array_name(component),
         .super = object,
-        .interface_count = COUNT_OF(array_interfaces),
-        .all_interface_count = COUNT_OF(array_interfaces),
+        .interface_count = ARRAY_INTERFACE_COUNT,
+        .all_interface_count = ARRAY_INTERFACE_COUNT,
         .interfaces = array_interfaces,
         .all_interfaces = array_interfaces,
         .loader = component->loader,
@@ -303,6 +303,7 @@ static NOINLINE Class *define_array(Thread *self, Class *component)
     if (first)
         return first;
     mirror_enlist(array);
+    training_note_class(array->loader, array);
     return array;
 }
 
@@ -333,6 +334,9 @@ static Class *define_primitive(BasicType type)
 
 void define_basic_types(Thread *self)
 {
+    array_interfaces = realm_allocate(boot_loader->realm, ARRAY_INTERFACE_COUNT * sizeof(Class *));
+    array_interfaces[0] = known_classes[KNOWN_Cloneable];
+    array_interfaces[1] = known_classes[KNOWN_Serializable];
     for (BasicType type = TYPE_NONE + 1; type < TYPE_COUNT; type++) {
         if (type != TYPE_OBJECT)
             primitive_classes[type] = define_primitive(type);

@@ -6,6 +6,7 @@
 
 #include "link/constraints.h"
 #include "link/module.h"
+#include "link/training.h"
 #include "thread/upcall.h"
 
 typedef struct Agreement {
@@ -151,6 +152,7 @@ Class *dictionary_record(Thread *self, Loader *loader, Class *cls, KnownClass kn
                   other, origin);
         return NULL;
     }
+    training_note_class(loader, cls);
     if (!first && cls->realm != loader->realm && !cls->realm->permanent)
         heap_keep(loader->realm, realm_allocate(loader->realm, sizeof(Ref)), class_mirror(cls));
     return first ? first : cls;

@@ -198,11 +198,20 @@ static Outcome *settle_linkage(Thread *self, ClassFile *file, u32 index, const u
     return outcome_settle(self, file, index, site, member_name_method(member_name), array_get(appendix, 0));
 }
 
-static Outcome *link_call_site(Thread *self, ClassFile *file, u32 index, const u8 *site)
+static Outcome *link_by_shortcut(Thread *self, ClassFile *file, u32 index, const u8 *site, bool *has_shortcut)
 {
     Shortcut shortcut;
-    if (shortcut_call_site(self, file, index, &shortcut))
-        return outcome_settle(self, file, index, site, shortcut.adapter, shortcut.appendix);
+    *has_shortcut = shortcut_call_site(self, file, index, &shortcut);
+    return *has_shortcut ? outcome_settle(self, file, index, site, shortcut.adapter, shortcut.appendix)
+                         : NULL;
+}
+
+static Outcome *link_call_site(Thread *self, ClassFile *file, u32 index, const u8 *site)
+{
+    bool has_shortcut;
+    Outcome *outcome = link_by_shortcut(self, file, index, site, &has_shortcut);
+    if (has_shortcut)
+        return outcome;
     Object *appendix = new_array(self, array_classes[TYPE_OBJECT], 1);
     if (!appendix)
         return NULL;
@@ -214,6 +223,13 @@ Linkage *resolve_call_site(Thread *self, ClassFile *file, u32 index, const u8 *s
 {
     Outcome *outcome = outcome_find(file, index, site);
     return replay(self, outcome || !self ? outcome : link_call_site(self, file, index, site));
+}
+
+Linkage *resolve_call_site_by_shortcut(Thread *self, ClassFile *file, u32 index, const u8 *site)
+{
+    bool has_shortcut;
+    return replay(self, outcome_find(file, index, site)
+                            ?: link_by_shortcut(self, file, index, site, &has_shortcut));
 }
 
 Linkage *peek_call_site(ClassFile *file, u32 index, const u8 *site)

@@ -7,6 +7,9 @@
  * NULL `self` it only peeks. */
 Linkage *resolve_invoker(Thread *self, ClassFile *file, u32 index, const Method *declared);
 
+/* As resolve_call_site, but NULL with no exception where that would run the bootstrap method. */
+Linkage *resolve_call_site_by_shortcut(Thread *self, ClassFile *file, u32 index, const u8 *site);
+
 /* The text of a UTF-8 entry, as a new String that is not interned. */
 Object *pool_string(Thread *self, const ClassFile *file, u32 index);
 #endif

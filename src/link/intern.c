@@ -3,6 +3,8 @@
  * Each entry is a weak handle, so the collector needs to know nothing of the table, and a young collection
  * looks only at the strings interned since the last. Entries that it has cleared are dropped when their
  * shard would otherwise have to grow. Shards keep that rehashing, which cannot poll, short. */
+#include "link/intern.h"
+#include "base/persistent.h"
 #include "link/strings.h"
 
 typedef struct Entry {
@@ -21,6 +23,15 @@ enum { SHARD_BITS = 5, MIN_CAPACITY = 32 };
 
 static Shard shards[1 << SHARD_BITS] = {[0 ...(1 << SHARD_BITS) - 1] = {.lock.rank = RANK_STRINGS}};
 
+/* The strings of the start-up image, which never die. Open addressing, and never written. */
+typedef struct ImageEntry {
+    Ref string;
+    u32 hash;
+} ImageEntry;
+
+static ImageEntry *image_entries PERSISTENT;
+static u32 image_mask PERSISTENT;
+
 /* Not String.hashCode, which takes a multiplication for each char and has well-known collisions. */
 static u32 hash_of(StringData data)
 {
@@ -37,6 +48,23 @@ static u32 hash_of(StringData data)
     return (u32)((hash ^ hash >> 32) * multiplier >> 32);
 }
 
+static bool has_content(const Object *string, StringData wanted)
+{
+    StringData data = string_data(string);
+    return data.coder == wanted.coder && data.size == wanted.size &&
+           !memcmp(data.bytes, wanted.bytes, data.size);
+}
+
+static Object *image_find(StringData wanted, u32 hash)
+{
+    for (u32 i = hash; image_entries && image_entries[i & image_mask].string; i++) {
+        const ImageEntry *entry = &image_entries[i & image_mask];
+        if (entry->hash == hash && has_content(decode(entry->string), wanted))
+            return decode(entry->string);
+    }
+    return NULL;
+}
+
 static Object *shard_find(const Shard *shard, StringData wanted, u32 hash)
 {
     if (!shard->entries)
@@ -46,11 +74,7 @@ static Object *shard_find(const Shard *shard, StringData wanted, u32 hash)
         if (!entry->string)
             return NULL;
         Object *string = entry->hash == hash ? handle_get(entry->string) : NULL;
-        if (!string)
-            continue;
-        StringData data = string_data(string);
-        if (data.coder == wanted.coder && data.size == wanted.size &&
-            !memcmp(data.bytes, wanted.bytes, data.size))
+        if (string && has_content(string, wanted))
             return string;
     }
 }
@@ -88,9 +112,12 @@ static void shard_rebuild(Shard *shard)
 /* The interned string with that content. If there is none, `candidate`, which may be NULL, becomes it. */
 static Object *find_or_add(StringData data, u32 hash, Object *candidate)
 {
+    Object *string = image_find(data, hash);
+    if (string)
+        return string;
     Shard *shard = &shards[hash >> (32 - SHARD_BITS)];
     mutex_lock(&shard->lock);
-    Object *string = shard_find(shard, data, hash);
+    string = shard_find(shard, data, hash);
     if (!string && candidate) {
         if (shard->count >= shard->capacity / 4 * 3)
             shard_rebuild(shard);
@@ -120,4 +147,26 @@ Object *string_of_symbol(Thread *self, const Symbol *symbol)
         return string;
     string = string_from_utf8(self, symbol->text, symbol->length);
     return string ? find_or_add(data, hash, string) : NULL;
+}
+
+void strings_persist(Ref (*future_ref)(void *context, const Object *string), void *context)
+{
+    u32 count = 0, capacity = MIN_CAPACITY;
+    for (const Shard *shard = shards; shard < shards + COUNT_OF(shards); shard++)
+        count += shard->count;
+    while (capacity / 4 * 3 < count)
+        capacity *= 2;
+    image_entries = section_allocate(SECTION_TABLES, capacity * sizeof(ImageEntry));
+    image_mask = capacity - 1;
+    for (const Shard *shard = shards; shard < shards + COUNT_OF(shards); shard++) {
+        for (const Entry *entry = shard->entries; entry < shard->entries + shard->capacity; entry++) {
+            const Object *string = entry->string ? handle_get(entry->string) : NULL;
+            Ref ref = string ? future_ref(context, string) : 0;
+            u32 i = entry->hash;
+            while (ref && image_entries[i & image_mask].string)
+                i++;
+            if (ref)
+                image_entries[i & image_mask] = (ImageEntry){ref, entry->hash};
+        }
+    }
 }

@@ -2,6 +2,7 @@
 #include "link/loader.h"
 
 #include "base/launch.h"
+#include "base/persistent.h"
 #include "link/boot_path.h"
 #include "link/define.h"
 #include "link/dictionary.h"
@@ -14,7 +15,7 @@
 
 enum { MAX_DIMENSIONS = 255 };
 
-Loader *boot_loader;
+Loader *boot_loader PERSISTENT;
 
 static Loader *loader_new(Object *object, LoaderKind kind)
 {
@@ -282,7 +283,7 @@ Method *known_method(Thread *self, KnownMethod id)
 const char *loader_boot(Thread *self)
 {
     const char *error = boot_path_init();
-    if (error)
+    if (error || boot_loader) /* a start-up image has the rest */
         return error;
     boot_loader = loader_new(NULL, LOADER_BOOT);
     static const KnownClass first[] = {KNOWN_Object, KNOWN_Cloneable, KNOWN_Serializable, KNOWN_Class,

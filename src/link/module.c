@@ -1,11 +1,12 @@
 #include "link/module.h"
 
+#include "base/persistent.h"
 #include "link/mirror.h"
 #include "link/reflection.h"
 #include "link/strings.h"
 #include "thread/upcall.h"
 
-Module *java_base;
+Module *java_base PERSISTENT;
 
 static Mutex modules_lock = {.rank = RANK_MODULES};
 

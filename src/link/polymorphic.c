@@ -3,10 +3,11 @@
 #include "link/resolve.h"
 
 #include "base/map.h"
+#include "base/persistent.h"
 #include "link/engine.h"
 
 static Mutex lock = {.rank = RANK_LEAF};
-static Map methods[POLYMORPHIC_LINK_TO_NATIVE + 1]; /* by basic descriptor */
+static Map methods[POLYMORPHIC_LINK_TO_NATIVE + 1] PERSISTENT_MAP; /* by basic descriptor */
 
 #define OBJECT_DESCRIPTOR "Ljava/lang/Object;"
 

@@ -2,6 +2,7 @@
  * the interfaces that it adds fill in the signatures that no class declares. */
 #include "link/vtable.h"
 
+#include "base/persistent.h"
 #include "link/constraints.h"
 #include "link/engine.h"
 #include "link/module.h"
@@ -262,7 +263,8 @@ static void adopt_members(Class *cls)
 
 static Class *copy_draft(const Class *draft, u32 vtable_length)
 {
-    Class *cls = realm_allocate(draft->realm, sizeof(Class) + vtable_length * sizeof(LowPointer));
+    Class *cls =
+        realm_allocate_in(draft->realm, SECTION_CLASSES, sizeof(Class) + vtable_length * sizeof(LowPointer));
     *cls = *draft;
     cls->vtable_length = vtable_length;
     adopt_members(cls);

@@ -3,6 +3,7 @@
  * then fills it from the end, with the library's StringConcatHelper. */
 #include "link/shortcuts/shortcuts.h"
 
+#include "base/persistent.h"
 #include "link/initialize.h"
 #include "link/reflection.h"
 #include "link/strings.h"
@@ -14,7 +15,7 @@
 #define TEXT "Ljava/lang/WeftConcat;"
 
 static Mutex lock = {.rank = RANK_LEAF};
-static Map concatenators; /* by descriptor */
+static Map concatenators PERSISTENT_MAP; /* by descriptor */
 
 /* How a value arrives, and how the helper measures and writes it. Where they differ, it is made a String. */
 static const struct {

@@ -1,0 +1,259 @@
+/* Making the image. The VM boots cold, which builds the module graph, and then replays a training record: it
+ * loads, links and resolves what is listed, but runs none of it. Then the world stops for good, what the boot
+ * has learnt of this process is forgotten (statics.c), and the rest is written out. */
+#include "image/format.h"
+
+#include "api/crash.h"
+#include "base/launch.h"
+#include "base/options.h"
+#include "image/statics.h"
+#include "interp/code.h"
+#include "link/dynamic.h"
+#include "link/engine.h"
+#include "link/initialize.h"
+#include "link/intern.h"
+#include "link/module.h"
+#include "thread/safepoint.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static i64 baseline_threshold;
+static VECTOR(Method *) methods; /* to be decoded, in the order of their first use */
+static Map listed;               /* the same, as a set */
+
+static _Noreturn void fail(const char *reason)
+{
+    dprintf(STDERR_FILENO, "Cannot make the start-up image: %s\n", reason);
+    _exit(1);
+}
+
+static void require_no_exception(Thread *self)
+{
+    if (has_exception(self)) {
+        crash_print_exception(take_exception(self));
+        fail("the class library threw an exception");
+    }
+}
+
+void image_prepare_dump(void)
+{
+    sections_open();
+    baseline_threshold = options.BaselineThreshold;
+    options.BaselineThreshold = INT32_MAX; /* machine code is no part of an image */
+}
+
+static Loader *builtin_loader(int kind)
+{
+    for (Realm *realm = realms; realm && kind != LOADER_CUSTOM; realm = realm->next)
+        if ((int)realm->loader->kind == kind)
+            return realm->loader;
+    return NULL;
+}
+
+static void list_method(Thread *self, Method *method);
+
+/* The classes that the VM writes for call sites have no name that a record could give. */
+static void list_generated(Thread *self, const Class *cls)
+{
+    for (u32 number = 0; cls->generated && number < cls->file->method_count; number++)
+        list_method(self, &cls->file->methods[number]);
+}
+
+static void resolve_ahead(Thread *self, Code *code, u32 index)
+{
+    Insn insn = code->insns[index];
+    if (insn.op != OP_UNRESOLVED)
+        return;
+    u32 pool_index = insn.operand & UINT16_MAX;
+    if (unresolved_opcode(insn) == BC_LDC && pool_tag(code->file, pool_index) == POOL_STRING) {
+        resolve_constant(self, code->file, pool_index);
+    } else if (unresolved_opcode(insn) == BC_INVOKEDYNAMIC) {
+        const u8 *site = bytecode_at(code->file, code->code_attribute).start + code->origins[index].bci;
+        const Linkage *linkage = resolve_call_site_by_shortcut(self, code->file, pool_index, site);
+        Object *appendix = linkage ? decode(linkage->appendix) : NULL;
+        if (appendix)
+            list_generated(self, class_of(appendix));
+        if (linkage)
+            list_generated(self, linkage->adapter->holder);
+    }
+    require_no_exception(self);
+}
+
+static void list_method(Thread *self, Method *method)
+{
+    if (map_get(&listed, method))
+        return;
+    map_put(&listed, method, method);
+    Code *code = method_code(method);
+    if (code->builtin || !code->code_attribute)
+        return; /* it would point at C */
+    vector_push(&methods, method);
+    for (u32 index = 0; index < code->insn_count; index++)
+        resolve_ahead(self, code, index);
+}
+
+/* What the record names and this JDK lacks is skipped. */
+static void replay_line(Thread *self, char *line)
+{
+    const char *kind = strsep(&line, " \n"), *class_name = strsep(&line, " \n");
+    const char *name = strsep(&line, " \n"), *descriptor = strsep(&line, " \n");
+    Loader *loader = builtin_loader(atoi(kind));
+    Class *cls = loader && class_name ? class_for_name(self, loader, symbol_of(class_name)) : NULL;
+    if (!cls || !class_link(self, cls)) {
+        take_exception(self);
+        return;
+    }
+    Method *method = descriptor ? class_declared_method(cls, symbol_of(name), symbol_of(descriptor)) : NULL;
+    if (method)
+        list_method(self, method);
+}
+
+static void replay(Thread *self, const char *path)
+{
+    FILE *record = fopen(path, "re");
+    if (!record)
+        fail(format_string("%s: %s", path, strerror(errno)));
+    AUTO_FREE char *line = NULL;
+    for (size_t capacity = 0; getline(&line, &capacity, record) > 0;)
+        replay_line(self, line);
+    fclose(record);
+}
+
+static void link_everything(Thread *self)
+{
+    FOR_EACH_CLASS(cls)
+    {
+        if (class_module(cls)->location == NULL)
+            fail(format_string("%s is not the JDK's", class_external_name(cls)));
+        class_link(self, cls);
+        require_no_exception(self);
+    }
+}
+
+/* The boot has resolved instructions against classes that it had initialised, so all are decoded afresh. */
+static void decode_listed(void)
+{
+    FOR_EACH_CLASS(cls)
+    {
+        for (u32 number = 0; cls->file && number < cls->file->method_count; number++) {
+            cls->file->methods[number].code = NULL;
+            cls->file->methods[number].native = NULL;
+        }
+    }
+    section_restart(SECTION_CODE);
+    options.BaselineThreshold = baseline_threshold;
+    VECTOR_FOR_EACH (method, &methods) {
+        Code *code = method_code(*method);
+        for (u32 index = 0; index < code->insn_count; index++)
+            code_peek(code, index);
+    }
+}
+
+static Ref find_immortal(void *immortals, const Object *object)
+{
+    return immortals_find(immortals, object);
+}
+
+static void persist_tables(Immortals *immortals)
+{
+    for (Realm *realm = realms; realm; realm = realm->next) {
+        Loader *loader = realm->loader;
+        if (loader->realm != realm)
+            continue;
+        map_persist(&loader->classes);
+        map_persist(&loader->packages);
+        /* They concern the JDK's own classes, on which its own loaders agree. */
+        loader->constraints = (Map){0};
+    }
+    Span maps = image_variables(PART_MAPS);
+    for (Map *map = (Map *)maps.start; map < (Map *)maps.end; map++)
+        map_persist(map);
+    strings_persist(find_immortal, immortals);
+    symbols_persist();
+}
+
+static void list_modules(Header *header)
+{
+    size_t length = 0;
+    for (int kind = 0; kind < LOADER_CUSTOM; kind++) {
+        for (const Module *module = builtin_loader(kind)->modules; module; module = module->next) {
+            if (length + module->name->length + 2 > sizeof(header->modules))
+                fail("the JDK has too many modules");
+            length += (size_t)sprintf(header->modules + length, "%s,", module->name->text);
+        }
+    }
+}
+
+static bool write_at(int file, const void *bytes, size_t size, size_t offset)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count = pwrite(file, (const u8 *)bytes + done, size - done, (off_t)(offset + done));
+        if (count <= 0)
+            return false;
+        done += (size_t)count;
+    }
+    return true;
+}
+
+static bool write_parts(int file, const Immortals *immortals)
+{
+    Header header = {.initial_entry = engine_initial_entry(), .baseline_threshold = baseline_threshold};
+    if (!image_stamp(&header.stamp))
+        fail("libjvm.so was linked without a build id");
+    list_modules(&header);
+    header.file_size = sizeof(header);
+    for (u32 part = 0; part < PART_COUNT; part++) {
+        Span span = part < SECTION_COUNT   ? section_span(part)
+                    : part == PART_OBJECTS ? (Span){immortals->bytes, immortals->bytes + immortals->size}
+                                           : image_variables(part);
+        size_t offset = ALIGN_UP(header.file_size, os_page_size()), size = (size_t)(span.end - span.start);
+        header.parts[part].offset = offset;
+        header.parts[part].size = size;
+        header.parts[part].address = part < SECTION_COUNT ? span.start : NULL;
+        header.file_size = offset + size;
+        if (!write_at(file, span.start, size, offset))
+            return false;
+    }
+    return write_at(file, &header, sizeof(header), 0);
+}
+
+/* A running VM keeps the file that it has mapped. */
+static void write_file(const Immortals *immortals)
+{
+    char *path = image_path(), *temporary = format_string("%s.%d", path, getpid());
+    int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+    if (file < 0 || !write_parts(file, immortals) || close(file) != 0 || rename(temporary, path) != 0) {
+        char *reason = format_string("%s: %s", path, strerror(errno));
+        if (file >= 0)
+            unlink(temporary);
+        fail(reason);
+    }
+}
+
+static void finish(void *self)
+{
+    Immortals immortals = {0};
+    const char *error = statics_forget(self);
+    if (!error) {
+        decode_listed();
+        error = immortals_copy(&immortals) ?: statics_check(&immortals);
+    }
+    if (error)
+        fail(error);
+    persist_tables(&immortals);
+    immortals_take_over(&immortals);
+    write_file(&immortals);
+    _exit(0);
+}
+
+void image_dump(Thread *self, const char *record_path)
+{
+    replay(self, record_path ?: format_string("%s/lib/server/startup.record", launch.java_home));
+    statics_prepare(self);
+    require_no_exception(self);
+    link_everything(self);
+    safepoint_run(self, "Make the start-up image", finish, self);
+}

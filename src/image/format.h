@@ -1,0 +1,50 @@
+/* format.h: the file of a start-up image, and what its writer and reader share. */
+#ifndef WEFT_FORMAT_H
+#define WEFT_FORMAT_H
+#include "base/persistent.h"
+#include "link/loader.h"
+
+/* What must be the same in the process that makes an image and in one that uses it. */
+typedef struct Stamp {
+    char magic[8];
+    u8 build_id[32];
+    i64 modules_size, modules_time;
+    u64 page_size;
+    u8 *low_space;
+} Stamp;
+
+/* After the sections. */
+enum { PART_OBJECTS = SECTION_COUNT, PART_VARIABLES, PART_MAPS, PART_COUNT };
+
+typedef struct Header {
+    Stamp stamp;
+    u64 file_size;
+    struct {
+        u64 offset, size; /* the offset is a multiple of the page size */
+        u8 *address;      /* of a section */
+    } parts[PART_COUNT];
+    LowPointer initial_entry; /* of every method */
+    i64 baseline_threshold;
+    char modules[3 * KB]; /* the boot layer's, each between commas */
+} Header;
+
+/* False if the library has no build id or the JDK no module image. */
+bool image_stamp(Stamp *stamp);
+/* For free(). */
+char *image_path(void);
+/* PART_VARIABLES or PART_MAPS, in this process. */
+Span image_variables(u32 part);
+
+/* Calls a method of a boot class, whatever its access. A missing one is fatal. */
+Value image_call(Thread *self, const char *class_name, const char *name, const char *descriptor,
+                 const Value *arguments);
+
+/* Before the VM that makes an image has any metadata, and once it has booted. The second does not return. */
+void image_prepare_dump(void);
+void image_dump(Thread *self, const char *record_path);
+
+/* `cls` takes each class of every realm, array classes and primitive types included. */
+#define FOR_EACH_CLASS(cls)                                     \
+    for (Realm *realm_ = realms; realm_; realm_ = realm_->next) \
+        for (Class *cls = realm_->classes; cls; cls = cls->next_in_realm)
+#endif

@@ -1,0 +1,209 @@
+#include "image/statics.h"
+
+#include "image/format.h"
+#include "link/initialize.h"
+#include "link/module.h"
+#include "link/nest.h"
+
+#include <stdio.h>
+
+typedef struct FieldName {
+    const char *holder, *name; /* a NULL name stands for all */
+} FieldName;
+
+static const char *const kept_classes[] = {
+#define KEEP(name) name,
+#define SET_UP KEEP
+#include "image/kept.def"
+};
+
+static const FieldName kept_fields[] = {
+#define KEEP_FIELD(holder, name) {holder, name},
+#include "image/kept.def"
+};
+
+static const FieldName repeatable_fields[] = {
+#define MAY_REPEAT(holder, name) {holder, name},
+#include "image/kept.def"
+};
+
+/* From an object to a forgotten static Field that held it. */
+static Map forgotten;
+
+static bool is_kept(const Class *cls)
+{
+    for (size_t index = 0; index < COUNT_OF(kept_classes); index++)
+        if (strcmp(kept_classes[index], cls->name->text) == 0)
+            return true;
+    return false;
+}
+
+static bool is_among(const Field *field, const FieldName *names, size_t count)
+{
+    for (const FieldName *name = names; name < names + count; name++)
+        if (strcmp(name->holder, field->holder->name->text) == 0 &&
+            (!name->name || strcmp(name->name, field->name->text) == 0))
+            return true;
+    return false;
+}
+
+static void reset_loader(Thread *self, Object *loader)
+{
+    image_call(self, "java/lang/ClassLoader", "resetArchivedStates", "()V", &(Value){.l = loader});
+    image_call(self, "jdk/internal/loader/BuiltinClassLoader", "resetArchivedStates", "()V",
+               &(Value){.l = loader});
+}
+
+void statics_prepare(Thread *self)
+{
+    for (size_t index = 0; index < COUNT_OF(kept_classes); index++) {
+        Class *cls = class_load(self, boot_loader, symbol_of(kept_classes[index]));
+        if (!cls || !class_initialize(self, cls))
+            return;
+    }
+    Value layer = image_call(self, "java/lang/ModuleLayer", "boot", "()Ljava/lang/ModuleLayer;", NULL);
+    image_call(self, "jdk/internal/module/ArchivedBootLayer", "archive", "(Ljava/lang/ModuleLayer;)V",
+               &layer);
+    Object *loader = image_call(self, "jdk/internal/loader/ClassLoaders", "appClassLoader",
+                                "()Ljava/lang/ClassLoader;", NULL)
+                         .l;
+    for (; loader; loader = get_object(loader, offsets.ClassLoader_parent))
+        reset_loader(self, loader);
+    reset_loader(self, image_call(self, "jdk/internal/loader/ClassLoaders", "bootLoader",
+                                  "()Ljdk/internal/loader/BuiltinClassLoader;", NULL)
+                           .l);
+}
+
+/* A class hands SharedSecrets its accessor in its initialiser, so the two are kept or forgotten together. */
+static bool is_secret_of_kept_class(const Field *field, const Object *value)
+{
+    if (field->holder->name != SYMBOL("jdk/internal/access/SharedSecrets") || !value)
+        return false;
+    const Class *host = peek_nest_host(class_of(value));
+    return host && is_kept(host);
+}
+
+static void forget_field(const Field *field)
+{
+    void *address = &FIELD_AT(u8, class_mirror(field->holder), field->offset);
+    Object *value = field->type == TYPE_OBJECT ? decode(*(Ref *)address) : NULL;
+    if (attribute_find(field->holder->file, field->attributes, "ConstantValue").start ||
+        is_among(field, kept_fields, COUNT_OF(kept_fields)) || is_secret_of_kept_class(field, value))
+        return;
+    if (value && !is_among(field, repeatable_fields, COUNT_OF(repeatable_fields)))
+        map_put(&forgotten, value, (void *)field);
+    store_slot(field->type, address, 0);
+}
+
+/* All that the VM does not set is a cache. */
+static void forget_mirror_caches(Object *mirror)
+{
+    const ClassFile *file = known_classes[KNOWN_Class]->file;
+    const u32 own[] = {offsets.Class_classLoader, offsets.Class_module, offsets.Class_protectionDomain,
+                       offsets.Class_componentType, offsets.Class_classData};
+    for (const Field *field = file->fields; field < file->fields + file->field_count; field++) {
+        bool is_cache = field->type == TYPE_OBJECT && !(field->access & ACC_STATIC);
+        for (size_t index = 0; index < COUNT_OF(own); index++)
+            is_cache &= field->offset != own[index];
+        if (is_cache)
+            set_object(mirror, field->offset, NULL);
+    }
+}
+
+/* What javac adds for `assert`, if the initialiser does nothing else: eight instructions. */
+static Field *lone_assertion_flag(Class *cls)
+{
+    enum { INITIALIZER_LENGTH = 18 };
+    const Method *initializer = class_initializer(cls);
+    if (cls->loader != boot_loader || !initializer ||
+        bytecode_at(cls->file, initializer->code_attribute).length > INITIALIZER_LENGTH)
+        return NULL;
+    return class_declared_field(cls, SYMBOL("$assertionsDisabled"), SYMBOL("Z"));
+}
+
+/* Initialises a class, and first its supertypes, if that takes no code. */
+static void initialize_trivially(Thread *self, Class *cls)
+{
+    if (cls->state != CLASS_LINKED)
+        return;
+    if (cls->super)
+        initialize_trivially(self, cls->super);
+    for (u32 index = 0; index < cls->interface_count; index++)
+        initialize_trivially(self, cls->interfaces[index]);
+    const Field *flag = lone_assertion_flag(cls);
+    if (flag && !class_next_prerequisite(self, cls)) {
+        FIELD_AT(u8, class_mirror(cls), flag->offset) = true;
+        cls->state = CLASS_INITIALIZED;
+    }
+    class_try_initialize(self, cls);
+}
+
+const char *statics_forget(Thread *self)
+{
+    const Class *lambda_form = known_classes[KNOWN_LambdaForm];
+    if (lambda_form && lambda_form->state > CLASS_LINKED)
+        return "method handles have been used";
+    boot_loader->unnamed_module->object = 0;
+    FOR_EACH_CLASS(cls)
+    {
+        forget_mirror_caches(class_mirror(cls));
+        if (!cls->file || is_kept(cls))
+            continue;
+        cls->state = CLASS_LINKED;
+        for (u32 number = 0; number < cls->file->field_count; number++)
+            if (cls->file->fields[number].access & ACC_STATIC)
+                forget_field(&cls->file->fields[number]);
+    }
+    FOR_EACH_CLASS(cls)
+    initialize_trivially(self, cls);
+    FOR_EACH_CLASS(cls)
+    {
+        const Class *missing = cls->file && is_kept(cls) ? class_next_prerequisite(self, cls) : NULL;
+        if (missing)
+            return format_string("%s is kept, but not its supertype %s", cls->name->text,
+                                 missing->name->text);
+    }
+    return NULL;
+}
+
+static bool belongs_to_process(const Object *object)
+{
+    return is_instance(object, known_classes[KNOWN_Thread]) ||
+           is_instance(object, known_classes[KNOWN_Reference]);
+}
+
+/* Such an object is the same one whoever asks for it. */
+static bool is_canonical(const Object *object)
+{
+    const Class *cls = class_of(object);
+    return cls == known_classes[KNOWN_String] || cls->shape == SHAPE_MIRROR;
+}
+
+static void print_referrers(FILE *out, const Immortals *immortals, const Object *object)
+{
+    for (; object; object = map_get(&immortals->referrers, object))
+        fprintf(out, " < %s",
+                class_external_name(class_of(object)->shape == SHAPE_MIRROR ? mirror_class(object)
+                                                                            : class_of(object)));
+}
+
+const char *statics_check(const Immortals *immortals)
+{
+    char *text;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    VM_CHECK(out, "out of native memory for a message");
+    VECTOR_FOR_EACH (object, &immortals->originals) {
+        const Field *field = is_canonical(*object) ? NULL : map_get(&forgotten, *object);
+        if (field)
+            fprintf(out, "\n  it would keep the value of %s.%s", field->holder->name->text,
+                    field->name->text);
+        else if (belongs_to_process(*object))
+            fprintf(out, "\n  it would keep part of this process");
+        else
+            continue;
+        print_referrers(out, immortals, *object);
+    }
+    fclose(out);
+    return length ? text : NULL;
+}

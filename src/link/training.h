@@ -1,0 +1,16 @@
+/* training.h: records which of the JDK's classes and methods a run uses, for a start-up image to hold.
+ *
+ * Each line is `LOADER CLASS`, or `LOADER CLASS METHOD DESCRIPTOR`, where LOADER is a LoaderKind. All are
+ * leaves. */
+#ifndef WEFT_TRAINING_H
+#define WEFT_TRAINING_H
+#include "link/loader.h"
+
+/* Appends to the file from now on. False, with errno set, if it cannot. */
+bool training_begin(const char *path);
+
+/* The loader has defined or initiated the class. */
+void training_note_class(const Loader *loader, const Class *cls);
+/* The method is about to run for the first time. */
+void training_note_method(const Method *method);
+#endif
