@@ -124,8 +124,7 @@ static void replay(Thread *self, const char *path)
 
 static void link_everything(Thread *self)
 {
-    FOR_EACH_CLASS(cls)
-    {
+    FOR_EACH_CLASS (cls) {
         if (class_module(cls)->location == NULL)
             fail(format_string("%s is not the JDK's", class_external_name(cls)));
         class_link(self, cls);
@@ -136,8 +135,7 @@ static void link_everything(Thread *self)
 /* The boot has resolved instructions against classes that it had initialised, so all are decoded afresh. */
 static void decode_listed(void)
 {
-    FOR_EACH_CLASS(cls)
-    {
+    FOR_EACH_CLASS (cls) {
         for (u32 number = 0; cls->file && number < cls->file->method_count; number++) {
             cls->file->methods[number].code = NULL;
             cls->file->methods[number].native = NULL;

@@ -185,8 +185,7 @@ static bool map_part(int file, const Header *header, u32 part)
 
 static void reset_budgets(void)
 {
-    FOR_EACH_CLASS(cls)
-    {
+    FOR_EACH_CLASS (cls) {
         for (u32 number = 0; cls->file && number < cls->file->method_count; number++)
             if (cls->file->methods[number].code)
                 cls->file->methods[number].code->budget = code_initial_budget();

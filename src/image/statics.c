@@ -1,5 +1,6 @@
 #include "image/statics.h"
 
+#include "classfile/bytecodes.h"
 #include "image/format.h"
 #include "link/initialize.h"
 #include "link/module.h"
@@ -95,6 +96,30 @@ static void forget_field(const Field *field)
     store_slot(field->type, address, 0);
 }
 
+static bool is_set_by_initializer(const Field *field)
+{
+    const Method *initializer = class_initializer(field->holder);
+    if (field->access & ACC_FINAL || !initializer)
+        return field->access & ACC_FINAL;
+    const ClassFile *file = initializer->file;
+    Bytecode code = bytecode_at(file, initializer->code_attribute);
+    for (u32 bci = 0; bci < code.length; bci += bytecode_length(&code, bci))
+        if (code.start[bci] == BC_PUTSTATIC &&
+            pool_member_name(file, read_u16(code.start + bci + 1)) == field->name)
+            return true;
+    return false;
+}
+
+static void forget_class(Class *cls)
+{
+    bool kept = is_kept(cls);
+    if (!kept)
+        cls->state = CLASS_LINKED;
+    for (const Field *field = cls->file->fields; field < cls->file->fields + cls->file->field_count; field++)
+        if (field->access & ACC_STATIC && !(kept && is_set_by_initializer(field)))
+            forget_field(field);
+}
+
 /* All that the VM does not set is a cache. */
 static void forget_mirror_caches(Object *mirror)
 {
@@ -144,20 +169,14 @@ const char *statics_forget(Thread *self)
     if (lambda_form && lambda_form->state > CLASS_LINKED)
         return "method handles have been used";
     boot_loader->unnamed_module->object = 0;
-    FOR_EACH_CLASS(cls)
-    {
+    FOR_EACH_CLASS (cls) {
         forget_mirror_caches(class_mirror(cls));
-        if (!cls->file || is_kept(cls))
-            continue;
-        cls->state = CLASS_LINKED;
-        for (u32 number = 0; number < cls->file->field_count; number++)
-            if (cls->file->fields[number].access & ACC_STATIC)
-                forget_field(&cls->file->fields[number]);
+        if (cls->file)
+            forget_class(cls);
     }
-    FOR_EACH_CLASS(cls)
-    initialize_trivially(self, cls);
-    FOR_EACH_CLASS(cls)
-    {
+    FOR_EACH_CLASS (cls)
+        initialize_trivially(self, cls);
+    FOR_EACH_CLASS (cls) {
         const Class *missing = cls->file && is_kept(cls) ? class_next_prerequisite(self, cls) : NULL;
         if (missing)
             return format_string("%s is kept, but not its supertype %s", cls->name->text,

@@ -1,0 +1,23 @@
+#!/bin/sh
+# train.sh HOME: runs the programs of training/ and the compiler on the VM in HOME, and prints which of the JDK's
+# classes and methods they used, in the order of first use. -Xshare:dump makes the start-up image from that.
+set -eu
+
+bin=$(cd "$1/bin" && pwd)
+sources=$(cd training && pwd)
+jar=$(cd build/jdk/bin && pwd)/jar
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+run() {
+    env -i LC_ALL=C.UTF-8 "$@" >/dev/null
+}
+
+run "$bin/javac" -J-Xshare:record=compiler -d classes "$sources"/*.java
+run "$jar" --create --file tour.jar --main-class Greeting -C classes .
+run "$bin/java" -Xshare:record=programs -cp classes Greeting
+run "$bin/java" -Xshare:record=programs -jar tour.jar
+run "$bin/java" -Xshare:record=programs -cp tour.jar Tour
+run "$bin/java" -Xshare:record=compiler "$sources/Greeting.java"
+awk '!seen[$0]++' programs compiler
