@@ -444,6 +444,8 @@ const char *arguments_parse(const JavaVMInitArgs *arguments)
         return error;
     if (!(launch.java_home = find_java_home()))
         return "Could not find the Java home: libjvm.so must be in its lib/server.";
+    if (options.PrintSafepointStatistics)
+        log_configure("safepoint");
     if (options.PrintCompilation)
         log_configure("jit");
     if (launch.managed)

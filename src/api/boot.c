@@ -15,6 +15,7 @@
 #include "link/throw.h"
 #include "thread/java_thread.h"
 #include "thread/safepoint.h"
+#include "thread/vm_thread.h"
 #include "tools/commands.h"
 
 #include <dlfcn.h>
@@ -113,5 +114,6 @@ Thread *boot(void)
     signals_init();
     if (!start_library(self) || !start_modules(self) || (launch.managed && !management_agent_start(self)))
         fail(self, NULL);
+    vm_thread_init();
     return self;
 }

@@ -7,6 +7,8 @@
 /* Frames are thawed until they fill this many slots. A chunk of twice that is thawed whole, unwalked. */
 enum { THAW_SLOTS = 96 };
 
+bool continuations_have_yielded;
+
 static Slot *chunk_words(Object *chunk)
 {
     return (Slot *)((u8 *)chunk + known_classes[KNOWN_StackChunk]->instance_size);
@@ -81,6 +83,8 @@ static Object *chunk_with_room(Thread *self, u32 words)
     Object *tail = get_object(continuation, offsets.Continuation_tail);
     if (LIKELY(tail && *chunk_sp(tail) >= words))
         return tail;
+    if (!load_relaxed(&continuations_have_yielded))
+        store_relaxed(&continuations_have_yielded, true);
     /* Most continuations that are numerous yield once or twice, so the first chunk has no spare room. */
     u32 size = tail ? words + words / 4 : words;
     Class *cls = known_classes[KNOWN_StackChunk];

@@ -38,6 +38,9 @@ typedef struct ChunkContents {
     Slot *sp, *end;
 } ChunkContents;
 
+/* Whether frames may exist outside threads' stacks. */
+extern bool continuations_have_yielded;
+
 ChunkContents chunk_contents(Object *chunk);
 
 /* Leaf. The top return address is gates.thaw: replaces it with more frames. */

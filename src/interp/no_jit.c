@@ -4,6 +4,7 @@
 #include "interp/engine_init.h"
 #include "link/engine.h"
 #include "link/loader.h"
+#include "thread/stop_report.h"
 
 bool compiled_init(void)
 {
@@ -41,6 +42,11 @@ Slot *engine_fault_sp(Thread *self, void *ucontext)
 
 void host_visit_code(RootVisitor *visitor, bool young_only)
 {
+}
+
+bool position_of_context(const void *ucontext, Position *position)
+{
+    return false;
 }
 
 void host_marking_begins(void)

@@ -21,6 +21,23 @@ LowPointer blob_entry_at(const Blob *blob, u32 insn)
     return entry ? low_pointer(blob->start) + entry->offset : 0;
 }
 
+Position blob_position(const Blob *blob, uintptr_t address)
+{
+    const Code *code = blob->code;
+    u32 insn = blob->loop == NO_LOOP ? 0 : blob->loop;
+    for (u32 index = 0;
+         index < blob->entry_count && blob->entries[index].offset <= address - (uintptr_t)blob->start;
+         index++) {
+        insn = blob->entries[index].insn;
+        if (blob->kind == BLOB_OPTIMIZED) {
+            const Scope *scope = (const Scope *)(blob->tables->data + insn);
+            code = low_address(scope->code);
+            insn = scope->insn;
+        }
+    }
+    return (Position){.method = low_pointer(code->method), .bci = code->origins[insn].bci};
+}
+
 void compiled_frame_describe(Frame *frame)
 {
     const Blob *blob = frame->blob = code_space_find(*frame->sp);

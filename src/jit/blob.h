@@ -79,6 +79,7 @@ typedef enum BlobKind { BLOB_BASELINE, BLOB_OPTIMIZED } BlobKind;
 enum { NO_LOOP = UINT32_MAX };
 
 /* An instruction at which a frame may move into baseline code: the first, a loop or a handler. */
+/* Optimised code lists instead where each loop without a poll begins, in order, with its scope. */
 typedef struct BlobEntry {
     u32 insn, offset;
 } BlobEntry;
@@ -161,6 +162,8 @@ static inline u32 blob_object_count(const Blob *blob)
 
 /* The address at which baseline code runs that instruction, or 0. */
 LowPointer blob_entry_at(const Blob *blob, u32 insn);
+/* Roughly where in the source an address within the blob is. */
+Position blob_position(const Blob *blob, uintptr_t address);
 /* The value that a paused optimised frame keeps at a location that is not IN_VIRTUAL. */
 Slot *frame_location(const Frame *frame, Location location);
 

@@ -197,6 +197,7 @@ static void pack_baseline(Blob *blob, const BlobBuilder *builder, u8 *next)
 static void pack_optimized(Blob *blob, const BlobBuilder *builder, u8 *next)
 {
     blob->sites = pack(&next, builder->sites.items, blob->site_count * sizeof(Site));
+    blob->entries = pack(&next, builder->entries.items, blob->entry_count * sizeof(BlobEntry));
     BlobTables *tables = blob->tables = pack(&next, NULL, sizeof(BlobTables));
     tables->objects = pack(&next, NULL, builder->objects.count * sizeof(Ref *));
     tables->assumptions = pack(&next, NULL, builder->assumptions.count * sizeof(void *));
@@ -230,8 +231,8 @@ static size_t tables_size(const BlobBuilder *builder)
 {
     if (builder->kind == BLOB_BASELINE)
         return builder->sites.count * sizeof(BaselineSite) + builder->entries.count * sizeof(BlobEntry);
-    size_t words = builder->objects.count + builder->assumptions.count + builder->realms.count +
-                   builder->constants.count;
+    size_t words = builder->entries.count + builder->objects.count + builder->assumptions.count +
+                   builder->realms.count + builder->constants.count;
     return ALIGN_UP(builder->sites.count * sizeof(Site), 8) + sizeof(BlobTables) + words * 8 +
            builder->data.count;
 }

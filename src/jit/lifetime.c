@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "heap/host.h"
+#include "interp/continuation.h"
 #include "jit/backend.h"
 #include "jit/code_space.h"
 #include "jit/compile_queue.h"
@@ -9,10 +10,16 @@
 #include "link/engine.h"
 #include "link/loader.h"
 #include "thread/safepoint.h"
+#include "thread/vm_thread.h"
 
 typedef VECTOR(Blob *) BlobList;
 
+/* Retired code is worth a stop of its own from this size on. */
+enum { CLEANUP_BYTES = 2 * MB };
+
 u32 tiers_unload_epoch;
+static bool marking;
+static size_t retired_bytes; /* since the last sweep */
 
 /* Guarded by the hierarchy lock, or by stopping the world. */
 static Map dependents;     /* from a subject to the BlobList that assumes something of it */
@@ -168,15 +175,13 @@ static void sweep_baseline_code(void)
 
 void host_marking_begins(void)
 {
+    marking = true;
     VECTOR_FOR_EACH (blob, &optimized)
         (*blob)->in_use = false;
 }
 
-void host_marking_ends(bool (*is_live)(Ref))
+static void free_garbage(void)
 {
-    VECTOR_FOR_EACH (blob, &optimized)
-        if (!(*blob)->in_use && is_orphaned(*blob, is_live))
-            tiers_retire(*blob);
     drop_garbage(&young);
     drop_garbage(&revoked);
     drop_garbage_dependents();
@@ -187,6 +192,49 @@ void host_marking_ends(bool (*is_live)(Ref))
             free_blob(blob);
         }
     }
+    retired_bytes = 0;
+}
+
+/* Threads' stacks are quick to search. Once continuations have frames too, only a marking finds them all. */
+static void clean_up(void *unused)
+{
+    if (continuations_have_yielded || marking)
+        return;
+    VECTOR_FOR_EACH (blob, &optimized)
+        (*blob)->in_use = false;
+    VECTOR_FOR_EACH (thread, &threads) {
+        Frame frame;
+        for (Slot *sp = (*thread)->java_sp; sp != (*thread)->stack_base; sp = frame_caller_sp(&frame)) {
+            frame_at(sp, &frame);
+            if (frame.blob)
+                ((Blob *)frame.blob)->in_use = true;
+        }
+    }
+    free_garbage();
+}
+
+void lifetime_note_retired(const Blob *blob)
+{
+    store_relaxed(&retired_bytes, retired_bytes + blob->size);
+}
+
+void lifetime_reclaim(Thread *self)
+{
+    static VmOperation cleanup = {.name = "Cleanup", .function = clean_up};
+    size_t retired = load_relaxed(&retired_bytes);
+    if (!load_relaxed(&continuations_have_yielded) && !load_relaxed(&marking) && retired >= CLEANUP_BYTES)
+        vm_operation_post(&cleanup);
+    else if (retired >= CODE_SPACE_SIZE / 4)
+        heap_collect(self, "Code space");
+}
+
+void host_marking_ends(bool (*is_live)(Ref))
+{
+    marking = false;
+    VECTOR_FOR_EACH (blob, &optimized)
+        if (!(*blob)->in_use && is_orphaned(*blob, is_live))
+            tiers_retire(*blob);
+    free_garbage();
     if (any_realm_is_dead()) {
         tiers_unload_epoch++;
         compile_queue_forget_dead_classes();

@@ -9,6 +9,11 @@
 /* Under the hierarchy lock: registers new code's assumptions and objects. */
 void lifetime_begin(Blob *blob);
 
+/* As tiers_retire. */
+void lifetime_note_retired(const Blob *blob);
+/* Sees to it that retired code is freed, if there is enough of it. */
+void lifetime_reclaim(Thread *self);
+
 /* For -XX:DeoptimizeALot. */
 void lifetime_revoke_all(Thread *self);
 #endif

@@ -124,6 +124,7 @@ void tiers_baseline_is_hot(Thread *self, u32 loop)
     if (profile->refused)
         return;
 
+    lifetime_reclaim(self);
     bool has_method = load_acquire(&profile->optimized),
          has_loop = loop != NO_LOOP && loop_entry(profile, loop);
     bool few_calls = profile->calls < FEW_CALLS;
@@ -180,6 +181,7 @@ void tiers_retire(Blob *blob)
     if (blob->retired)
         return;
     blob->retired = true;
+    lifetime_note_retired(blob);
     Profile *profile = blob->code->profile;
     profile->budget = tiers_budget(REPROFILE_DIVISOR);
     if (profile->optimized == blob) {

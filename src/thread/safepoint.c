@@ -1,7 +1,7 @@
 #include "thread/safepoint.h"
 
-#include "base/log.h"
 #include "base/machine.h"
+#include "thread/stop_report.h"
 
 #include <limits.h>
 
@@ -9,15 +9,14 @@
 enum { SPIN_NANOS = 30 * 1000 };
 
 typedef struct Stop {
-    const char *name;
     Thread *(*find)(void *); /* NULL stops the world */
     void (*world_operation)(void *);
     void (*thread_operation)(Thread *, void *);
     void *argument;
 
     Thread *target;
-    u32 thread_count, running_count;
-    i64 began, reached, ended;
+    StopReport report;
+    bool reported;
 } Stop;
 
 /* A futex word whose lowest bit says that somebody sleeps on it. */
@@ -28,9 +27,10 @@ static u32 absent;    /* STEP for each thread that has REQUEST_ARRIVAL */
 static u32 releases;  /* STEP for each stop that has ended */
 static bool stopping; /* set under threads_lock; the list does not change meanwhile */
 static bool world_stopped;
+static Thread *last_arrival; /* that was running */
 
-/* Returns once the word's value, but for SLEEPER, is no longer `seen`. */
-static void await_change(u32 *word, u32 seen, bool spin)
+/* Waits until the word's value, but for SLEEPER, is no longer `seen`. False at the deadline. */
+static bool await_change(u32 *word, u32 seen, bool spin, i64 deadline)
 {
     seen &= ~SLEEPER;
     if (spin && machine_processors() > 1) {
@@ -39,9 +39,11 @@ static void await_change(u32 *word, u32 seen, bool spin)
             cpu_relax();
     }
     for (u32 now; ((now = load_acquire(word)) & ~SLEEPER) == seen;) {
-        if (now & SLEEPER || compare_and_set(word, seen, seen | SLEEPER))
-            futex_wait(word, seen | SLEEPER, NO_DEADLINE);
+        if ((now & SLEEPER || compare_and_set(word, seen, seen | SLEEPER)) &&
+            !futex_wait(word, seen | SLEEPER, deadline))
+            return false;
     }
+    return true;
 }
 
 static void publish(u32 *word, u32 value, int wake_count)
@@ -76,17 +78,21 @@ bool safepoint_take_request(Thread *self, Request request)
 }
 
 /* For a thread that is SAFE. The thread and the stopper may both try; one of them counts it. */
-static void count_arrival(Thread *thread)
+static bool count_arrival(Thread *thread)
 {
-    if (fetch_and(&thread->requests, ~(u32)REQUEST_ARRIVAL) & REQUEST_ARRIVAL &&
-        fetch_add(&absent, -STEP) == (STEP | SLEEPER))
+    if (!(fetch_and(&thread->requests, ~(u32)REQUEST_ARRIVAL) & REQUEST_ARRIVAL))
+        return false;
+    if (fetch_add(&absent, -STEP) == (STEP | SLEEPER))
         futex_wake(&absent, 1);
+    return true;
 }
 
 void safepoint_announce_safe(Thread *self)
 {
-    if (load_acquire(&self->requests) & REQUEST_ARRIVAL)
+    if (load_acquire(&self->requests) & REQUEST_ARRIVAL) {
+        store_relaxed(&last_arrival, self);
         count_arrival(self);
+    }
 }
 
 void safepoint_await_release(Thread *self)
@@ -98,7 +104,7 @@ void safepoint_await_release(Thread *self)
             return;
         store_seq_cst(&self->state, THREAD_SAFE);
         safepoint_announce_safe(self);
-        await_change(&releases, seen, false);
+        await_change(&releases, seen, false, NO_DEADLINE);
         store_seq_cst(&self->state, THREAD_ACTIVE);
     }
 }
@@ -151,7 +157,7 @@ void safepoint_yield(Thread *self)
 
 static void await_release_of(void *seen)
 {
-    await_change(&releases, *(u32 *)seen, true);
+    await_change(&releases, *(u32 *)seen, true, NO_DEADLINE);
 }
 
 void safepoint_lock_threads(Thread *self)
@@ -173,7 +179,7 @@ static void become_stopper(Thread *self)
 {
     while (!compare_and_set(&stopper, 0, STEP)) {
         thread_become_safe(self);
-        await_change(&stopper, STEP, true);
+        await_change(&stopper, STEP, true, NO_DEADLINE);
         thread_become_active(self);
     }
 }
@@ -181,41 +187,44 @@ static void become_stopper(Thread *self)
 static void await_arrivals(Thread *self, Stop *stop, Thread **targets)
 {
     fence_heavy(); /* Note [Wake race] */
-    for (u32 index = 0; index < stop->thread_count; index++) {
+    for (u32 index = 0; index < stop->report.thread_count; index++) {
         if (targets[index] == self)
             continue;
-        if (load_acquire(&targets[index]->state) == THREAD_SAFE)
-            count_arrival(targets[index]);
-        else
-            stop->running_count++;
+        if (load_acquire(&targets[index]->state) != THREAD_SAFE || !count_arrival(targets[index]))
+            stop->report.running_count++;
     }
     /* Spinning would keep a thread that waits for this core from arriving. */
-    bool spin = stop->running_count < (u32)machine_processors();
+    bool spin = stop->report.running_count < (u32)machine_processors();
     for (u32 seen; (seen = load_acquire(&absent)) >= STEP;)
-        await_change(&absent, seen, spin);
+        if (!await_change(&absent, seen, spin,
+                          stop->reported ? stop_report_deadline(&stop->report) : NO_DEADLINE))
+            stop_report_overdue(&stop->report);
 }
 
 static void run_stop(Thread *self, void *argument)
 {
     Stop *stop = argument;
     become_stopper(self);
-    stop->began = os_nanos();
+    stop->report.began = os_nanos();
 
     mutex_lock(&threads_lock);
     store_relaxed(&stopping, true);
     stop->target = stop->find ? stop->find(stop->argument) : NULL;
     Thread **targets = stop->find ? &stop->target : threads.items;
-    stop->thread_count = stop->find ? stop->target != NULL : threads.count;
-    u32 others = stop->thread_count - (!stop->find || stop->target == self);
+    stop->report.thread_count = stop->find ? stop->target != NULL : threads.count;
+    u32 others = stop->report.thread_count - (!stop->find || stop->target == self);
     store_relaxed(&absent, others * STEP);
-    for (u32 index = 0; index < stop->thread_count; index++)
+    store_relaxed(&last_arrival, NULL);
+    for (u32 index = 0; index < stop->report.thread_count; index++)
         if (targets[index] != self)
             safepoint_request(targets[index], REQUEST_STOP | REQUEST_ARRIVAL);
     mutex_unlock(&threads_lock);
     if (others)
         await_arrivals(self, stop, targets);
 
-    stop->reached = os_nanos();
+    stop->report.reached = os_nanos();
+    if (stop->reported)
+        stop_report_arrived(&stop->report, load_relaxed(&last_arrival));
     if (!stop->find) {
         store_relaxed(&world_stopped, true);
         stop->world_operation(stop->argument);
@@ -223,9 +232,9 @@ static void run_stop(Thread *self, void *argument)
     } else if (stop->target) {
         stop->thread_operation(stop->target, stop->argument);
     }
-    stop->ended = os_nanos();
+    stop->report.ended = os_nanos();
 
-    for (u32 index = 0; index < stop->thread_count; index++)
+    for (u32 index = 0; index < stop->report.thread_count; index++)
         fetch_and(&targets[index]->requests, ~(u32)REQUEST_STOP);
     store_release(&stopping, false);
     publish(&releases, (load_relaxed(&releases) & ~SLEEPER) + STEP, INT_MAX);
@@ -235,11 +244,13 @@ static void run_stop(Thread *self, void *argument)
 void safepoint_run(Thread *self, const char *name, void (*operation)(void *), void *argument)
 {
     VM_ASSERT(!mutex_ranks_held, "stopping the world with a VM lock held");
-    Stop stop = {.name = name, .world_operation = operation, .argument = argument};
+    Stop stop = {.world_operation = operation,
+                 .argument = argument,
+                 .report.name = name,
+                 .reported = stop_report_is_wanted()};
     thread_anchored(self, run_stop, &stop);
-    log_info(LOG_SAFEPOINT,
-             "Safepoint \"%s\", threads: %u, running: %u, time to stop: %ld ns, time stopped: %ld ns", name,
-             stop.thread_count, stop.running_count, stop.reached - stop.began, stop.ended - stop.reached);
+    if (stop.reported)
+        stop_report_write(&stop.report);
 }
 
 bool safepoint_handshake(Thread *self, Thread *(*find)(void *), void (*operation)(Thread *, void *),

@@ -13,8 +13,6 @@ THREAD_LOCAL Thread *current_thread;
 ThreadList threads;
 Mutex threads_lock = {.rank = RANK_THREADS};
 
-static LockRecord no_locks[1];
-
 /* The Thread lies at the end of its Java stack, so that both usually share one page. Overflow is checked
  * explicitly; a guard page would only halve the number of threads that the kernel's map allows. */
 Thread *thread_new(size_t stack_size)
@@ -28,7 +26,7 @@ Thread *thread_new(size_t stack_size)
     thread->stack_end = (uintptr_t)start;
     thread->poll = thread->stack_limit = thread->stack_end + STACK_SLACK + STACK_RESERVE;
     thread->java_sp = thread->stack_base = (Slot *)thread;
-    thread->lock_top = thread->lock_end = thread->lock_base = no_locks + 1;
+    lock_stack_free(thread);
     return thread;
 }
 

@@ -30,6 +30,15 @@ typedef struct Anchor {
     const void *low, *high;
 } Anchor;
 
+/* A place in a Java method. All zeros is none. */
+typedef union Position {
+    struct {
+        LowPointer method;
+        i32 bci;
+    };
+    u64 bits;
+} Position;
+
 enum { MAX_ARGUMENT_SLOTS = 256 };
 
 struct Thread {
@@ -67,8 +76,9 @@ struct Thread {
     Life life;
 
     /* Guarded by the safepoint protocol. */
-    u32 requests; /* why the poll is armed */
-    u32 index;    /* in the list of threads */
+    u32 requests;        /* why the poll is armed */
+    u32 index;           /* in the list of threads */
+    Position delayed_at; /* see stop_report.h */
 
     /* Immutable. */
     i32 os_id;

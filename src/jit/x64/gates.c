@@ -10,6 +10,7 @@
 #include "jit/code_space.h"
 #include "jit/x64/sequences.h"
 #include "thread/monitor.h"
+#include "thread/stop_report.h"
 
 #include <ucontext.h>
 
@@ -433,4 +434,13 @@ Slot *engine_fault_sp(Thread *self, void *ucontext)
         return self->java_sp;
     const Blob *blob = code_space_find((uintptr_t)registers[REG_RIP]);
     return blob ? sp + blob->frame_slots : NULL;
+}
+
+bool position_of_context(const void *ucontext, Position *position)
+{
+    uintptr_t address = (uintptr_t)((const ucontext_t *)ucontext)->uc_mcontext.gregs[REG_RIP];
+    const Blob *blob = code_space_find(address);
+    if (blob)
+        *position = blob_position(blob, address);
+    return blob != NULL;
 }
