@@ -4,10 +4,7 @@
 
 #include <math.h>
 
-#define UNARY_FUNCTIONS(FUNCTION)                                                                         \
-    FUNCTION(sqrt)                                                                                        \
-    FUNCTION(floor) FUNCTION(ceil) FUNCTION(rint) FUNCTION(sin) FUNCTION(cos) FUNCTION(tan) FUNCTION(exp) \
-        FUNCTION(log)
+#define UNARY_FUNCTIONS(F) F(sqrt) F(floor) F(ceil) F(rint) F(sin) F(cos) F(tan) F(exp) F(log)
 
 #define DEFINE(name)                                         \
     static Slot math_##name(Thread *self, Slot *arguments)   \
