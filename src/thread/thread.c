@@ -4,6 +4,7 @@
 #include "thread/safepoint.h"
 
 #include <pthread.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 /* What a call from C to Java leaves for the runtime and for native methods. */
@@ -18,7 +19,7 @@ Mutex threads_lock = {.rank = RANK_THREADS};
 Thread *thread_new(size_t stack_size)
 {
     size_t size = ALIGN_UP(STACK_SLACK + STACK_RESERVE + stack_size + sizeof(Thread), os_page_size());
-    u8 *start = os_reserve(size);
+    u8 *start = map_stack(size);
     if (!start)
         return NULL;
     Thread *thread = (Thread *)(start + ALIGN_DOWN(size - sizeof(Thread), 64));
