@@ -14,6 +14,14 @@ THREAD_LOCAL Thread *current_thread;
 ThreadList threads;
 Mutex threads_lock = {.rank = RANK_THREADS};
 
+/* Mapped as the C library maps a stack, so that it never gets huge pages, and the kernel can join it with its
+ * thread's C stack: the number of mappings is what limits the number of threads. */
+static u8 *map_stack(size_t size)
+{
+    void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+    return start != MAP_FAILED ? start : os_reserve(size); /* it may be larger than the machine's memory */
+}
+
 /* The Thread lies at the end of its Java stack, so that both usually share one page. Overflow is checked
  * explicitly; a guard page would only halve the number of threads that the kernel's map allows. */
 Thread *thread_new(size_t stack_size)
