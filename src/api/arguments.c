@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "base/words.h"
+#include "image/image.h"
 #include "link/assertions.h"
 
 #include <dlfcn.h>
@@ -57,6 +58,11 @@ static const char *after_prefix(const char *text, const char *prefix)
 static const char *ignore(const Rule *rule, const char *value)
 {
     return NULL;
+}
+
+static const char *set_sharing(const Rule *rule, const char *value)
+{
+    return image_take_option(value);
 }
 
 static const char *refuse_agent(const Rule *rule, const char *value)
@@ -239,6 +245,7 @@ static const Rule rules[] = {
     {"-Xverify:all", set_options, "+BytecodeVerificationRemote +BytecodeVerificationLocal"},
     {"-Xverify:remote", set_options, "+BytecodeVerificationRemote -BytecodeVerificationLocal"},
     {"-Xverify:none", set_options, "-BytecodeVerificationRemote -BytecodeVerificationLocal"},
+    {"-Xshare:*", set_sharing, NULL},
     {"-Xinternalversion", print_version, NULL},
 
     {"-Xlog", configure_log, ""},
@@ -256,7 +263,6 @@ static const Rule rules[] = {
     {"-Xminf*", ignore, NULL},
     {"-Xmaxjitcodesize*", ignore, NULL},
     {"-Xnoclassgc", ignore, NULL},
-    {"-Xshare:*", ignore, NULL},
     {"-Xcheck:jni", ignore, NULL},
     {"-Xdebug", ignore, NULL},
     {"-Xfuture", ignore, NULL},

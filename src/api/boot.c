@@ -8,6 +8,7 @@
 #include "api/signals.h"
 #include "base/launch.h"
 #include "base/options.h"
+#include "image/image.h"
 #include "interp/engine_init.h"
 #include "link/initialize.h"
 #include "link/loader.h"
@@ -48,6 +49,7 @@ static Thread *start_runtime(void)
     crash_init();
     require(NULL, heap_init());
     engine_init();
+    require(NULL, image_init());
     if (options.PrintFlagsFinal)
         options_print(stdout);
 
@@ -88,8 +90,8 @@ static bool start_library(Thread *self)
     /* Class's initialiser must come before any mirror is used, and Method's gives reflection its access. */
     return initialize(self, KNOWN_String) && initialize(self, KNOWN_System) &&
            initialize(self, KNOWN_Class) && set_unsafe_constants(self) && java_thread_create_main(self) &&
-           initialize(self, KNOWN_ReflectMethod) && initialize(self, KNOWN_Finalizer) &&
-           run(self, KNOWN_System_initPhase1) && throw_init(self) &&
+           image_after_main_thread(self) && initialize(self, KNOWN_ReflectMethod) &&
+           initialize(self, KNOWN_Finalizer) && run(self, KNOWN_System_initPhase1) && throw_init(self) &&
            /* From here on reflection may use method handles. */
            initialize(self, KNOWN_MethodHandleNatives);
 }
@@ -99,7 +101,7 @@ static bool start_modules(Thread *self)
     const Value to_standard_error = {.i = false}, with_stack_trace = {.i = false};
     if (call_known(self, KNOWN_System_initPhase2, (Value[]){to_standard_error, with_stack_trace}).i != 0)
         exit(1); /* it has said why */
-    return !has_exception(self) && run(self, KNOWN_System_initPhase3);
+    return !has_exception(self) && image_after_modules(self) && run(self, KNOWN_System_initPhase3);
 }
 
 Thread *boot(void)
@@ -115,5 +117,6 @@ Thread *boot(void)
     if (!start_library(self) || !start_modules(self) || (launch.managed && !management_agent_start(self)))
         fail(self, NULL);
     vm_thread_init();
+    image_dump_if_asked(self);
     return self;
 }

@@ -13,6 +13,7 @@
 #include "link/initialize.h"
 #include "link/intern.h"
 #include "link/module.h"
+#include "link/strings.h"
 #include "thread/safepoint.h"
 
 #include <errno.h>
@@ -51,6 +52,25 @@ static Loader *builtin_loader(int kind)
         if ((int)realm->loader->kind == kind)
             return realm->loader;
     return NULL;
+}
+
+/* With it, the VM defines the module's classes itself. The library's reader of the module image would start
+ * threads and use method handles. */
+static void give_protection_domain(Thread *self, Module *module)
+{
+    Value location = {.l = string_of_symbol(self, module->location)};
+    Value uri = image_call(self, "java/net/URI", "create", "(Ljava/lang/String;)Ljava/net/URI;", &location);
+    Value url = image_call(self, "java/net/URI", "toURL", "()Ljava/net/URL;", &uri);
+    require_no_exception(self);
+    Class *code_source = class_load(self, boot_loader, SYMBOL("java/security/CodeSource"));
+    Value source = {.l = code_source ? new_instance(self, code_source) : NULL};
+    image_call(self, "java/security/CodeSource", "<init>", "(Ljava/net/URL;[Ljava/security/CodeSigner;)V",
+               (Value[]){source, url, {.l = NULL}});
+    Value domain = image_call(self, "java/security/SecureClassLoader", "getProtectionDomain",
+                              "(Ljava/security/CodeSource;)Ljava/security/ProtectionDomain;",
+                              (Value[]){{.l = decode(module->loader->object)}, source});
+    require_no_exception(self);
+    heap_keep(module->loader->realm, &module->protection_domain, domain.l);
 }
 
 static void list_method(Thread *self, Method *method);
@@ -249,6 +269,9 @@ static void finish(void *self)
 
 void image_dump(Thread *self, const char *record_path)
 {
+    for (int kind = LOADER_PLATFORM; kind < LOADER_CUSTOM; kind++)
+        for (Module *module = builtin_loader(kind)->modules; module; module = module->next)
+            give_protection_domain(self, module);
     replay(self, record_path ?: format_string("%s/lib/server/startup.record", launch.java_home));
     statics_prepare(self);
     require_no_exception(self);

@@ -28,15 +28,31 @@ static const FieldName repeatable_fields[] = {
 #include "image/kept.def"
 };
 
-/* From an object to a forgotten static Field that held it. */
-static Map forgotten;
+static const char *const repeatable_classes[] = {
+#define MAY_REPEAT_ALL(name) name,
+#include "image/kept.def"
+};
+
+/* From an object to a static Field that held it, or still does. */
+static Map forgotten, retained;
+
+static bool is_named(const Class *cls, const char *const *names, size_t count)
+{
+    for (size_t index = 0; index < count; index++)
+        if (strcmp(names[index], cls->name->text) == 0)
+            return true;
+    return false;
+}
 
 static bool is_kept(const Class *cls)
 {
-    for (size_t index = 0; index < COUNT_OF(kept_classes); index++)
-        if (strcmp(kept_classes[index], cls->name->text) == 0)
-            return true;
-    return false;
+    return is_named(cls, kept_classes, COUNT_OF(kept_classes));
+}
+
+static bool is_made_by_kept_class(const Object *object)
+{
+    const Class *host = peek_nest_host(class_of(object));
+    return is_kept(class_of(object)) || (host && is_kept(host));
 }
 
 static bool is_among(const Field *field, const FieldName *names, size_t count)
@@ -75,27 +91,6 @@ void statics_prepare(Thread *self)
                            .l);
 }
 
-/* A class hands SharedSecrets its accessor in its initialiser, so the two are kept or forgotten together. */
-static bool is_secret_of_kept_class(const Field *field, const Object *value)
-{
-    if (field->holder->name != SYMBOL("jdk/internal/access/SharedSecrets") || !value)
-        return false;
-    const Class *host = peek_nest_host(class_of(value));
-    return host && is_kept(host);
-}
-
-static void forget_field(const Field *field)
-{
-    void *address = &FIELD_AT(u8, class_mirror(field->holder), field->offset);
-    Object *value = field->type == TYPE_OBJECT ? decode(*(Ref *)address) : NULL;
-    if (attribute_find(field->holder->file, field->attributes, "ConstantValue").start ||
-        is_among(field, kept_fields, COUNT_OF(kept_fields)) || is_secret_of_kept_class(field, value))
-        return;
-    if (value && !is_among(field, repeatable_fields, COUNT_OF(repeatable_fields)))
-        map_put(&forgotten, value, (void *)field);
-    store_slot(field->type, address, 0);
-}
-
 static bool is_set_by_initializer(const Field *field)
 {
     const Method *initializer = class_initializer(field->holder);
@@ -110,14 +105,32 @@ static bool is_set_by_initializer(const Field *field)
     return false;
 }
 
+static bool is_retained(const Field *field, const Object *value, bool holder_is_kept)
+{
+    /* A class hands over its accessor in its initialiser, so the two are kept or forgotten together. */
+    if (field->holder->name == SYMBOL("jdk/internal/access/SharedSecrets"))
+        return value && is_made_by_kept_class(value);
+    return attribute_find(field->holder->file, field->attributes, "ConstantValue").start ||
+           (holder_is_kept && is_set_by_initializer(field)) ||
+           is_among(field, kept_fields, COUNT_OF(kept_fields));
+}
+
 static void forget_class(Class *cls)
 {
     bool kept = is_kept(cls);
     if (!kept)
         cls->state = CLASS_LINKED;
-    for (const Field *field = cls->file->fields; field < cls->file->fields + cls->file->field_count; field++)
-        if (field->access & ACC_STATIC && !(kept && is_set_by_initializer(field)))
-            forget_field(field);
+    for (Field *field = cls->file->fields; field < cls->file->fields + cls->file->field_count; field++) {
+        if (!(field->access & ACC_STATIC))
+            continue;
+        void *address = &FIELD_AT(u8, class_mirror(cls), field->offset);
+        Object *value = field->type == TYPE_OBJECT ? decode(*(Ref *)address) : NULL;
+        bool stays = is_retained(field, value, kept);
+        if (!stays)
+            store_slot(field->type, address, 0);
+        if (value && (stays || !is_among(field, repeatable_fields, COUNT_OF(repeatable_fields))))
+            map_put(stays ? &retained : &forgotten, value, field);
+    }
 }
 
 /* All that the VM does not set is a cache. */
@@ -191,11 +204,13 @@ static bool belongs_to_process(const Object *object)
            is_instance(object, known_classes[KNOWN_Reference]);
 }
 
-/* Such an object is the same one whoever asks for it. */
-static bool is_canonical(const Object *object)
+/* Whether it does not matter that a forgotten field held the object too. */
+static bool may_be_shared(const Object *object)
 {
     const Class *cls = class_of(object);
-    return cls == known_classes[KNOWN_String] || cls->shape == SHAPE_MIRROR;
+    return cls == known_classes[KNOWN_String] || cls->shape == SHAPE_MIRROR ||
+           (map_get(&retained, object) && is_made_by_kept_class(object)) ||
+           is_named(cls, repeatable_classes, COUNT_OF(repeatable_classes));
 }
 
 static void print_referrers(FILE *out, const Immortals *immortals, const Object *object)
@@ -213,8 +228,8 @@ const char *statics_check(const Immortals *immortals)
     FILE *out = open_memstream(&text, &length);
     VM_CHECK(out, "out of native memory for a message");
     VECTOR_FOR_EACH (object, &immortals->originals) {
-        const Field *field = is_canonical(*object) ? NULL : map_get(&forgotten, *object);
-        if (field)
+        const Field *field = map_get(&forgotten, *object);
+        if (field && !may_be_shared(*object))
             fprintf(out, "\n  it would keep the value of %s.%s", field->holder->name->text,
                     field->name->text);
         else if (belongs_to_process(*object))

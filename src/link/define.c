@@ -198,8 +198,10 @@ static Class *define(Thread *self, const Definition *definition, Realm *realm)
     mirror_enlist(cls);
     if (definition->yields && cls->loader == boot_loader)
         store_release(&cls->package->boot_location, definition->source);
-    if (definition->in_place)
-        store_release(&cls->package->class_from_image, cls);
+    if (definition->in_place) {
+        store_relaxed(&cls->package->has_class_from_image, true);
+        heap_keep(realm, &class_module(cls)->protection_domain, definition->protection_domain);
+    }
     fetch_add(&class_totals.loaded, 1);
     log_info(LOG_CLASS_LOAD, "%s source: %s", class_external_name(cls),
              definition->source ? definition->source : "instance of a class loader");

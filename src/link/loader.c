@@ -97,16 +97,6 @@ static Class *call_load_class(Thread *self, Loader *loader, Symbol *name)
 
 static Class *find(Thread *self, Loader *loader, Symbol *name);
 
-/* The platform and application loaders hand every package of a boot module to the boot loader, and no
- * program can see them do it. Most of the names that an application asks for are such. */
-static Class *delegate_to_boot(Thread *self, Loader *loader, Symbol *name)
-{
-    if (loader->kind == LOADER_CUSTOM || !module_of_class(boot_loader, name)->name)
-        return NULL;
-    Class *cls = find(self, boot_loader, name);
-    return cls ? dictionary_record(self, loader, cls, KNOWN_CLASS_COUNT) : NULL;
-}
-
 /* The bytes' start is NULL unless the class is in one of the JDK's modules, as the image has it. */
 static Bytes find_in_module_image(const Module *module, const Symbol *name)
 {
@@ -131,25 +121,57 @@ void definition_prefer_module_image(Definition *definition)
     }
 }
 
-/* Once a built-in loader has defined one class of a package from the module image, it has made the package's
- * Package and protection domain. For the others it would only copy bytes that the VM has already mapped. */
+/* As ClassLoader does for each class that it defines, so that it can list its packages. */
+static bool announce_package(Thread *self, const Package *package)
+{
+    Object *name = string_new(self, symbol_external_name(package->name));
+    Method *method =
+        class_declared_method(known_classes[KNOWN_ClassLoader], SYMBOL("getNamedPackage"),
+                              SYMBOL("(Ljava/lang/String;Ljava/lang/Module;)Ljava/lang/NamedPackage;"));
+    const Module *module = package->module;
+    if (name && method)
+        call_java(
+            self, method,
+            (Value[]){{.l = decode(module->loader->object)}, {.l = name}, {.l = module_object(module)}});
+    return !has_exception(self);
+}
+
+/* Once the module has its protection domain, the loader would only copy bytes that the VM has mapped. */
 static Class *load_from_module_image(Thread *self, Loader *loader, Symbol *name)
 {
-    const Package *package = loader->kind == LOADER_CUSTOM ? NULL : package_find_for_class(loader, name);
-    const Class *model = package ? load_acquire(&package->class_from_image) : NULL;
-    Bytes bytes = model ? find_in_module_image(package->module, name) : (Bytes){0};
-    if (!bytes.start)
+    const Package *package = package_find_for_class(loader, name);
+    if (!package || !load_acquire(&package->module->protection_domain))
         return NULL;
     Definition definition = {
         .loader = loader,
         .name = name,
-        .bytes = bytes,
+        .bytes = find_in_module_image(package->module, name),
         .in_place = true,
         .yields = true,
         .source = package->module->location->text,
-        .protection_domain = get_object(class_mirror(model), offsets.Class_protectionDomain),
+        .protection_domain = decode(package->module->protection_domain),
     };
+    bool is_new_package = !load_relaxed(&package->has_class_from_image);
+    if (!definition.bytes.start || (is_new_package && !announce_package(self, package)))
+        return NULL;
     return class_define(self, &definition);
+}
+
+/* The platform and application loaders hand each package of the JDK's modules to the loader that owns it, and
+ * no program can see them do it. Most of the names that an application asks for are such. */
+static Class *load_from_jdk(Thread *self, Loader *loader, Symbol *name)
+{
+    Loader *owner = loader;
+    while (owner != boot_loader && !module_of_class(owner, name)->name)
+        owner = loader_of(get_object(decode(owner->object), offsets.ClassLoader_parent));
+    if (owner == loader)
+        return load_from_module_image(self, loader, name);
+    if (!module_of_class(owner, name)->name)
+        return NULL;
+    Class *cls = dictionary_find(owner, name);
+    if (!cls)
+        cls = owner == boot_loader ? find(self, owner, name) : load_from_module_image(self, owner, name);
+    return cls ? dictionary_record(self, loader, cls, KNOWN_CLASS_COUNT) : NULL;
 }
 
 static Class *load(Thread *self, Loader *loader, Symbol *name)
@@ -160,9 +182,7 @@ static Class *load(Thread *self, Loader *loader, Symbol *name)
     }
     if (loader == boot_loader)
         return load_from_boot_path(self, module_of_class(boot_loader, name), name);
-    Class *cls = delegate_to_boot(self, loader, name);
-    if (!cls && !has_exception(self))
-        cls = load_from_module_image(self, loader, name);
+    Class *cls = loader->kind == LOADER_CUSTOM ? NULL : load_from_jdk(self, loader, name);
     if (cls || has_exception(self))
         return cls;
 

@@ -20,6 +20,8 @@ typedef struct Module {
     struct Module *next; /* of its loader */
     Ref object;          /* the java.lang.Module; null until the library has made it */
     bool open;
+    Ref protection_domain; /* of its classes, once one of the JDK's loaders has defined any from the module
+                              image */
 
     /* Guarded by the modules lock. */
     bool reads_all_unnamed;
@@ -30,8 +32,8 @@ typedef struct Module {
 typedef struct Package {
     Symbol *name; /* java/lang; empty for the unnamed package */
     Module *module;
-    const char *boot_location;     /* the boot loader's only: whence its first class came; NULL until then */
-    const Class *class_from_image; /* any that was defined from the module image, or NULL */
+    const char *boot_location; /* the boot loader's only: whence its first class came; NULL until then */
+    bool has_class_from_image;
 
     /* Guarded by the modules lock. */
     bool exported_to_all, exported_to_all_unnamed;
