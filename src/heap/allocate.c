@@ -87,8 +87,10 @@ static u32 take_eden_regions(u32 count)
 {
     ASSERT_LOCKED(&heap_lock);
     u32 index = eden.use.regions < eden.budget && count <= collect_room() ? regions_take(count) : NO_REGION;
-    if (index)
+    if (index) {
+        regions[index].serial = eden.use.regions;
         eden.use.regions += count;
+    }
     return index;
 }
 

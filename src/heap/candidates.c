@@ -179,7 +179,7 @@ bool candidates_condemn(size_t budget, EntryList *slots)
     for (size_t cost = 0; candidates_exist() && cost < budget;) {
         u32 index = candidates.items[next++];
         if (region_kinds[index] == REGION_CANDIDATE) {
-            region_kinds[index] = REGION_TO_OLD;
+            region_kinds[index] = REGION_FROM_OLD;
             region_set_cards(index, CARD_CLEAN);
             cost += regions[index].incoming.count + regions[index].live_words / WORDS_PER_OBJECT;
         }

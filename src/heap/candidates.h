@@ -53,7 +53,7 @@ bool candidates_exist(void);
 /* Makes them ordinary old regions again. */
 void candidates_abandon(void);
 
-/* Starts a young collection: turns candidates into REGION_TO_OLD until their cost, in objects and slots,
+/* Starts a young collection: turns candidates into REGION_FROM_OLD until their cost, in objects and slots,
  * reaches `budget`. Adds the slots that refer into them to `slots`, and dirties the cards of such chunks.
  * False if there are none, or they are not ready. */
 bool candidates_condemn(size_t budget, EntryList *slots);

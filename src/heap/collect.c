@@ -42,6 +42,10 @@ typedef struct Pause {
     u64 number;
     size_t used_before, used_after;
     i64 start, end;
+    /* If it copied. */
+    u32 workers;
+    YoungResult copying;
+    i64 copying_work;
 } Pause;
 
 /* Changed only with the world stopped. */
@@ -112,7 +116,10 @@ static bool copy_young(Pause *pause, YoungPlan plan)
     i64 work_before = os_thread_nanos();
     YoungResult result = young_collect(plan);
     state.young_regions = result.young_regions;
-    policy_note_copying(eden_use(), result, pause->start, os_thread_nanos() - work_before);
+    pause->workers = plan.workers;
+    pause->copying = result;
+    pause->copying_work = os_thread_nanos() - work_before;
+    policy_note_copying(eden_use(), result, pause->start, pause->copying_work);
     eden_open(0);
     pause->name = result.compacted ? "Young (Mixed)" : "Young (Normal)";
     return !result.out_of_room;
@@ -226,8 +233,9 @@ static void stress(Pause *pause)
         promote_young();
         pause->name = "Young (In Place)";
     } else {
-        copy_young(pause,
-                   (YoungPlan){.workers = turn % 7 ? 1 : 2, .compaction_budget = turn % 2 ? 1 : 64 * KB});
+        copy_young(pause, (YoungPlan){.workers = turn % 7 ? 1 : 2,
+                                      .first_newest = turn % 5 == 0,
+                                      .compaction_budget = turn % 2 ? 1 : 64 * KB});
         if (turn % 23 == 0 && !marking_is_active()) {
             begin_marking(pause);
             advance_marking(pause, pause->start);
@@ -285,6 +293,12 @@ static void pause_for(Thread *self, Pause *pause)
     log_info(LOG_GC, "GC(%llu) Pause %s (%s) %zuM->%zuM(%zuM) %.3fms", (unsigned long long)pause->number,
              pause->name, pause->cause, pause->used_before / MB, pause->used_after / MB,
              heap_usage().committed / MB, (double)(pause->end - pause->start) / NANOS_PER_MILLI);
+    if (pause->workers)
+        log_debug(
+            LOG_GC,
+            "GC(%llu) Spared %zuK, promoted %zuK early and %zuK late; workers %u, the first busy for %.3fms",
+            (unsigned long long)pause->number, pause->copying.spared / KB, pause->copying.promoted_early / KB,
+            pause->copying.promoted_late / KB, pause->workers, (double)pause->copying_work / NANOS_PER_MILLI);
 }
 
 bool collect_for_allocation(Thread *self, u32 needed_regions, u64 seen)

@@ -34,6 +34,11 @@ static ALWAYS_INLINE Object *object_from(const Cursor *cursor, Ref ref)
     return (Object *)(cursor->base + ((size_t)ref << REF_SHIFT));
 }
 
+static ALWAYS_INLINE bool is_condemned(RegionKind kind)
+{
+    return kind >= REGION_FROM_NEWEST;
+}
+
 static ALWAYS_INLINE const Class *untagged_class(const Object *object)
 {
     return low_address(load_relaxed(&object->cls) & ~(u32)TAG_BITS);
@@ -80,7 +85,6 @@ static void close_space(Evacuator *self, u32 which)
     if (space->end) {
         Region *region = &regions[region_of(space->end)];
         region->top = region->indexed = space->top;
-        self->copied_words[which] += space->top;
     }
     *space = (Space){0};
 }
@@ -103,7 +107,6 @@ static NOINLINE bool open_space(Evacuator *self, u32 which)
     }
     close_space(self, which);
     self->spaces[which] = (Space){region_start(index), region_end(index) - words_in(COPY_UNIT)};
-    self->copied_words[which] -= region_start(index);
     return true;
 }
 
@@ -150,7 +153,7 @@ static ALWAYS_INLINE Ref evacuate(Evacuator *self, Cursor *cursor, Ref ref, Regi
         return settled_at(ref, header);
     const Class *cls = low_address((LowPointer)(header >> 32));
     size_t size = LIKELY(cls->shape == SHAPE_PLAIN) ? cls->instance_size : object_size_as(from, cls);
-    u32 which = kind - REGION_TO_YOUNG;
+    u32 which = kind == REGION_FROM_NEWEST ? SPACE_YOUNG : SPACE_OLD;
     Space *space = &self->spaces[which];
     if (UNLIKELY(size >= LARGE_OBJECT_SIZE ||
                  (words_in(size) > space->end - space->top && !open_space(self, which)))) {
@@ -168,6 +171,7 @@ static ALWAYS_INLINE Ref evacuate(Evacuator *self, Cursor *cursor, Ref ref, Regi
             return settled_at(ref, found);
     }
     space->top = moved + words_in(size);
+    self->copied_words[kind - FIRST_CONDEMNED] += words_in(size);
     copy_words((u8 *)to, (const u8 *)from, size);
     if (parallel)
         *(u64 *)to = header;
@@ -182,7 +186,7 @@ static void visit_root(RootVisitor *visitor, Ref *root)
 {
     Evacuator *self = (Evacuator *)visitor;
     RegionKind kind = region_kind(*root);
-    if (kind < REGION_TO_YOUNG)
+    if (!is_condemned(kind))
         return;
     Cursor cursor = {heap_base, self->top};
     *root = evacuate(self, &cursor, *root, kind, self->parallel);
@@ -228,7 +232,7 @@ static NOINLINE void scan_special(Evacuator *self, Ref ref, u32 index)
     }
     make_room(self, &cursor, object_size_as(object, cls) / sizeof(Ref));
     scan_fields(object, cls, push_slot, &cursor);
-    if (is_reference_class(cls) && !(region_kind(*referent_slot(object)) >= REGION_TO_YOUNG &&
+    if (is_reference_class(cls) && !(is_condemned(region_kind(*referent_slot(object))) &&
                                      reference_discover(&self->discovered, object, cls, KEEP_ALL_SOFT)))
         push_slot(&cursor, referent_slot(object));
     self->top = cursor.top;
@@ -245,6 +249,22 @@ static NOINLINE void share_tasks(Evacuator *self)
     memcpy(self->bottom, self->top, count * sizeof(u64));
 }
 
+/* A slot may be on the stack twice, if its object overlaps two runs of cards. */
+static ALWAYS_INLINE void update_slot(Evacuator *self, Cursor *cursor, Ref *slot, bool parallel)
+{
+    Ref ref = load_relaxed(slot);
+    RegionKind kind = region_kind(ref);
+    if (LIKELY(is_condemned(kind))) {
+        ref = evacuate(self, cursor, ref, kind, parallel);
+        store_relaxed(slot, ref);
+        kind = region_kind(ref);
+    }
+    if (kind >= REGION_YOUNG)
+        write_barrier(slot);
+    else if (UNLIKELY(kind == REGION_CANDIDATE))
+        candidates_note(&self->remembered, slot_entry(slot), ref);
+}
+
 static ALWAYS_INLINE void drain(Evacuator *self, bool parallel)
 {
     Cursor cursor = {heap_base, self->top};
@@ -255,24 +275,13 @@ static ALWAYS_INLINE void drain(Evacuator *self, bool parallel)
             cursor.top = self->top;
         }
         u64 task = *--cursor.top;
-        if (UNLIKELY(task & 1)) {
+        if (LIKELY(!(task & 1))) {
+            update_slot(self, &cursor, (Ref *)task, parallel);
+        } else {
             self->top = cursor.top;
             scan_special(self, (Ref)(task >> 32), (u32)task >> 1);
             cursor.top = self->top;
-            continue;
         }
-        /* A slot may be on the stack twice, if its object overlaps two runs of cards. */
-        Ref *slot = (Ref *)task, ref = load_relaxed(slot);
-        RegionKind kind = region_kind(ref);
-        if (LIKELY(kind >= REGION_TO_YOUNG)) {
-            ref = evacuate(self, &cursor, ref, kind, parallel);
-            store_relaxed(slot, ref);
-            kind = region_kind(ref);
-        }
-        if (kind >= REGION_YOUNG)
-            write_barrier(slot);
-        else if (UNLIKELY(kind == REGION_CANDIDATE))
-            candidates_note(&self->remembered, slot_entry(slot), ref);
     }
     self->top = cursor.top;
 }
@@ -295,7 +304,7 @@ void evacuate_finish_together(Evacuator *self)
 
 void evacuate_pin(Evacuator *self, Ref object)
 {
-    if (region_kind(object) >= REGION_TO_YOUNG)
+    if (is_condemned(region_kind(object)))
         keep_in_place(self, object, *(u64 *)object_at(object));
 }
 
@@ -333,7 +342,7 @@ void evacuate_entry(Evacuator *self, Entry entry)
 
 bool evacuate_survives(Ref *root)
 {
-    if (region_kind(*root) < REGION_TO_YOUNG)
+    if (!is_condemned(region_kind(*root)))
         return true;
     u64 header = *(u64 *)object_at(*root);
     *root = settled_at(*root, header);
@@ -355,15 +364,12 @@ void evacuator_begin(Evacuator *self, bool parallel)
     /* No card may hold both objects that are being scanned and objects that are being written. */
     Space *old = &self->spaces[SPACE_OLD];
     old->top = MIN(ALIGN_UP(old->top, CARD_WORDS), old->end);
-    /* Each space adds its final top and takes away its first. */
-    self->copied_words[SPACE_YOUNG] = 0;
-    self->copied_words[SPACE_OLD] = -(size_t)old->top;
+    memset(self->copied_words, 0, sizeof self->copied_words);
 }
 
 void evacuator_end(Evacuator *self)
 {
     close_space(self, SPACE_YOUNG);
-    self->copied_words[SPACE_OLD] += self->spaces[SPACE_OLD].top;
 }
 
 void evacuator_drop_old_space(Evacuator *self)

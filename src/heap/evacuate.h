@@ -23,7 +23,7 @@ typedef struct __attribute__((aligned(64))) Evacuator {
     bool out_of_room;
     u64 *bottom, *top, *end; /* the stack of tasks */
     Space spaces[SPACE_COUNT];
-    size_t copied_words[SPACE_COUNT];
+    size_t copied_words[CONDEMNED_KINDS]; /* by where they came from */
     RefList kept;
     Discovered discovered;
     Entries remembered; /* for candidates that a later collection will empty */

@@ -11,13 +11,27 @@
 
 enum {
     LEAST_EDEN = MEGABYTES(4),
-    /* Beyond this, eden grows only in proportion to the old generation or to the number of processors. */
-    AMPLE_EDEN = MEGABYTES(32),
-    EDEN_PER_PROCESSOR = MEGABYTES(8),
-    /* Shares of the time spent in young pauses, in thousandths, at which eden grows and shrinks. */
-    GROW_SHARE = 30,
-    SHRINK_SHARE = 5,
+    /* Eden grows while the part of young pauses that a larger one would avoid takes this share of the time,
+     * in thousandths. The bar is that much higher for each EDEN_STEP that eden already has; the step is
+     * larger beside a large old generation, or many processors. */
+    GROW_SHARE = 20,
+    SHRINK_SHARE = 3,
+    EDEN_STEP = MEGABYTES(16),
+    EDEN_STEP_PER_PROCESSOR = MEGABYTES(4),
+    /* Avoidable are the visit to the roots, which costs about as much as copying so many bytes, and the
+     * copying of what then dies; and something of the rest, since its fate is not known. */
+    ROOTS_AS_BYTES = 128 * KB,
+    LEAST_AVOIDABLE_PERCENT = 15,
+    /* It grows only once the time lost would have paid for touching the new memory. */
+    REGION_PRICE = NANOS_PER_MILLI / 4,
     LONG_PAUSE = 15 * NANOS_PER_MILLI,
+
+    /* Unless this much of what survives eden dies during its second chance, only the newest part of eden gets
+       one. */
+    USEFUL_CHANCE_PERCENT = 40,
+    NEWEST_FRACTION = 8,
+    TRIAL_LENGTH = 2,
+    RETRIAL_PERIOD = 16,
 
     /* Promotion in place begins when most of so much allocation has survived. It is checked by copying a
      * small eden, after twice as many promotions each time. */
@@ -38,6 +52,7 @@ enum {
 
     LEAST_GROWTH = MEGABYTES(12),
     LEAST_METADATA_GROWTH = 32 * MB,
+    LEAST_ALLOWANCE = MEGABYTES(64),
     STALL = NANOS_PER_MILLI / 2,
     LONGEST_STALL = 16 * STALL,
 };
@@ -46,10 +61,14 @@ static struct {
     u32 eden;
     i64 last_end;      /* of a young collection */
     i64 share;         /* see GROW_SHARE; a moving average */
+    i64 regret;        /* avoidable time since eden last grew */
     i64 expected_work; /* of the next young collection, for one worker */
     u32 workers;       /* of the current one */
     u32 serial_spell, serial_left;
     u32 copy_reserve;
+    size_t survived, spared; /* by the last young collection */
+    i32 late_survival;       /* the percentage of such bytes that survive again */
+    u32 wasted_chances;      /* in a row */
     u64 survived_in_a_row;
     u32 streak, promotions_left;
 
@@ -72,6 +91,9 @@ static void set_marking_threshold(u32 old_regions, u32 growth)
 void policy_init(void)
 {
     policy.eden = LEAST_EDEN;
+    /* What a program allocates first, it mostly keeps. */
+    policy.late_survival = 100;
+    policy.wasted_chances = TRIAL_LENGTH;
     policy.last_end = policy.last_marking_end = os_nanos();
     set_marking_threshold(0, 2 * LEAST_GROWTH);
 }
@@ -87,12 +109,21 @@ u32 policy_copy_reserve(void)
     return policy.copy_reserve;
 }
 
+/* An object that is promoted and then dies keeps what it refers to alive, which makes second chances look
+ * wasted. So now and then all of eden gets one again, for long enough to break that circle. */
+static u32 first_newest(EdenUse use)
+{
+    bool wasted = policy.wasted_chances % RETRIAL_PERIOD >= TRIAL_LENGTH;
+    return wasted ? use.regions - MIN(use.regions, use.regions / NEWEST_FRACTION + 1) : 0;
+}
+
 YoungPlan policy_plan_young(EdenUse use)
 {
     i64 worthwhile = policy.serial_left ? 1 : policy.expected_work / WORK_PER_WORKER;
     policy.workers = worthwhile < 2 ? 1 : (u32)MIN(worthwhile, MIN(machine_processors(), MAX_WORKERS));
     /* Compaction must keep pace with allocation, however large eden is. */
-    return (YoungPlan){policy.workers, COMPACTION_BUDGET * (size_t)MAX(use.regions / COMPACTION_EDEN, 1u)};
+    return (YoungPlan){policy.workers, first_newest(use),
+                       COMPACTION_BUDGET * (size_t)MAX(use.regions / COMPACTION_EDEN, 1u)};
 }
 
 bool policy_promotes_in_place(void)
@@ -100,20 +131,45 @@ bool policy_promotes_in_place(void)
     return policy.promotions_left > 0;
 }
 
-static u32 largest_eden(void)
+static u32 eden_step(void)
 {
-    u32 wanted =
-        MAX(MAX((u32)AMPLE_EDEN, policy.old_base / 2), (u32)machine_processors() * EDEN_PER_PROCESSOR);
-    return MAX(MIN(wanted, region_counts.max / 3), (u32)LEAST_EDEN);
+    return MAX(MAX((u32)EDEN_STEP, policy.old_base / 4), (u32)machine_processors() * EDEN_STEP_PER_PROCESSOR);
 }
 
-static void resize_eden(i64 pause, i64 interval, i64 work)
+static void set_eden(u32 regions_wanted)
 {
-    policy.share = (policy.share + 1000 * pause / MAX(interval, 1)) / 2;
-    if (policy.share > GROW_SHARE && work < LONG_PAUSE)
-        policy.eden = MIN(2 * policy.eden, largest_eden());
-    else if (policy.share < SHRINK_SHARE || (work > 2 * LONG_PAUSE && policy.eden > AMPLE_EDEN))
-        policy.eden = MAX(policy.eden - policy.eden / 4, (u32)LEAST_EDEN);
+    policy.eden = MAX(MIN(regions_wanted, region_counts.max / 3), (u32)LEAST_EDEN);
+}
+
+static i64 avoidable_percent(YoungResult result)
+{
+    size_t dying = result.spared / 100 * (size_t)(100 - policy.late_survival);
+    size_t copied = result.spared + result.promoted_early + result.promoted_late;
+    return MAX((i64)(100 * (dying + ROOTS_AS_BYTES) / (copied + ROOTS_AS_BYTES)),
+               (i64)LEAST_AVOIDABLE_PERCENT);
+}
+
+static void resize_eden(i64 avoidable, i64 interval, i64 work)
+{
+    policy.share = (policy.share + 1000 * avoidable / MAX(interval, 1)) / 2;
+    bool cramped = policy.share > GROW_SHARE + GROW_SHARE * policy.eden / eden_step() && work < LONG_PAUSE;
+    policy.regret = cramped ? policy.regret + avoidable : policy.regret / 2;
+    if (policy.regret > (i64)policy.eden / 2 * REGION_PRICE) {
+        policy.regret = 0;
+        set_eden(policy.eden + policy.eden / 2);
+    } else if (policy.share < SHRINK_SHARE || (work > 2 * LONG_PAUSE && policy.eden > 2 * EDEN_STEP)) {
+        set_eden(policy.eden - policy.eden / 4);
+    }
+}
+
+static void note_second_chances(size_t survived_again)
+{
+    if (!policy.spared)
+        return;
+    size_t died = policy.spared - MIN(survived_again, policy.spared);
+    policy.late_survival = 100 - (i32)(100 * died / policy.spared);
+    policy.wasted_chances =
+        100 * died < policy.survived * USEFUL_CHANCE_PERCENT ? policy.wasted_chances + 1 : 0;
 }
 
 /* A collection that something else brought on early says little about how objects age. */
@@ -139,12 +195,16 @@ void policy_note_copying(EdenUse use, YoungResult result, i64 start, i64 work)
     i64 end = os_nanos(), interval = end - policy.last_end;
     policy.last_end = end;
     note_parallelism(result);
+    if (was_full(use))
+        note_second_chances(result.promoted_late);
+    policy.spared = result.spared;
+    policy.survived = result.spared + result.promoted_early;
     if (!was_full(use))
         return;
     policy.expected_work = work * policy.workers;
-    policy.copy_reserve = regions_for(result.survived + result.promoted) + policy.workers;
+    policy.copy_reserve = regions_for(policy.survived + result.promoted_late) + policy.workers;
     bool mostly_survived = use.small_bytes >= region_bytes(use.regions) / 2 &&
-                           result.survived >= use.small_bytes / 100 * MOSTLY_PERCENT;
+                           policy.survived >= use.small_bytes / 100 * MOSTLY_PERCENT;
     policy.survived_in_a_row = mostly_survived ? policy.survived_in_a_row + use.regions : 0;
     if (policy.survived_in_a_row >= CONVINCING_SURVIVAL) {
         policy.streak = MIN(MAX(2 * policy.streak, 2u), (u32)LONGEST_STREAK);
@@ -152,13 +212,14 @@ void policy_note_copying(EdenUse use, YoungResult result, i64 start, i64 work)
         return;
     }
     if (!policy.streak)
-        resize_eden(end - start, interval, work);
+        resize_eden(MIN(end - start, 2 * work) * avoidable_percent(result) / 100, interval, work);
     policy.streak = policy.promotions_left = 0;
 }
 
 void policy_note_promotion(EdenUse use, i64 end)
 {
     policy.last_end = end;
+    policy.spared = 0;
     if (policy.promotions_left && was_full(use))
         policy.promotions_left--;
 }
@@ -185,9 +246,9 @@ void policy_end_marking(u32 old_before, u32 old_after)
     u32 growth = (old_after - unproven) / (busy ? 1 : 2);
     set_marking_threshold(old_after, growth - MIN(unproven, growth / 2));
     /* If that little of all that was promoted is alive, it would have died in a larger eden. */
-    if (policy.streak == LONGEST_STREAK && old_after < largest_eden()) {
+    if (policy.streak == LONGEST_STREAK && old_after < 2 * eden_step()) {
         policy.streak = policy.promotions_left = 0;
-        policy.eden = largest_eden();
+        set_eden(MAX(policy.eden, 2 * old_after));
     }
 }
 
@@ -200,7 +261,7 @@ u32 policy_sparse_percent(void)
 i64 policy_stall_nanos(u32 old_regions)
 {
     u32 room = region_counts.max - MIN(policy.marking_threshold, region_counts.max);
-    u32 allowance = MAX(MIN(MAX(policy.marking_threshold / 2, 2u * AMPLE_EDEN), room / 3), 1u);
+    u32 allowance = MAX(MIN(MAX(policy.marking_threshold / 2, (u32)LEAST_ALLOWANCE), room / 3), 1u);
     u32 limit = policy.marking_threshold + allowance;
     if (old_regions <= limit)
         return 0;

@@ -40,15 +40,21 @@ typedef enum RegionKind {
     REGION_OLD,
     REGION_CANDIDATE, /* old, and waiting to be evacuated: see candidates.h */
     REGION_YOUNG,
-    /* Only during a young collection: the region is being emptied, into young or into old ones. */
-    REGION_TO_YOUNG,
-    REGION_TO_OLD,
+    /* Only during a young collection: the region is being emptied. What survives from the first kind stays
+     * young, and the rest becomes old. */
+    REGION_FROM_NEWEST,
+    REGION_FROM_EDEN,
+    REGION_FROM_SURVIVORS,
+    REGION_FROM_OLD,
 } RegionKind;
+
+enum { FIRST_CONDEMNED = REGION_FROM_NEWEST, CONDEMNED_KINDS = REGION_FROM_OLD + 1 - FIRST_CONDEMNED };
 
 typedef struct Region {
     Ref top, indexed; /* see R1 */
     u32 span;         /* regions that a large object takes, else 1; for a tail, the distance to its head */
     u32 live_words;   /* what the current or last marking found */
+    u32 serial;       /* in eden: how many regions were taken before it */
     u8 age;           /* young collections that its objects have survived */
     bool large, holds_references; /* the second only of a large object */
     bool retained;                /* some object stays in place through this collection */

@@ -29,10 +29,7 @@ static struct {
     u32 next_thread, next_run, next_slot;
 } work;
 
-static VECTOR(struct Condemned {
-    u32 index;
-    bool was_old;
-}) condemned;
+static VECTOR(u32) condemned;
 
 static void take_dirty_cards(void)
 {
@@ -42,15 +39,16 @@ static void take_dirty_cards(void)
             marking_note_cards(*run);
 }
 
-static void condemn_regions(void)
+static void condemn_regions(u32 first_newest)
 {
     condemned.count = 0;
     FOR_EACH_REGION (index) {
-        if (region_kinds[index] < REGION_YOUNG)
-            continue;
-        vector_push(&condemned, (struct Condemned){index, region_kinds[index] == REGION_TO_OLD});
         if (region_kinds[index] == REGION_YOUNG)
-            region_kinds[index] = regions[index].age ? REGION_TO_OLD : REGION_TO_YOUNG;
+            region_kinds[index] = regions[index].age                      ? REGION_FROM_SURVIVORS
+                                  : regions[index].serial >= first_newest ? REGION_FROM_NEWEST
+                                                                          : REGION_FROM_EDEN;
+        if (region_kinds[index] > REGION_YOUNG)
+            vector_push(&condemned, index);
     }
 }
 
@@ -151,15 +149,16 @@ static bool stays_young(const Region *region)
 
 static void release_condemned(void)
 {
-    VECTOR_FOR_EACH (entry, &condemned) {
-        Region *region = &regions[entry->index];
+    VECTOR_FOR_EACH (index, &condemned) {
+        Region *region = &regions[*index];
         if (!region->retained) {
-            region_free(entry->index);
+            region_free(*index);
             continue;
         }
         region->retained = false;
         region->age += region->age < UINT8_MAX;
-        region_kinds[entry->index] = !entry->was_old && stays_young(region) ? REGION_YOUNG : REGION_OLD;
+        region_kinds[*index] =
+            region_kinds[*index] != REGION_FROM_OLD && stays_young(region) ? REGION_YOUNG : REGION_OLD;
     }
 }
 
@@ -173,11 +172,16 @@ static u32 count_young_regions(void)
     return count;
 }
 
+static size_t bytes_copied_from(const Evacuator *evacuator, RegionKind kind)
+{
+    return evacuator->copied_words[kind - FIRST_CONDEMNED] << REF_SHIFT;
+}
+
 YoungResult young_collect(YoungPlan plan)
 {
     YoungResult result = {.compacted = candidates_condemn(plan.compaction_budget, &work.slots)};
     work.young_only = !result.compacted;
-    condemn_regions();
+    condemn_regions(plan.first_newest);
     roots_find_pinned(&work.pinned, true);
     take_dirty_cards();
     VECTOR_FOR_EACH (run, &work.cards)
@@ -188,8 +192,9 @@ YoungResult young_collect(YoungPlan plan)
     for (Evacuator *evacuator = evacuators; evacuator < evacuators + plan.workers; evacuator++) {
         evacuator_end(evacuator);
         retain_kept(&evacuator->kept);
-        result.survived += evacuator->copied_words[SPACE_YOUNG] << REF_SHIFT;
-        result.promoted += evacuator->copied_words[SPACE_OLD] << REF_SHIFT;
+        result.spared += bytes_copied_from(evacuator, REGION_FROM_NEWEST);
+        result.promoted_early += bytes_copied_from(evacuator, REGION_FROM_EDEN);
+        result.promoted_late += bytes_copied_from(evacuator, REGION_FROM_SURVIVORS);
         result.out_of_room |= evacuator->out_of_room;
     }
     release_condemned();

@@ -1,19 +1,20 @@
 /* young.h: the two ways of emptying the young generation. The world is stopped, and no thread has a buffer.
  *
- * An object's age is its region's. One that survives its first collection is copied to another young
- * region, and after its second it is old. */
+ * An object's age is its region's. One that survives a collection becomes old, unless it is among the
+ * newest: those have had the least time to die, and are copied to a young region for a second chance. */
 #ifndef WEFT_YOUNG_H
 #define WEFT_YOUNG_H
 #include "base/base.h"
 
 typedef struct YoungPlan {
     u32 workers;
+    u32 first_newest;         /* the Region.serial from which there is a second chance */
     size_t compaction_budget; /* see candidates_condemn */
 } YoungPlan;
 
 typedef struct YoungResult {
-    size_t survived; /* bytes copied from regions that threads had allocated in */
-    size_t promoted; /* bytes copied to old regions */
+    /* Bytes copied: from eden to young regions, and to old ones from eden and after a second chance. */
+    size_t spared, promoted_early, promoted_late;
     u32 young_regions;
     bool compacted;
     bool lacked_processors; /* for its workers */
