@@ -40,6 +40,11 @@ static void build_index(void)
     }
 }
 
+Slot builtin_do_nothing(Thread *self, Slot *arguments)
+{
+    return 0;
+}
+
 const Builtin *builtin_find(const Method *method)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;

@@ -53,11 +53,8 @@ typedef struct BuiltinClass {
 #define IN_JAVA_IF(test, name, descriptor, java) {name, descriptor, NULL, BUILTIN_IN_JAVA, java, test}
 /* clang-format on */
 
-/* For registerNatives, and whatever else this VM has no use for. */
-static inline Slot builtin_do_nothing(Thread *self, Slot *arguments)
-{
-    return 0;
-}
+/* For registerNatives, and whatever else this VM has no use for. The optimiser drops its calls. */
+Slot builtin_do_nothing(Thread *self, Slot *arguments);
 
 /* Leaf. NULL if the method has none. */
 const Builtin *builtin_find(const Method *method);

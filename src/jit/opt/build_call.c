@@ -118,6 +118,8 @@ static Node *invoke(Builder *builder, Method *method, Node **arguments)
     const Code *code = load_acquire(&method->code);
     if (!code || !code->builtin || code->builtin->kind != BUILTIN_LEAF || method->access & ACC_SYNCHRONIZED)
         return build_plain_call(builder, method, arguments);
+    if (code->builtin->function == builtin_do_nothing && method->result == TYPE_VOID)
+        return NULL;
     result = build_leaf_call(builder, code->builtin->function, kind_of_type(method->result),
                              method->argument_slots, arguments);
     if (method->result == TYPE_VOID)

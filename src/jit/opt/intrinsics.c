@@ -224,7 +224,7 @@ static bool get_current_thread(Invocation *call)
 static bool write_thread_field(Invocation *call)
 {
     add_store(call->graph, thread_address(call->graph, (size_t)call->variant, TYPE_OBJECT),
-              call->arguments[0]);
+              call->arguments[call->method->argument_slots - 1]);
     return true;
 }
 
