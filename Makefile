@@ -29,7 +29,7 @@ LIBFFI = $(or $(wildcard $(shell $(CC) -print-file-name=libffi_pic.a)),-lffi)
 RELR := -Wl,-z,pack-relative-relocs
 PACK_RELOCATIONS = $(if $(shell $(CC) -shared $(RELR) -o /dev/null -x c /dev/null 2>&1),,$(RELR))
 LINK = -shared -Wl,-soname,libjvm.so,--version-script=src/api/exports.map,--no-undefined,-Bsymbolic,-O1 \
-	-Wl,--as-needed,--hash-style=gnu,-z,now,-z,noexecstack,-z,nodelete $(PACK_RELOCATIONS) $(LDFLAGS)
+	-Wl,--as-needed,--build-id,--hash-style=gnu,-z,now,-z,noexecstack,-z,nodelete $(PACK_RELOCATIONS) $(LDFLAGS)
 LIBRARIES = $(LIBFFI) -lm -ldl -pthread
 
 SOURCES := $(sort $(shell find src -name '*.c' -o -name '*.S'))
@@ -50,9 +50,9 @@ IN_PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 .PHONY: all debug objects test lint bench install uninstall dist clean FORCE
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/weft/lib/server/libjvm.so
+all: $(BUILD)/weft/lib/server/startup.image
 	@touch $(BUILD)/up-to-date
-debug: $(BUILD)/debug/weft/lib/server/libjvm.so
+debug: $(BUILD)/debug/weft/lib/server/startup.image
 objects: $(call objects_in,release)
 
 test:
@@ -115,6 +115,13 @@ $(BUILD)/$1/embedded.o: $(BUILD)/embedded.c $(BUILD)/$1/flags src/link/embedded.
 
 $3/lib/server/libjvm.so: $(call objects_in,$1) $(BUILD)/sources src/api/exports.map $3/bin/java
 	$$(call step,LINK,$$@) $(CC) $($2) $$(LINK) -o $$@ $$(filter %.o,$$^) $$(LIBRARIES)
+
+# The record holds only names, so it outlasts changes to the VM.
+$3/lib/server/startup.record: $(wildcard training/*) scripts/train.sh $3/bin/java | $3/lib/server/libjvm.so
+	$$(call step,TRAIN,$$@) scripts/train.sh $3 >$$@
+
+$3/lib/server/startup.image: $3/lib/server/libjvm.so $3/lib/server/startup.record
+	$$(call step,DUMP,$$@) env -i $3/bin/java -Xshare:dump
 
 $3/bin/java: build/jdk.id scripts/assemble-home.sh
 	$$(call step,HOME,$3) scripts/assemble-home.sh $3

@@ -9,7 +9,7 @@ public class Packages {
     public static void main(String[] args) throws ClassNotFoundException {
         System.out.println(Object.class.getPackage() + " " + Object.class.getModule() + " " + int[].class.getModule());
         for (String name : new String[] {"javax.naming.ldap.Rdn", "javax.naming.ldap.Control", "java.sql.Date",
-                "java.sql.Blob", "com.sun.source.tree.Tree", "com.sun.source.tree.Scope"}) {
+                "java.sql.Blob", "jdk.jshell.spi.ExecutionEnv", "jdk.jshell.spi.ExecutionControl"}) {
             String packageName = name.substring(0, name.lastIndexOf('.'));
             boolean before = isListed(packageName);
             Class<?> c = Class.forName(name);

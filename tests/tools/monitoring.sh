@@ -26,7 +26,7 @@ await "$counters" Patient
 [ ! -e "$socket" ]
 
 expect 0 jstat -class $pid
-printed '^ +[0-9]{3} '
+printed '^ +[0-9]{3,4} '
 expect 0 "$JDK/bin/jps" -lmv
 printed "^$pid Patient one -Xmx64m -Dcolour=teal"
 expect 0 "$JDK/bin/jstack" -l $pid
