@@ -1,30 +1,28 @@
-/* foreign.c: the VM's half of java.lang.foreign's linker. A downcall "stub" is only a ForeignSignature; an
- * upcall stub is a libffi closure that declares as many registers and stack words as the signature uses. */
+/* foreign.c: the VM's half of java.lang.foreign's linker. A downcall "stub" is only a ForeignSignature. An
+ * upcall stub is a few instructions, the same for all, that add one argument and call C. */
 #include "link/foreign.h"
 #include "api/crash.h"
 #include "api/jni_functions.h"
-#include "base/map.h"
 #include "link/native.h"
 #include "link/resolve.h"
 
-#include <ffi.h>
 #include <pthread.h>
+#include <sys/mman.h>
 
 /* VMStorage.type, from the library's X86_64Architecture. */
 enum { STORAGE_INTEGER, STORAGE_VECTOR, STORAGE_X87, STORAGE_STACK, STORAGE_PLACEHOLDER };
 
+/* What a stub adds. Stubs fill a page that is never written again, and each one's Upcall lies a page after
+ * it. */
 typedef struct Upcall {
-    ffi_closure *closure;
+    void *receiver; /* one of the functions of RECEIVER */
     Handle *target; /* a MethodHandle */
     ForeignSignature *signature;
-    u32 integers, vectors; /* how many of each kind of register the closure declares */
-    ffi_cif interface;
-    ffi_type pair, *pair_members[3];
-    ffi_type *parameters[];
+    struct Upcall *next_free;
 } Upcall;
 
 static Mutex lock = {.rank = RANK_LEAF};
-static Map upcalls; /* by the address of their code */
+static Upcall *free_upcalls;
 
 JNIEXPORT jboolean JVM_IsForeignLinkerSupported(void)
 {
@@ -69,9 +67,11 @@ static ForeignSignature *new_signature(const Object *method_type, const Object *
     ForeignSignature *signature =
         allocate(sizeof *signature + (size_t)array_length(types) * sizeof(ForeignMove));
     signature->count = (u8)array_length(types);
+    bool only_integers = true;
     for (i32 i = 0; i < signature->count; i++) {
         ForeignMove move = {place_of(array_get(arguments, i)), mirror_class(array_get(types, i))->type};
         signature->moves[i] = move;
+        only_integers &= move.place < PLACE_VECTOR || move.place == PLACE_FUNCTION;
         signature->passes_objects |= move.type == TYPE_OBJECT;
         signature->captures_errno |= move.place == PLACE_CAPTURED_STATE;
         if (move.place >= PLACE_STACK && move.place < PLACE_COUNT)
@@ -80,6 +80,7 @@ static ForeignSignature *new_signature(const Object *method_type, const Object *
     signature->result_count = (u8)array_length(results);
     for (i32 i = 0; i < signature->result_count; i++)
         signature->result_is_vector[i] = storage_type(array_get(results, i)) == STORAGE_VECTOR;
+    signature->is_simple = only_integers && !signature->passes_objects && !signature->result_is_vector[0];
     return signature;
 }
 
@@ -128,16 +129,14 @@ static JNIEnv *attach_caller(void)
     return env;
 }
 
-static u32 parameter_at(const Upcall *upcall, u32 place)
+static ALWAYS_INLINE u64 incoming_word(u32 place, const u64 *registers, const u64 *stack)
 {
-    if (place >= PLACE_STACK)
-        return upcall->integers + upcall->vectors + place - PLACE_STACK;
-    return place >= PLACE_VECTOR ? upcall->integers + place - PLACE_VECTOR : place;
+    return place >= PLACE_STACK ? stack[place - PLACE_STACK] : registers[place];
 }
 
-static void run_upcall(ffi_cif *interface, void *result, void **words, void *data)
+/* Gives the results in their order. */
+static Integers run_upcall(const Upcall *upcall, const u64 *registers, const u64 *stack)
 {
-    const Upcall *upcall = data;
     const ForeignSignature *signature = upcall->signature;
     /* The target may free its own stub. */
     u32 result_count = signature->result_count, second_result = foreign_second_result(signature);
@@ -149,9 +148,9 @@ static void run_upcall(ffi_cif *interface, void *result, void **words, void *dat
     Slot slots[method->argument_slots], *slot = slots;
     *slot++ = encode(target);
     for (const ForeignMove *move = signature->moves; move < signature->moves + signature->count; move++) {
-        u64 word = move->place == PLACE_RETURN_BUFFER ? (uintptr_t)buffer
-                                                      : *(u64 *)words[parameter_at(upcall, move->place)];
-        *slot = foreign_word_to_slot(move->type, word);
+        *slot = move->place == PLACE_RETURN_BUFFER
+                    ? (uintptr_t)buffer
+                    : foreign_word_to_slot(move->type, incoming_word(move->place, registers, stack));
         slot += type_facts[move->type].slots;
     }
     Slot returned = call_java_slots(self, method, slots);
@@ -160,75 +159,89 @@ static void run_upcall(ffi_cif *interface, void *result, void **words, void *dat
         crash_print_exception(take_exception(self));
         crash_abort_with_java_stack(self);
     }
-    u64 results[] = {result_count == 2 ? buffer[0] : returned, buffer[second_result]};
-    memcpy(result, results, result_count * sizeof(u64));
+    return result_count == 2 ? (Integers){buffer[0], buffer[second_result]} : (Integers){returned, returned};
 }
 
-static ffi_type *register_type(bool vector)
-{
-    return vector ? &ffi_type_double : &ffi_type_uint64;
-}
-
-static Upcall *new_upcall(ForeignSignature *signature)
-{
-    /* Words go on the stack only once the integer registers are taken. */
-    u32 integers = signature->stack_words ? INTEGER_REGISTERS : 0, vectors = 0;
-    for (const ForeignMove *move = signature->moves; move < signature->moves + signature->count; move++) {
-        if (move->place < PLACE_VECTOR)
-            integers = MAX(integers, move->place + 1u);
-        else if (move->place < PLACE_FUNCTION)
-            vectors = MAX(vectors, move->place - PLACE_VECTOR + 1u);
+/* Takes every argument register. On the stack are the stub's Upcall, the return address of the stub's caller,
+ * and then that caller's own arguments. */
+#define RECEIVER(name, Result, ...)                                                                     \
+    static Result name(u64 i0, u64 i1, u64 i2, u64 i3, u64 i4, u64 i5, double v0, double v1, double v2, \
+                       double v3, double v4, double v5, double v6, double v7, const Upcall *upcall)     \
+    {                                                                                                   \
+        struct {                                                                                        \
+            u64 integers[INTEGER_REGISTERS];                                                            \
+            double vectors[VECTOR_REGISTERS];                                                           \
+        } registers = {{i0, i1, i2, i3, i4, i5}, {v0, v1, v2, v3, v4, v5, v6, v7}};                     \
+        Integers results =                                                                              \
+            run_upcall(upcall, (const u64 *)&registers, (const u64 *)__builtin_dwarf_cfa() + 2);        \
+        return (Result){__VA_ARGS__};                                                                   \
     }
-    u32 count = integers + vectors + signature->stack_words;
-    Upcall *upcall = allocate(sizeof *upcall + count * sizeof(ffi_type *));
-    upcall->signature = signature;
-    upcall->integers = integers;
-    upcall->vectors = vectors;
-    for (u32 i = 0; i < count; i++)
-        upcall->parameters[i] = register_type(i >= integers && i < integers + vectors);
+RECEIVER(receive_for_integers, Integers, results.first, results.second)
+RECEIVER(receive_for_vectors, Vectors, slot_double(results.first), slot_double(results.second))
+RECEIVER(receive_for_integer_first, Mixed, results.first, slot_double(results.second))
+RECEIVER(receive_for_vector_first, Mixed, results.second, slot_double(results.first))
 
-    upcall->pair = (ffi_type){.type = FFI_TYPE_STRUCT, .elements = upcall->pair_members};
-    for (u32 i = 0; i < signature->result_count; i++)
-        upcall->pair_members[i] = register_type(signature->result_is_vector[i]);
-    ffi_type *results[] = {&ffi_type_void, upcall->pair_members[0], &upcall->pair};
-    VM_CHECK(ffi_prep_cif(&upcall->interface, FFI_DEFAULT_ABI, count, results[signature->result_count],
-                          upcall->parameters) == FFI_OK,
-             "libffi refuses an upcall's signature");
-    return upcall;
+static void *receiver_of(const ForeignSignature *signature)
+{
+    if (signature->result_is_vector[0])
+        return signature->result_is_vector[1] ? (void *)receive_for_vectors : receive_for_vector_first;
+    return signature->result_is_vector[1] ? (void *)receive_for_integer_first : receive_for_integers;
+}
+
+/* Leaves the free list empty if the system refuses. */
+static void add_page_of_stubs(void)
+{
+    enum { DISTANCE_AT = 3, DISTANCE_FROM = 7 };
+    static const u8 stub[] = {
+        0x4C, 0x8D, 0x15, 0, 0, 0, 0, /* lea r10, [rip + distance] */
+        0x41, 0x52,                   /* push r10 */
+        0x41, 0xFF, 0x12,             /* call [r10] */
+        0x59,                         /* pop rcx */
+        0xC3,                         /* ret */
+    };
+    size_t page = os_page_size();
+    u8 *code = os_reserve(2 * page);
+    if (!code)
+        return;
+    for (u8 *at = code; at < code + page; at += sizeof(Upcall)) {
+        memcpy(at, stub, sizeof stub);
+        memcpy(at + DISTANCE_AT, &(u32){(u32)page - DISTANCE_FROM}, sizeof(u32));
+        ((Upcall *)(at + page))->next_free = at == code ? NULL : (Upcall *)(at + page) - 1;
+    }
+    if (mprotect(code, page, PROT_READ | PROT_EXEC) == 0)
+        free_upcalls = (Upcall *)(code + 2 * page) - 1;
+    else
+        os_release(code, 2 * page);
 }
 
 /* (MethodHandle, ABIDescriptor, CallRegs, ...). Zero if there is no memory. */
 static Slot make_upcall_stub(Thread *self, Slot *arguments)
 {
-    void *code;
-    ffi_closure *closure = ffi_closure_alloc(sizeof(ffi_closure), &code);
-    if (!closure)
+    mutex_lock(&lock);
+    if (!free_upcalls)
+        add_page_of_stubs();
+    Upcall *upcall = free_upcalls;
+    free_upcalls = upcall ? upcall->next_free : NULL;
+    mutex_unlock(&lock);
+    if (!upcall)
         return 0;
     Object *target = slot_object(arguments[0]), *registers = slot_object(arguments[2]);
-    Upcall *upcall = new_upcall(new_signature(get_object(target, offsets.MethodHandle_type),
-                                              get_object(registers, offsets.CallRegs_argRegs),
-                                              get_object(registers, offsets.CallRegs_retRegs)));
-    upcall->closure = closure;
-    upcall->target = handle_new(target);
-    VM_CHECK(ffi_prep_closure_loc(closure, &upcall->interface, run_upcall, upcall, code) == FFI_OK,
-             "libffi refuses an upcall's closure");
-    mutex_lock(&lock);
-    map_put(&upcalls, code, upcall);
-    mutex_unlock(&lock);
-    return (uintptr_t)code;
+    ForeignSignature *signature = new_signature(get_object(target, offsets.MethodHandle_type),
+                                                get_object(registers, offsets.CallRegs_argRegs),
+                                                get_object(registers, offsets.CallRegs_retRegs));
+    *upcall = (Upcall){receiver_of(signature), handle_new(target), signature, NULL};
+    return (uintptr_t)upcall - os_page_size();
 }
 
 static Slot free_upcall_stub(Thread *self, Slot *arguments)
 {
-    mutex_lock(&lock);
-    Upcall *upcall = map_remove(&upcalls, (void *)arguments[0]);
-    mutex_unlock(&lock);
-    if (!upcall)
-        return false;
-    ffi_closure_free(upcall->closure);
+    Upcall *upcall = (Upcall *)(arguments[0] + os_page_size());
     handle_free(upcall->target);
     free(upcall->signature);
-    free(upcall);
+    mutex_lock(&lock);
+    *upcall = (Upcall){.next_free = free_upcalls};
+    free_upcalls = upcall;
+    mutex_unlock(&lock);
     return true;
 }
 

@@ -1,6 +1,7 @@
 /* jni_objects.c: JNI's exceptions, references, monitors and direct buffers. */
 #include "api/crash.h"
 #include "api/jni_functions.h"
+#include "base/persistent.h"
 #include "link/loader.h"
 #include "link/strings.h"
 #include "thread/monitor.h"
@@ -128,7 +129,7 @@ static bool is_local(const Thread *self, jobject reference)
 {
     uintptr_t address = (uintptr_t)reference;
     bool argument = address >= self->stack_end && address < (uintptr_t)self->stack_base;
-    bool mirror = address - (uintptr_t)code_space < CODE_SPACE_SIZE + METADATA_SPACE_SIZE;
+    bool mirror = is_in_low_space(reference);
     return argument || mirror || locals_contain(&self->locals, (Ref *)reference);
 }
 

@@ -12,6 +12,7 @@ typedef struct FreeBlock {
 } FreeBlock;
 
 u8 *code_space;
+size_t metadata_capacity;
 
 static Mutex lock = {.rank = RANK_LOW_SPACE};
 static u8 *top PERSISTENT, *end PERSISTENT;
@@ -23,21 +24,33 @@ static FreeBlock *free_blocks[32]; /* by the logarithm of their size */
 bool sections_are_open;
 static Span sections[SECTION_COUNT];
 
+static bool reserve(uintptr_t address, size_t size)
+{
+    u8 *start = mmap((void *)address, size, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (start == (u8 *)address) {
+        code_space = start;
+        top = start + CODE_SPACE_SIZE;
+        end = start + size;
+        metadata_capacity = size - CODE_SPACE_SIZE;
+    } else if (start != MAP_FAILED) {
+        munmap(start, size);
+    }
+    return code_space;
+}
+
+/* An executable that is not position independent has its C heap anywhere in the first gigabyte, and a
+ * sanitiser may have taken the top. So first move down, and then give up some of the room for metadata. */
 bool low_space_init(void)
 {
-    /* From the top down: an executable that is not position independent has its C heap at the bottom. */
-    const size_t size = CODE_SPACE_SIZE + METADATA_SPACE_SIZE, step = 64 * MB;
-    for (uintptr_t address = 2 * GB - step - size; address >= step; address -= step) {
-        u8 *start = mmap((void *)address, size, PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-        if (start == (u8 *)address) {
-            code_space = start;
-            top = start + CODE_SPACE_SIZE;
-            end = start + size;
+    const size_t size = CODE_SPACE_SIZE + METADATA_SPACE_SIZE, step = 64 * MB, limit = 2 * GB - step;
+    for (uintptr_t address = limit - size; address >= step; address -= step) {
+        if (reserve(address, size))
             return true;
-        }
-        if (start != MAP_FAILED)
-            munmap(start, size);
+    }
+    for (size_t lost = step; lost <= METADATA_SPACE_SIZE / 2; lost += step) {
+        if (reserve(limit - size + lost, size - lost))
+            return true;
     }
     return false;
 }
@@ -51,7 +64,7 @@ void *low_space_allocate(size_t size)
     if (recycled) {
         *list = block->next;
     } else {
-        VM_CHECK(size <= (size_t)(end - top), "class metadata exceeds %zu MB", METADATA_SPACE_SIZE / MB);
+        VM_CHECK(size <= (size_t)(end - top), "class metadata exceeds %zu MB", metadata_capacity / MB);
         block = (FreeBlock *)top;
         top += size;
     }
@@ -114,5 +127,5 @@ Span section_span(Section section)
 
 bool is_in_low_space(const void *address)
 {
-    return code_space && (uintptr_t)address - (uintptr_t)code_space < CODE_SPACE_SIZE + METADATA_SPACE_SIZE;
+    return code_space && (uintptr_t)address - (uintptr_t)code_space < CODE_SPACE_SIZE + metadata_capacity;
 }

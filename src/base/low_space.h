@@ -13,6 +13,8 @@ typedef u32 LowPointer;
 
 /* CODE_SPACE_SIZE bytes that are not yet executable. */
 extern u8 *code_space;
+/* METADATA_SPACE_SIZE, unless some of the addresses were taken. */
+extern size_t metadata_capacity;
 
 /* False if the addresses are taken. */
 bool low_space_init(void);

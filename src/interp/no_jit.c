@@ -35,6 +35,11 @@ bool engine_handle_fault(Thread *self, void *ucontext)
     return false;
 }
 
+bool engine_skip_instruction(void *ucontext)
+{
+    return false;
+}
+
 Slot *engine_fault_sp(Thread *self, void *ucontext)
 {
     return self->java_sp;

@@ -211,7 +211,7 @@ static Class *define(Thread *self, const Definition *definition, Realm *realm)
 /* The low space keeps a margin for what the classes that exist go on to allocate. */
 static bool metadata_is_full(void)
 {
-    return low_space_used() > MIN(options.MaxMetaspaceSize ?: SIZE_MAX, METADATA_SPACE_SIZE / 4 * 3);
+    return low_space_used() > MIN(options.MaxMetaspaceSize ?: SIZE_MAX, metadata_capacity / 4 * 3);
 }
 
 /* The boot loader is exempt, so that the error can be handled. */

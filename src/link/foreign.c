@@ -20,20 +20,6 @@ typedef struct AllWords {
     u64 words[PLACE_COUNT - PLACE_STACK];
 } AllWords;
 
-/* The ways in which two registers can carry a result. */
-typedef struct Integers {
-    u64 first, second;
-} Integers;
-
-typedef struct Vectors {
-    double first, second;
-} Vectors;
-
-typedef struct Mixed {
-    u64 integer;
-    double vector;
-} Mixed;
-
 typedef struct Downcall {
     const ForeignSignature *signature;
     u64 results[2];
@@ -69,11 +55,9 @@ static void run(void *argument)
         *(int *)call->places[PLACE_CAPTURED_STATE] = errno;
 }
 
-Slot foreign_downcall(Thread *self, Method *method, Slot *arguments)
+static NOINLINE Slot call_any(Thread *self, const Method *method, const ForeignSignature *signature,
+                              const Slot *arguments)
 {
-    Object *entry_point = slot_object(arguments[method->argument_slots - 1]);
-    const ForeignSignature *signature =
-        FIELD_AT(void *, entry_point, offsets.NativeEntryPoint_downcallStubAddress);
     Downcall call; /* what is not set is passed, but never read */
     call.signature = signature;
     for (const ForeignMove *move = signature->moves; move < signature->moves + signature->count; move++) {
@@ -87,7 +71,6 @@ Slot foreign_downcall(Thread *self, Method *method, Slot *arguments)
 
     /* Even a critical function runs SAFE, so it cannot delay a stop: `call` pins the arrays that it is given.
      */
-    java_thread_mark_foreign(self);
     if (signature->passes_objects) {
         thread_block(self, run, &call);
     } else {
@@ -102,4 +85,26 @@ Slot foreign_downcall(Thread *self, Method *method, Slot *arguments)
     buffer[0] = call.results[0];
     buffer[foreign_second_result(signature)] = call.results[1];
     return 0;
+}
+
+Slot foreign_downcall(Thread *self, Method *method, Slot *arguments)
+{
+    Object *entry_point = slot_object(arguments[method->argument_slots - 1]);
+    const ForeignSignature *signature =
+        FIELD_AT(void *, entry_point, offsets.NativeEntryPoint_downcallStubAddress);
+    java_thread_mark_foreign(self);
+    if (!signature->is_simple)
+        return call_any(self, method, signature, arguments);
+
+    u64 at[PLACE_STACK];
+    memset(at, 0, INTEGER_REGISTERS * sizeof *at);
+    at[PLACE_FUNCTION] = arguments[0];
+    for (u32 i = 1; i < signature->count; i++) {
+        arguments += signature->moves[i - 1].type == TYPE_LONG ? 2 : 1;
+        at[signature->moves[i].place] = *arguments;
+    }
+    thread_become_safe(self);
+    u64 result = ((u64(*)(u64, ...))at[PLACE_FUNCTION])(at[0], at[1], at[2], at[3], at[4], at[5]);
+    thread_become_active(self);
+    return foreign_word_to_slot(method->result, result);
 }

@@ -36,9 +36,24 @@ typedef struct ForeignSignature {
     bool result_is_vector[2];
     bool captures_errno;
     bool passes_objects;
+    bool is_simple; /* every argument and any result is in an integer register, and it does nothing more */
     u8 count;
     ForeignMove moves[]; /* one for each Java parameter */
 } ForeignSignature;
+
+/* The ways in which two registers can carry a result. */
+typedef struct Integers {
+    u64 first, second;
+} Integers;
+
+typedef struct Vectors {
+    double first, second;
+} Vectors;
+
+typedef struct Mixed {
+    u64 integer;
+    double vector;
+} Mixed;
 
 static inline u32 foreign_second_result(const ForeignSignature *signature)
 {
@@ -47,7 +62,7 @@ static inline u32 foreign_second_result(const ForeignSignature *signature)
 
 static inline Slot foreign_word_to_slot(BasicType type, u64 word)
 {
-    return type_facts[type].slots == 2 ? word : (u32)word;
+    return type == TYPE_LONG || type == TYPE_DOUBLE ? word : (u32)word;
 }
 
 /* MethodHandle.linkToNative. Its last argument is a NativeEntryPoint, whose "stub" is a ForeignSignature. */

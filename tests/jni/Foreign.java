@@ -43,6 +43,10 @@ public class Foreign {
         return i / 2;
     }
 
+    static int mix(int a, long b, int c) {
+        return a * c + (int) (b >> 32);
+    }
+
     static void greet() {
         System.out.println("on a daemon: " + Thread.currentThread().isDaemon());
     }
@@ -73,6 +77,19 @@ public class Foreign {
             System.out.println((float) LINKER.downcallHandle(callback("spill", many, arena), many)
                     .invokeExact((byte) -1, 2.0, 3L, -4, 5L, 6, 7L, -8, 9f, 1L << 40));
         }
+        MethodHandle absolute = function("labs", FunctionDescriptor.of(JAVA_LONG, JAVA_LONG));
+        FunctionDescriptor mixing = FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_LONG, JAVA_INT);
+        MethodHandle through = LINKER.downcallHandle(mixing);
+        long sum = 0;
+        for (int round = 0; round < 2; round++) {
+            try (Arena arena = Arena.ofConfined()) {
+                for (int i = 0; i < 150; i++) {
+                    sum += (int) through.invokeExact(callback("mix", mixing, arena), -i, 1L << 33, 2);
+                    sum += (long) absolute.invokeExact(-(1L << 40));
+                }
+            }
+        }
+        System.out.println(sum);
         function("on_new_thread", FunctionDescriptor.ofVoid(ADDRESS))
                 .invokeExact(callback("greet", FunctionDescriptor.ofVoid(), ARENA));
 

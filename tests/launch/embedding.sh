@@ -27,6 +27,7 @@ JAVA
 cat >host.c <<'C'
 #include "jni_test.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 static void on_halt(jint status)
@@ -36,6 +37,7 @@ static void on_halt(jint status)
 
 int main(int count, char **words)
 {
+    mmap((void *)(1L << 30), 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     JavaVM *vm, *found;
     JNIEnv *env;
     jsize before, after;
@@ -67,7 +69,7 @@ int main(int count, char **words)
 }
 C
 compile Ticker.java
-# Such an executable has its C heap at low addresses, where the VM wants its classes.
+# Such an executable has its C heap at low addresses, where the VM wants its classes; the mmap is its worst case.
 build -no-pie -o host host.c
 expect 0 ./host
 printed '^ancient -3$' '^first 0$' '^second -5$' '^created 0 1 1$' '^hook$' '^destroyed 0$' '^frozen 1, left 0$'
