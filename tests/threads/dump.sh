@@ -39,7 +39,8 @@ public class Stuck {
 }
 JAVA
 compile Stuck.java
-java -Xlog:thread Stuck >output &
+# The counters that jstat reads are refreshed once a second, whatever happens.
+java -XX:-UsePerfData -Xlog:thread Stuck >output &
 vm=$!
 trap 'kill $vm' EXIT
 await output '^stuck$'
