@@ -1,6 +1,7 @@
 #include "heap/backing.h"
 
 #include "base/options.h"
+#include "heap/collect.h"
 #include "heap/eden.h"
 #include "heap/host.h"
 #include "heap/policy.h"
@@ -56,9 +57,9 @@ static void work_on_run(Thread *self, void (*work)(void *), RegionRun run, bool 
 
 void backing_prepare(Thread *self)
 {
-    for (u32 i = 0; i < PREPARED_AT_ONCE; i++) {
-        if (region_counts.limit <= LAZY_REGIONS || region_counts.spare > policy_copy_reserve())
-            return;
+    if (!collect_count() && eden_use().regions < LAZY_REGIONS)
+        return;
+    for (u32 i = 0; i < PREPARED_AT_ONCE && region_counts.spare <= policy_copy_reserve(); i++) {
         mutex_lock(&heap_lock);
         RegionRun run = regions_reserve_unbacked();
         mutex_unlock(&heap_lock);

@@ -8,15 +8,26 @@ enum {
     WORTHWHILE_REGIONS = 8,
     /* A region that more slots refer into than this would make a pause of its own, so it is left alone. */
     MAX_INCOMING = 64 * 1024,
-    WORDS_PER_OBJECT = 4, /* for estimating the cost of copying */
+    /* The slots and objects that one pause may take on: a few milliseconds, if each misses the cache. */
+    MOST_COST = 128 * 1024,
+    WORDS_PER_OBJECT = 4,
+    /* Candidates of about the same density stay in order of address, which keeps neighbours together. */
+    DENSITY_CLASSES = 8,
     SEARCH_WORDS = 16 * CARD_WORDS,
 };
 
-/* In order of address, which keeps neighbours together. Those before `next` have been dealt with. */
+/* Sparsest first. Those before `next` have been dealt with. */
 static VECTOR(u32) candidates;
 static u32 next;
 /* The search for references into them has got this far, and ends there. */
 static Ref search_at, search_end;
+/* Of the candidates that remain. */
+static size_t free_words;
+
+static u32 free_words_of(u32 index)
+{
+    return REGION_WORDS - regions[index].live_words;
+}
 
 static bool is_sparse(u32 index, u32 live_percent)
 {
@@ -26,31 +37,30 @@ static bool is_sparse(u32 index, u32 live_percent)
 
 void candidates_choose(u32 live_percent)
 {
-    size_t free_words = 0;
+    size_t sparse_words = 0;
     FOR_EACH_REGION (index) {
         if (is_sparse(index, live_percent))
-            free_words += REGION_WORDS - regions[index].live_words;
+            sparse_words += free_words_of(index);
     }
-    u32 gain = (u32)(free_words / REGION_WORDS);
+    u32 gain = (u32)(sparse_words / REGION_WORDS);
     if (live_percent < 100 &&
         (gain < WORTHWHILE_REGIONS || gain < region_counts.used * WORTHWHILE_PERCENT / 100))
         return;
-    FOR_EACH_REGION (index) {
-        if (is_sparse(index, live_percent)) {
-            region_kinds[index] = REGION_CANDIDATE;
-            vector_push(&candidates, index);
+    for (u32 step = 1; step <= DENSITY_CLASSES; step++) {
+        FOR_EACH_REGION (index) {
+            if (is_sparse(index, live_percent * step / DENSITY_CLASSES)) {
+                region_kinds[index] = REGION_CANDIDATE;
+                vector_push(&candidates, index);
+            }
         }
     }
+    free_words = sparse_words;
     search_at = region_start(1);
     search_end = region_start(region_counts.limit);
 }
 
 u32 candidates_gain(void)
 {
-    size_t free_words = 0;
-    for (u32 i = next; i < candidates.count; i++)
-        if (region_kinds[candidates.items[i]] == REGION_CANDIDATE)
-            free_words += REGION_WORDS - regions[candidates.items[i]].live_words;
     return (u32)(free_words / REGION_WORDS);
 }
 
@@ -63,6 +73,7 @@ static void withdraw(u32 index)
 {
     if (region_kinds[index] == REGION_CANDIDATE) {
         region_kinds[index] = REGION_OLD;
+        free_words -= free_words_of(index);
         vector_free(&regions[index].incoming);
     }
 }
@@ -171,16 +182,19 @@ static void take_incoming(Region *region, EntryList *slots)
     vector_free(&region->incoming);
 }
 
-bool candidates_condemn(size_t budget, EntryList *slots)
+bool candidates_condemn(u32 wanted_gain, EntryList *slots)
 {
     if (!candidates_exist() || search_at != search_end)
         return false;
     u32 first = next;
-    for (size_t cost = 0; candidates_exist() && cost < budget;) {
+    i64 missing_words = (i64)wanted_gain * REGION_WORDS;
+    for (size_t cost = 0; candidates_exist() && cost < MOST_COST && missing_words > 0;) {
         u32 index = candidates.items[next++];
         if (region_kinds[index] == REGION_CANDIDATE) {
             region_kinds[index] = REGION_FROM_OLD;
             region_set_cards(index, CARD_CLEAN);
+            missing_words -= free_words_of(index);
+            free_words -= free_words_of(index);
             cost += regions[index].incoming.count + regions[index].live_words / WORDS_PER_OBJECT;
         }
     }

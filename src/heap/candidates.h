@@ -53,8 +53,8 @@ bool candidates_exist(void);
 /* Makes them ordinary old regions again. */
 void candidates_abandon(void);
 
-/* Starts a young collection: turns candidates into REGION_FROM_OLD until their cost, in objects and slots,
- * reaches `budget`. Adds the slots that refer into them to `slots`, and dirties the cards of such chunks.
- * False if there are none, or they are not ready. */
-bool candidates_condemn(size_t budget, EntryList *slots);
+/* Starts a young collection: turns the sparsest candidates into REGION_FROM_OLD, enough to gain that many
+ * regions if that is not too much for one pause. Adds the slots that refer into them to `slots`, and
+ * dirties the cards of such chunks. False if there are none, or they are not ready. */
+bool candidates_condemn(u32 wanted_gain, EntryList *slots);
 #endif

@@ -128,7 +128,7 @@ static bool copy_young(Pause *pause, YoungPlan plan)
 static bool empty_young(Pause *pause)
 {
     if (!policy_promotes_in_place() || candidates_exist())
-        return copy_young(pause, policy_plan_young(eden_use()));
+        return copy_young(pause, policy_plan_young(eden_use(), compacted_old_regions()));
     promote_young();
     pause->name = "Young (In Place)";
     return true;
@@ -204,12 +204,16 @@ static void collect_as_last_resort(Pause *pause)
 static void make_room(Pause *pause)
 {
     u32 margin = region_counts.max / CRAMPED_FRACTION;
+    u32 old_before = collect_old_regions();
     bool all_copied = empty_young(pause);
+    /* A new marking would throw the candidates away, so it waits for as long as they gain ground. */
+    bool compacting = candidates_exist() && background_is_available() &&
+                      (!pause->copying.compacted || collect_old_regions() < old_before);
     if (all_copied && marking_is_active() && (!has_room(pause, margin) || !background_is_available()))
         advance_marking(pause, NO_DEADLINE);
     if (!all_copied || !has_room(pause, margin)) {
         collect_as_last_resort(pause);
-    } else if (!marking_is_active() && policy_wants_marking(compacted_old_regions())) {
+    } else if (!marking_is_active() && !compacting && policy_wants_marking(compacted_old_regions())) {
         begin_marking(pause);
         advance_marking(pause, pause->start);
     }
@@ -235,7 +239,7 @@ static void stress(Pause *pause)
     } else {
         copy_young(pause, (YoungPlan){.workers = turn % 7 ? 1 : 2,
                                       .first_newest = turn % 5 == 0,
-                                      .compaction_budget = turn % 2 ? 1 : 64 * KB});
+                                      .wanted_gain = turn % 2 ? 1 : 16});
         if (turn % 23 == 0 && !marking_is_active()) {
             begin_marking(pause);
             advance_marking(pause, pause->start);
@@ -294,19 +298,20 @@ static void pause_for(Thread *self, Pause *pause)
              pause->name, pause->cause, pause->used_before / MB, pause->used_after / MB,
              heap_usage().committed / MB, (double)(pause->end - pause->start) / NANOS_PER_MILLI);
     if (pause->workers)
-        log_debug(
-            LOG_GC,
-            "GC(%llu) Spared %zuK, promoted %zuK early and %zuK late; workers %u, the first busy for %.3fms",
-            (unsigned long long)pause->number, pause->copying.spared / KB, pause->copying.promoted_early / KB,
-            pause->copying.promoted_late / KB, pause->workers, (double)pause->copying_work / NANOS_PER_MILLI);
+        log_debug(LOG_GC,
+                  "GC(%llu) Spared %zuK, promoted %zuK early and %zuK late, moved %zuK; workers %u, the "
+                  "first busy for %.3fms",
+                  (unsigned long long)pause->number, pause->copying.spared / KB,
+                  pause->copying.promoted_early / KB, pause->copying.promoted_late / KB,
+                  pause->copying.moved / KB, pause->workers, (double)pause->copying_work / NANOS_PER_MILLI);
 }
 
 bool collect_for_allocation(Thread *self, u32 needed_regions, u64 seen)
 {
     if (needed_regions > region_counts.max)
         return false;
-    if (marking_is_active())
-        background_await_marking(self, policy_stall_nanos(collect_old_regions()));
+    if (load_relaxed(&heap_is_read_concurrently))
+        background_await_marking(self, policy_stall_nanos(compacted_old_regions()));
     Pause pause = {
         .goal = GOAL_ROOM, .cause = "Allocation Failure", .needed_regions = needed_regions, .seen = seen};
     pause_for(self, &pause);

@@ -13,7 +13,7 @@ enum {
     LEAST_EDEN = MEGABYTES(4),
     /* Eden grows while the part of young pauses that a larger one would avoid takes this share of the time,
      * in thousandths. The bar is that much higher for each EDEN_STEP that eden already has; the step is
-     * larger beside a large old generation, or many processors. */
+     * larger with many processors. */
     GROW_SHARE = 20,
     SHRINK_SHARE = 3,
     EDEN_STEP = MEGABYTES(16),
@@ -43,13 +43,14 @@ enum {
     /* Helpers take some 50 microseconds to wake, and make each object dearer by an atomic operation. */
     WORK_PER_WORKER = 1 * NANOS_PER_MILLI,
     LONGEST_SERIAL_SPELL = 64,
-    /* For each so much of eden. */
-    COMPACTION_BUDGET = 64 * 1024,
-    COMPACTION_EDEN = MEGABYTES(16),
 
     SPARSE_PERCENT = 75,
     VERY_SPARSE_PERCENT = 30,
+    LEAST_GAIN = MEGABYTES(4),
 
+    /* How much the old generation may grow between markings. */
+    GROWTH_PERCENT = 40,
+    BUSY_GROWTH_PERCENT = 80,
     LEAST_GROWTH = MEGABYTES(12),
     LEAST_METADATA_GROWTH = 32 * MB,
     LEAST_ALLOWANCE = MEGABYTES(64),
@@ -72,7 +73,7 @@ static struct {
     u64 survived_in_a_row;
     u32 streak, promotions_left;
 
-    u32 old_base, marking_threshold;
+    u32 marking_threshold;
     size_t metadata_threshold;
     u32 old_at_start;
     i64 marking_start, last_marking_end;
@@ -83,7 +84,6 @@ static void set_marking_threshold(u32 old_regions, u32 growth)
     u32 room = region_counts.max - MIN(old_regions, region_counts.max);
     u32 initial = regions_for(options.InitialHeapSize) / 2;
     growth = MAX(MAX(growth, (u32)LEAST_GROWTH), initial - MIN(initial, old_regions));
-    policy.old_base = old_regions;
     policy.marking_threshold = old_regions + MAX(MIN(growth, room / 3), 1u);
     policy.metadata_threshold = low_space_used() + MAX(low_space_used() / 2, (size_t)LEAST_METADATA_GROWTH);
 }
@@ -117,13 +117,14 @@ static u32 first_newest(EdenUse use)
     return wasted ? use.regions - MIN(use.regions, use.regions / NEWEST_FRACTION + 1) : 0;
 }
 
-YoungPlan policy_plan_young(EdenUse use)
+YoungPlan policy_plan_young(EdenUse use, u32 old_regions)
 {
     i64 worthwhile = policy.serial_left ? 1 : policy.expected_work / WORK_PER_WORKER;
     policy.workers = worthwhile < 2 ? 1 : (u32)MIN(worthwhile, MIN(machine_processors(), MAX_WORKERS));
-    /* Compaction must keep pace with allocation, however large eden is. */
+    /* Compaction must outpace promotion, or the heap grows while it waits. */
+    u32 wanted_gain = MAX(regions_for(policy.survived + policy.survived / 2), (u32)LEAST_GAIN);
     return (YoungPlan){policy.workers, first_newest(use),
-                       COMPACTION_BUDGET * (size_t)MAX(use.regions / COMPACTION_EDEN, 1u)};
+                       policy_wants_marking(old_regions) ? region_counts.max : wanted_gain};
 }
 
 bool policy_promotes_in_place(void)
@@ -133,7 +134,7 @@ bool policy_promotes_in_place(void)
 
 static u32 eden_step(void)
 {
-    return MAX(MAX((u32)EDEN_STEP, policy.old_base / 4), (u32)machine_processors() * EDEN_STEP_PER_PROCESSOR);
+    return MAX((u32)EDEN_STEP, (u32)machine_processors() * EDEN_STEP_PER_PROCESSOR);
 }
 
 static void set_eden(u32 regions_wanted)
@@ -202,7 +203,7 @@ void policy_note_copying(EdenUse use, YoungResult result, i64 start, i64 work)
     if (!was_full(use))
         return;
     policy.expected_work = work * policy.workers;
-    policy.copy_reserve = regions_for(policy.survived + result.promoted_late) + policy.workers;
+    policy.copy_reserve = regions_for(policy.survived + result.promoted_late + result.moved) + policy.workers;
     bool mostly_survived = use.small_bytes >= region_bytes(use.regions) / 2 &&
                            policy.survived >= use.small_bytes / 100 * MOSTLY_PERCENT;
     policy.survived_in_a_row = mostly_survived ? policy.survived_in_a_row + use.regions : 0;
@@ -239,11 +240,11 @@ void policy_end_marking(u32 old_before, u32 old_after)
 {
     i64 now = os_nanos();
     /* Memory is traded for time only when marking would otherwise seldom rest. */
-    bool busy = 4 * (now - policy.marking_start) > now - policy.last_marking_end;
+    bool busy = 3 * (now - policy.marking_start) > now - policy.last_marking_end;
     policy.last_marking_end = now;
     /* What was promoted meanwhile has mostly been marked, whether or not it replaced something else. */
     u32 unproven = MIN(old_before - MIN(policy.old_at_start, old_before), old_after / 2);
-    u32 growth = (old_after - unproven) / (busy ? 1 : 2);
+    u32 growth = (old_after - unproven) * (busy ? BUSY_GROWTH_PERCENT : GROWTH_PERCENT) / 100;
     set_marking_threshold(old_after, growth - MIN(unproven, growth / 2));
     /* If that little of all that was promoted is alive, it would have died in a larger eden. */
     if (policy.streak == LONGEST_STREAK && old_after < 2 * eden_step()) {

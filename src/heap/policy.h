@@ -14,7 +14,7 @@ void policy_init(void);
 u32 policy_eden_regions(u32 room);
 /* Regions that the next young collection is expected to fill. */
 u32 policy_copy_reserve(void);
-YoungPlan policy_plan_young(EdenUse use);
+YoungPlan policy_plan_young(EdenUse use, u32 old_regions);
 /* Whether so much has been surviving that copying it would be a waste. */
 bool policy_promotes_in_place(void);
 /* `work` is the processor time of the thread that led it, which other processes cannot inflate. */

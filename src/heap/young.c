@@ -179,7 +179,7 @@ static size_t bytes_copied_from(const Evacuator *evacuator, RegionKind kind)
 
 YoungResult young_collect(YoungPlan plan)
 {
-    YoungResult result = {.compacted = candidates_condemn(plan.compaction_budget, &work.slots)};
+    YoungResult result = {.compacted = candidates_condemn(plan.wanted_gain, &work.slots)};
     work.young_only = !result.compacted;
     condemn_regions(plan.first_newest);
     roots_find_pinned(&work.pinned, true);
@@ -195,6 +195,7 @@ YoungResult young_collect(YoungPlan plan)
         result.spared += bytes_copied_from(evacuator, REGION_FROM_NEWEST);
         result.promoted_early += bytes_copied_from(evacuator, REGION_FROM_EDEN);
         result.promoted_late += bytes_copied_from(evacuator, REGION_FROM_SURVIVORS);
+        result.moved += bytes_copied_from(evacuator, REGION_FROM_OLD);
         result.out_of_room |= evacuator->out_of_room;
     }
     release_condemned();

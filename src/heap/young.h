@@ -8,13 +8,14 @@
 
 typedef struct YoungPlan {
     u32 workers;
-    u32 first_newest;         /* the Region.serial from which there is a second chance */
-    size_t compaction_budget; /* see candidates_condemn */
+    u32 first_newest; /* the Region.serial from which there is a second chance */
+    u32 wanted_gain;  /* see candidates_condemn */
 } YoungPlan;
 
 typedef struct YoungResult {
     /* Bytes copied: from eden to young regions, and to old ones from eden and after a second chance. */
     size_t spared, promoted_early, promoted_late;
+    size_t moved; /* bytes copied out of candidates */
     u32 young_regions;
     bool compacted;
     bool lacked_processors; /* for its workers */
