@@ -6,7 +6,7 @@
 
 #include "api/crash.h"
 #include "api/jni_functions.h"
-#include "base/launch.h"
+#include "base/activity.h"
 #include "base/options.h"
 #include "thread/java_thread.h"
 #include "tools/attach.h"
@@ -14,7 +14,6 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <semaphore.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -26,13 +25,12 @@
 enum { DISPATCHER_STACK_SIZE = 1 * MB };
 
 static u32 pending[NSIG];
-static sem_t arrived;
 
 static void count_signal(int number)
 {
     int saved_errno = errno;
     fetch_add(&pending[number], 1);
-    sem_post(&arrived);
+    activity_wake_watcher();
     errno = saved_errno;
 }
 
@@ -44,20 +42,15 @@ static void do_nothing(int number)
 /* Keeps the published counters fresh meanwhile, which saves a thread. */
 static int await_signal(void)
 {
-    static i64 next_publication;
-    next_publication = next_publication ?: launch.start_nanos + COUNTERS_DELAY;
     for (;;) {
-        struct timespec deadline = {next_publication / NANOS_PER_SECOND, next_publication % NANOS_PER_SECOND};
-        if (sem_clockwait(&arrived, CLOCK_MONOTONIC, &deadline) != 0) {
-            next_publication = errno == ETIMEDOUT ? counters_publish() : next_publication;
-            continue;
-        }
+        u32 seen = load_seq_cst(&activity_count);
         for (int number = 1; number < NSIG; number++) {
             if (load_acquire(&pending[number])) {
                 fetch_add(&pending[number], -1);
                 return number;
             }
         }
+        futex_wait(&activity_count, seen, counters_serve());
     }
 }
 
@@ -106,7 +99,6 @@ static bool is_handled_by(int number, void (*handler)(int))
 
 static void start_dispatcher(void)
 {
-    sem_init(&arrived, 0, 0);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, DISPATCHER_STACK_SIZE);

@@ -29,6 +29,13 @@ static const char ignored_names[] =
 
 enum { MAX_NAME = 64 };
 
+static const bool is_fixed[OPTION_COUNT] = {
+#define OPTION(type, name, initial, help)
+#define FIXED(type, name, initial, help) [OPTION_INDEX_##name] = true,
+#include "base/options.def"
+#undef OPTION
+};
+
 static bool was_set[OPTION_COUNT];
 
 static void *address_of(const OptionInfo *option)
@@ -200,6 +207,8 @@ char *options_set(const char *setting)
         return format_string("Missing +/- setting for VM option '%s'", text);
     if (option->type != OPTION_TYPE_FLAG && has_sign)
         return format_string("Unexpected +/- setting in VM option '%s'", text);
+    if (is_fixed[option - option_infos])
+        return NULL;
     if (has_sign && !*equals)
         *(bool *)address_of(option) = *setting == '+';
     else if (!*equals || !assign(option, equals + 1))

@@ -5,6 +5,7 @@
  * constructors write to lines that are in the first-level cache. */
 #include "heap/heap.h"
 
+#include "base/activity.h"
 #include "base/options.h"
 #include "heap/backing.h"
 #include "heap/collect.h"
@@ -192,6 +193,7 @@ static Object *allocate_large(Thread *self, const Class *cls, size_t size)
 
 Object *heap_allocate_slow(Thread *self, Class *cls, size_t size, u32 length_offset, u32 length)
 {
+    activity_note();
     if (UNLIKELY(options.CollectALot) && fetch_add(&allocations_since_stress, 1) + 1 >= options.CollectALot) {
         store_relaxed(&allocations_since_stress, 0);
         collect_for_stress(self);

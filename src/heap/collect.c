@@ -95,6 +95,7 @@ const char *heap_init(void)
         return "Too small maximum heap";
     if (options.InitialHeapSize > max)
         return "Initial heap size set to a larger value than the maximum heap size";
+    options.MaxHeapSize = max; /* scripts ask PrintFlagsFinal for it */
     if (!regions_init(max))
         return "Could not reserve enough space for object heap";
     policy_init();

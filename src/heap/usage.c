@@ -1,5 +1,6 @@
 #include "heap/usage.h"
 
+#include "base/activity.h"
 #include "base/options.h"
 #include "base/os.h"
 #include "heap/collect.h"
@@ -73,6 +74,7 @@ void usage_end_pause(Generation collector, const char *cause, i64 start, i64 end
 
 void usage_announce(void)
 {
+    activity_note();
     if (load_relaxed(&anyone_has_waited))
         futex_wake(&pauses, INT_MAX);
 }

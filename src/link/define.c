@@ -4,6 +4,7 @@
  * then copied to its realm. Whatever a failed definition allocated stays in the realm, unreachable. */
 #include "link/define.h"
 
+#include "base/activity.h"
 #include "base/launch.h"
 #include "base/log.h"
 #include "base/options.h"
@@ -203,6 +204,7 @@ static Class *define(Thread *self, const Definition *definition, Realm *realm)
         heap_keep(realm, &class_module(cls)->protection_domain, definition->protection_domain);
     }
     fetch_add(&class_totals.loaded, 1);
+    activity_note();
     log_info(LOG_CLASS_LOAD, "%s source: %s", class_external_name(cls),
              definition->source ? definition->source : "instance of a class loader");
     return cls;

@@ -1,5 +1,6 @@
 #include "tools/counters.h"
 
+#include "base/activity.h"
 #include "base/launch.h"
 #include "base/mutex.h"
 #include "base/options.h"
@@ -12,9 +13,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Figures that keep changing are copied this often; otherwise ever more seldom. */
-#define SHORTEST_PERIOD (100 * NANOS_PER_MILLI)
-#define LONGEST_PERIOD NANOS_PER_SECOND
+/* From the launch or a change to the next copy. */
+#define DELAY (100 * NANOS_PER_MILLI)
 
 enum { FILE_SIZE = 8 * KB, MAX_TEXT = 1 * KB };
 enum Units { UNITS_NONE = 1, UNITS_BYTES, UNITS_TICKS, UNITS_EVENTS, UNITS_STRING, UNITS_HERTZ };
@@ -110,8 +110,11 @@ static void describe(Image *image)
     add_number(image, "sun.os.hrt", "frequency", UNITS_HERTZ, NANOS_PER_SECOND);
     add_number(image, "sun.rt", "createVmBeginTime", UNITS_NONE, (u64)launch.start_millis);
 
-    add_space(image, "sun.gc.generation.0.space.0", heap_generation_usage(GENERATION_YOUNG));
-    add_space(image, "sun.gc.generation.1.space.0", heap_generation_usage(GENERATION_OLD));
+    HeapUsage young = heap_generation_usage(GENERATION_YOUNG), old = heap_generation_usage(GENERATION_OLD);
+    /* Its regions are always full, so what tells a watcher something is how far it may grow. */
+    old.committed = MAX(old.used, old.max - young.committed);
+    add_space(image, "sun.gc.generation.0.space.0", young);
+    add_space(image, "sun.gc.generation.1.space.0", old);
     add_space(image, "sun.gc.metaspace",
               (HeapUsage){.used = low_space_used(), .committed = low_space_used()});
     add_collector(image, "sun.gc.collector.0", heap_collector_totals(GENERATION_YOUNG));
@@ -177,21 +180,27 @@ static bool create_file(void)
     return file >= 0 && flock(file, LOCK_EX | LOCK_NB) == 0;
 }
 
-i64 counters_publish(void)
+static bool publish(void)
 {
-    static Image published;
-    static i64 period;
-    if (!options.UsePerfData || options.PerfDisableSharedMem || (file < 0 && !create_file()))
-        return NO_DEADLINE;
+    if (file < 0 && !create_file())
+        return false;
     Image image;
     describe(&image);
-    if (memcmp(image.bytes, published.bytes, FILE_SIZE) == 0) {
-        period = MIN(2 * period, LONGEST_PERIOD);
-    } else {
-        if (pwrite(file, &image, FILE_SIZE, 0) != FILE_SIZE)
-            return NO_DEADLINE;
-        published = image;
-        period = SHORTEST_PERIOD;
+    return pwrite(file, &image, FILE_SIZE, 0) == FILE_SIZE;
+}
+
+i64 counters_serve(void)
+{
+    static i64 due = NO_DEADLINE;
+    static bool failed;
+    if (!options.UsePerfData || options.PerfDisableSharedMem || failed)
+        return NO_DEADLINE;
+    if (os_nanos() >= due) {
+        store_seq_cst(&activity_is_watched, true);
+        failed = !publish();
+        due = NO_DEADLINE;
+    } else if (due == NO_DEADLINE && !load_seq_cst(&activity_is_watched)) {
+        due = os_nanos() + DELAY;
     }
-    return os_nanos() + period;
+    return due;
 }

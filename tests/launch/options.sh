@@ -49,3 +49,11 @@ printed '^Unmatched quote in JAVA_TOOL_OPTIONS'
 
 expect 0 java -Xmx64m -XX:+PrintFlagsFinal -version
 printed 'size_t MaxHeapSize += 67108864 .*command line' 'bool VerifyHeap += false .*default'
+expect 0 java -XX:MaxRAM=1g -XX:MaxRAMPercentage=50.0 -XX:-UseCompressedOops -XX:+PrintFlagsFinal -version
+printed 'MaxHeapSize += 5368[0-9]{5} ' 'UseCompressedOops += true'
+
+# The manual lists every name that is ignored.
+root=$(dirname "$0")/../..
+sed -n 's/^ *"\([^"]*\)".*/\1/p' "$root/src/base/ignored_options.def" | tr -s ' ' '\n' | while read -r name; do
+    grep -Fq -- "\`$name\`" "$root/docs/options.md" || fail "docs/options.md lacks $name"
+done
