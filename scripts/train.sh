@@ -14,9 +14,12 @@ run() {
     env -i LC_ALL=C.UTF-8 "$@" >/dev/null
 }
 
+# With an image that holds no methods, the programs run all that they will run with the real one, and no more.
+run "$bin/java" -Xshare:dump=/dev/null
 run "$bin/javac" -J-Xshare:record=compiler -d classes "$sources"/*.java
 run "$jar" --create --file tour.jar --main-class Greeting -C classes .
 run "$bin/java" -Xshare:record=programs -cp classes Greeting
+echo >>programs
 run "$bin/java" -Xshare:record=programs -jar tour.jar
 run "$bin/java" -Xshare:record=programs -cp tour.jar Tour
 run "$bin/java" -Xshare:record=compiler "$sources/Greeting.java"

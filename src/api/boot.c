@@ -113,10 +113,11 @@ Thread *boot(void)
 
     VM_ENTER(self);
     require(self, loader_boot(self));
+    image_after_first_classes(self);
     signals_init();
     if (!start_library(self) || !start_modules(self) || (launch.managed && !management_agent_start(self)))
         fail(self, NULL);
     vm_thread_init();
-    image_dump_if_asked(self);
+    image_after_boot(self);
     return self;
 }

@@ -15,7 +15,7 @@ typedef enum Section {
     SECTION_GENERAL, /* what low_space_allocate gives */
     SECTION_CLASSES, /* written when a class is initialised */
     SECTION_CODE,    /* written when a method runs */
-    SECTION_BYTES,   /* class files, seldom read */
+    SECTION_BYTES,   /* class files and their indices, seldom read */
     SECTION_TABLES,
     SECTION_COUNT,
 } Section;

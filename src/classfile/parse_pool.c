@@ -1,5 +1,6 @@
 /* The constant pool: one pass finds the entries, and two more check an untrusted file's references between
  * them and then the names that they lead to. */
+#include "base/persistent.h"
 #include "classfile/parsing.h"
 
 typedef struct TagFacts {
@@ -213,8 +214,8 @@ void parse_pool(Parser *parser)
     ClassFile *file = parser->file;
     u32 count = file->pool_count = take_u16(parser);
     REQUIRE(count >= 1, "Illegal constant pool size %u", count);
-    file->pool_offsets = realm_allocate(parser->request->realm, 2 * count * sizeof(u32));
-    file->resolved = file->pool_offsets + count;
+    file->pool_offsets = realm_allocate_in(parser->request->realm, SECTION_BYTES, count * sizeof(u32));
+    file->resolved = realm_allocate(parser->request->realm, count * sizeof(u32));
     if (!parser->checking) {
         find_entries(parser, false);
         return;

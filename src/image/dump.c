@@ -21,7 +21,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static i64 baseline_threshold;
+static Header header;
+static const char *record_path;
+static bool has_booted;
+static u32 first_method_count;   /* of the first program in the record */
 static VECTOR(Method *) methods; /* to be decoded, in the order of their first use */
 static Map listed;               /* the same, as a set */
 
@@ -39,10 +42,11 @@ static void require_no_exception(Thread *self)
     }
 }
 
-void image_prepare_dump(void)
+void dump_begin(const char *path)
 {
+    record_path = path;
     sections_open();
-    baseline_threshold = options.BaselineThreshold;
+    header.baseline_threshold = options.BaselineThreshold;
     options.BaselineThreshold = INT32_MAX; /* machine code is no part of an image */
 }
 
@@ -85,12 +89,12 @@ static void list_generated(Thread *self, const Class *cls)
 static void resolve_ahead(Thread *self, Code *code, u32 index)
 {
     Insn insn = code->insns[index];
-    if (insn.op != OP_UNRESOLVED)
+    if (insn.op != OP_UNRESOLVED || code->builtin)
         return;
     u32 pool_index = insn.operand & UINT16_MAX;
     if (unresolved_opcode(insn) == BC_LDC && pool_tag(code->file, pool_index) == POOL_STRING) {
         resolve_constant(self, code->file, pool_index);
-    } else if (unresolved_opcode(insn) == BC_INVOKEDYNAMIC) {
+    } else if (unresolved_opcode(insn) == BC_INVOKEDYNAMIC && has_booted) {
         const u8 *site = bytecode_at(code->file, code->code_attribute).start + code->origins[index].bci;
         const Linkage *linkage = resolve_call_site_by_shortcut(self, code->file, pool_index, site);
         Object *appendix = linkage ? decode(linkage->appendix) : NULL;
@@ -104,12 +108,11 @@ static void resolve_ahead(Thread *self, Code *code, u32 index)
 
 static void list_method(Thread *self, Method *method)
 {
-    if (map_get(&listed, method))
+    if (map_get(&listed, method) || builtin_depends_on_machine(method))
         return;
     map_put(&listed, method, method);
     Code *code = method_code(method);
-    if (code->builtin || !code->code_attribute)
-        return; /* it would point at C */
+    header.builtin_count += code->builtin != NULL;
     vector_push(&methods, method);
     for (u32 index = 0; index < code->insn_count; index++)
         resolve_ahead(self, code, index);
@@ -120,8 +123,12 @@ static void replay_line(Thread *self, char *line)
 {
     const char *kind = strsep(&line, " \n"), *class_name = strsep(&line, " \n");
     const char *name = strsep(&line, " \n"), *descriptor = strsep(&line, " \n");
-    Loader *loader = builtin_loader(atoi(kind));
-    Class *cls = loader && class_name ? class_for_name(self, loader, symbol_of(class_name)) : NULL;
+    if (!*kind && !first_method_count)
+        first_method_count = methods.count;
+    Loader *loader = *kind && class_name ? builtin_loader(atoi(kind)) : NULL;
+    Class *cls = !loader                 ? NULL
+                 : loader == boot_loader ? class_load_boot_if_present(self, symbol_of(class_name))
+                                         : class_for_name(self, loader, symbol_of(class_name));
     if (!cls || !class_link(self, cls)) {
         take_exception(self);
         return;
@@ -131,15 +138,23 @@ static void replay_line(Thread *self, char *line)
         list_method(self, method);
 }
 
-static void replay(Thread *self, const char *path)
+static void replay(Thread *self)
 {
-    FILE *record = fopen(path, "re");
+    methods.count = header.builtin_count = first_method_count = 0;
+    map_free(&listed);
+    FILE *record = fopen(record_path, "re");
     if (!record)
-        fail(format_string("%s: %s", path, strerror(errno)));
+        fail(format_string("%s: %s", record_path, strerror(errno)));
     AUTO_FREE char *line = NULL;
     for (size_t capacity = 0; getline(&line, &capacity, record) > 0;)
         replay_line(self, line);
     fclose(record);
+}
+
+/* Only java.base can be found so early. What comes now lies before all that only a cold boot needs. */
+void dump_load(Thread *self)
+{
+    replay(self);
 }
 
 static void link_everything(Thread *self)
@@ -162,11 +177,20 @@ static void decode_listed(void)
         }
     }
     section_restart(SECTION_CODE);
-    options.BaselineThreshold = baseline_threshold;
-    VECTOR_FOR_EACH (method, &methods) {
-        Code *code = method_code(*method);
+    options.BaselineThreshold = header.baseline_threshold;
+    header.builtins = section_allocate(SECTION_CODE, header.builtin_count * sizeof(Builtin));
+    header.builtin_offsets = section_allocate(SECTION_CODE, header.builtin_count * sizeof(u32));
+    u32 builtins = 0;
+    for (u32 number = 0; number < methods.count; number++) {
+        Code *code = method_code(methods.items[number]);
         for (u32 index = 0; index < code->insn_count; index++)
             code_peek(code, index);
+        if (code->builtin) {
+            header.builtin_offsets[builtins] = (u32)((const u8 *)code->builtin - image_library_base());
+            code->builtin = &header.builtins[builtins++];
+        }
+        if (number + 1 == first_method_count)
+            header.first_code_size = (u64)(section_span(SECTION_CODE).end - section_span(SECTION_CODE).start);
     }
 }
 
@@ -193,22 +217,27 @@ static void persist_tables(Immortals *immortals)
     symbols_persist();
 }
 
-static void list_modules(Header *header)
+static void list_modules(void)
 {
     size_t length = 0;
     for (int kind = 0; kind < LOADER_CUSTOM; kind++) {
         for (const Module *module = builtin_loader(kind)->modules; module; module = module->next) {
-            if (length + module->name->length + 2 > sizeof(header->modules))
+            if (length + module->name->length + 2 > sizeof(header.modules))
                 fail("the JDK has too many modules");
-            length += (size_t)sprintf(header->modules + length, "%s,", module->name->text);
+            length += (size_t)sprintf(header.modules + length, "%s,", module->name->text);
         }
     }
 }
 
+/* The page cache keeps a write in one piece, and a fault maps all of the piece. Small ones keep what a run
+ * never touches out of its page tables. */
+enum { LARGEST_WRITE = 32 * KB };
+
 static bool write_at(int file, const void *bytes, size_t size, size_t offset)
 {
     for (size_t done = 0; done < size;) {
-        ssize_t count = pwrite(file, (const u8 *)bytes + done, size - done, (off_t)(offset + done));
+        ssize_t count = pwrite(file, (const u8 *)bytes + done, MIN(size - done, (size_t)LARGEST_WRITE),
+                               (off_t)(offset + done));
         if (count <= 0)
             return false;
         done += (size_t)count;
@@ -218,10 +247,10 @@ static bool write_at(int file, const void *bytes, size_t size, size_t offset)
 
 static bool write_parts(int file, const Immortals *immortals)
 {
-    Header header = {.initial_entry = engine_initial_entry(), .baseline_threshold = baseline_threshold};
+    header.initial_entry = engine_initial_entry();
     if (!image_stamp(&header.stamp))
         fail("libjvm.so was linked without a build id");
-    list_modules(&header);
+    list_modules();
     header.file_size = sizeof(header);
     for (u32 part = 0; part < PART_COUNT; part++) {
         Span span = part < SECTION_COUNT   ? section_span(part)
@@ -267,12 +296,13 @@ static void finish(void *self)
     _exit(0);
 }
 
-void image_dump(Thread *self, const char *record_path)
+void dump_finish(Thread *self)
 {
+    has_booted = true;
     for (int kind = LOADER_PLATFORM; kind < LOADER_CUSTOM; kind++)
         for (Module *module = builtin_loader(kind)->modules; module; module = module->next)
             give_protection_domain(self, module);
-    replay(self, record_path ?: format_string("%s/lib/server/startup.record", launch.java_home));
+    replay(self);
     statics_prepare(self);
     require_no_exception(self);
     link_everything(self);

@@ -3,6 +3,7 @@
 #define WEFT_FORMAT_H
 #include "base/persistent.h"
 #include "link/loader.h"
+#include "link/native.h"
 
 /* What must be the same in the process that makes an image and in one that uses it. */
 typedef struct Stamp {
@@ -23,6 +24,11 @@ typedef struct Header {
         u64 offset, size; /* the offset is a multiple of the page size */
         u8 *address;      /* of a section */
     } parts[PART_COUNT];
+    u64 first_code_size; /* the start of SECTION_CODE, which every run writes */
+    /* Code.builtin points at one of these copies, which each process fills from that offset in the library.
+     */
+    Builtin *builtins;
+    u32 *builtin_offsets, builtin_count;
     LowPointer initial_entry; /* of every method */
     i64 baseline_threshold;
     char modules[3 * KB]; /* the boot layer's, each between commas */
@@ -39,9 +45,14 @@ Span image_variables(u32 part);
 Value image_call(Thread *self, const char *class_name, const char *name, const char *descriptor,
                  const Value *arguments);
 
-/* Before the VM that makes an image has any metadata, and once it has booted. The second does not return. */
-void image_prepare_dump(void);
-void image_dump(Thread *self, const char *record_path);
+/* Where the library is loaded. */
+const u8 *image_library_base(void);
+
+/* The steps of making an image: before there is any metadata, before any Java code runs, and once the VM has
+ * booted. The last does not return. */
+void dump_begin(const char *record_path);
+void dump_load(Thread *self);
+void dump_finish(Thread *self);
 
 /* `cls` takes each class of every realm, array classes and primitive types included. */
 #define FOR_EACH_CLASS(cls)                                     \

@@ -22,6 +22,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+
 typedef enum Mode { MODE_AUTO, MODE_ON, MODE_OFF, MODE_DUMP } Mode;
 
 static Mode mode;
@@ -47,7 +51,6 @@ const char *image_take_option(const char *option)
     } else if (strcmp(option, "off") == 0) {
         mode = MODE_OFF;
     } else if (after(option, "record=")) {
-        mode = MODE_OFF;
         if (!training_begin(after(option, "record=")))
             return format_string("Cannot write %s: %s", after(option, "record="), strerror(errno));
     } else if (strcmp(option, "dump") == 0 || after(option, "dump=")) {
@@ -59,9 +62,14 @@ const char *image_take_option(const char *option)
     return NULL;
 }
 
+const u8 *image_library_base(void)
+{
+    return (const u8 *)&__ehdr_start;
+}
+
 static bool find_build_id(u8 *id, size_t size)
 {
-    const u8 *base = (const u8 *)&__ehdr_start;
+    const u8 *base = image_library_base();
     const ElfW(Phdr) *segments = (const ElfW(Phdr) *)(base + __ehdr_start.e_phoff);
     for (const ElfW(Phdr) *segment = segments; segment < segments + __ehdr_start.e_phnum; segment++) {
         const u8 *at = base + segment->p_vaddr, *end = at + segment->p_memsz;
@@ -197,6 +205,10 @@ static void map(int file, const Header *header)
     VM_CHECK(low_space_used() == 0, "metadata was allocated before the start-up image was mapped");
     for (u32 part = 0; part < PART_COUNT; part++)
         VM_CHECK(map_part(file, header, part), "cannot map the start-up image: %s", strerror(errno));
+    /* One call copies these pages for less than their faults would cost. An old kernel may refuse. */
+    madvise(header->parts[SECTION_CODE].address, header->first_code_size, MADV_POPULATE_WRITE);
+    for (u32 index = 0; index < header->builtin_count; index++)
+        header->builtins[index] = *(const Builtin *)(image_library_base() + header->builtin_offsets[index]);
     gates.interpret = header->initial_entry; /* where there is no machine code, any token will do */
     if (header->baseline_threshold != options.BaselineThreshold)
         reset_budgets();
@@ -212,7 +224,7 @@ const char *image_init(void)
         Header empty = {0};
         if (reason || judge_module_options(&empty) || adjusts_modules || launch.boot_path_appended)
             return "A start-up image cannot be made with options that change the JDK's classes or modules";
-        image_prepare_dump();
+        dump_begin(record_path ?: format_string("%s/lib/server/startup.record", launch.java_home));
         return NULL;
     }
     AUTO_FREE char *path = image_path();
@@ -235,6 +247,12 @@ Value image_call(Thread *self, const char *class_name, const char *name, const c
     Method *method = class_declared_method(cls, symbol_of(name), symbol_of(descriptor));
     VM_CHECK(method, "this is not a class library that Weft knows: %s has no method %s", class_name, name);
     return call_java(self, method, arguments);
+}
+
+void image_after_first_classes(Thread *self)
+{
+    if (mode == MODE_DUMP)
+        dump_load(self);
 }
 
 bool image_after_main_thread(Thread *self)
@@ -261,8 +279,8 @@ bool image_after_modules(Thread *self)
     return !has_exception(self);
 }
 
-void image_dump_if_asked(Thread *self)
+void image_after_boot(Thread *self)
 {
     if (mode == MODE_DUMP)
-        image_dump(self, record_path);
+        dump_finish(self);
 }

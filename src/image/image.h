@@ -14,10 +14,10 @@ const char *image_take_option(const char *option);
  * NULL, or a message for the user if an image was required. */
 const char *image_init(void);
 
-/* If it was mapped, these finish the steps that they are named for. */
+/* Each follows the step of the boot that it is named for. Under -Xshare:dump, the last writes the image and
+ * ends the process. */
+void image_after_first_classes(Thread *self);
 bool image_after_main_thread(Thread *self);
 bool image_after_modules(Thread *self);
-
-/* Once the VM has booted. Under -Xshare:dump, writes the image and ends the process. */
-void image_dump_if_asked(Thread *self);
+void image_after_boot(Thread *self);
 #endif

@@ -45,7 +45,7 @@ Slot builtin_do_nothing(Thread *self, Slot *arguments)
     return 0;
 }
 
-const Builtin *builtin_find(const Method *method)
+static const Builtin *lookup(const Method *method)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (method->holder->loader != boot_loader ||
@@ -57,7 +57,19 @@ const Builtin *builtin_find(const Method *method)
         const Builtin *builtin = &list->builtins[entries[at].position];
         if (!strcmp(builtin->name, method->name->text) && !strcmp(list->name, method->holder->name->text) &&
             (!builtin->descriptor || !strcmp(builtin->descriptor, method->descriptor->text)))
-            return !builtin->is_available || builtin->is_available() ? builtin : NULL;
+            return builtin;
     }
     return NULL;
+}
+
+const Builtin *builtin_find(const Method *method)
+{
+    const Builtin *builtin = lookup(method);
+    return builtin && builtin->is_available && !builtin->is_available() ? NULL : builtin;
+}
+
+bool builtin_depends_on_machine(const Method *method)
+{
+    const Builtin *builtin = lookup(method);
+    return builtin && builtin->is_available;
 }

@@ -1,5 +1,6 @@
 #include "link/module.h"
 
+#include "base/launch.h"
 #include "base/persistent.h"
 #include "link/mirror.h"
 #include "link/reflection.h"
@@ -253,7 +254,8 @@ void module_define(Thread *self, const ModuleDefinition *definition)
 void module_set_boot_unnamed(Object *object)
 {
     heap_keep(boot_loader->realm, &boot_loader->unnamed_module->object, object);
-    mirrors_adopt_module(boot_loader->unnamed_module);
+    if (launch.boot_path_appended)
+        mirrors_adopt_module(boot_loader->unnamed_module);
 }
 
 Object *boot_package_names(Thread *self)

@@ -58,6 +58,8 @@ Slot builtin_do_nothing(Thread *self, Slot *arguments);
 
 /* Leaf. NULL if the method has none. */
 const Builtin *builtin_find(const Method *method);
+/* Leaf. Whether the answer may differ in another process. */
+bool builtin_depends_on_machine(const Method *method);
 
 /* Calls a JNI method whose frame holds `arguments`, finding its function on first use. The caller takes
  * the monitor of a synchronized one. */

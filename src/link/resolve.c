@@ -159,10 +159,15 @@ static void sharpen(Class *named, Call *call)
 
 bool resolve_call(Thread *self, ClassFile *file, u32 index, Opcode opcode, Call *call)
 {
+    Method *method = cached(file, index);
+    /* What is left to resolve in a start-up image is mostly such, and need not touch the class file. */
+    if (method && opcode == BC_INVOKESTATIC && method->access & ACC_STATIC && !method->polymorphic) {
+        *call = (Call){.kind = CALL_STATIC, .method = method};
+        return true;
+    }
     MemberRef ref;
     if (!member_ref_at(self, file, index, &ref))
         return false;
-    Method *method = cached(file, index);
     if (!method) {
         if (!(method = link_method(self, &ref, opcode)))
             return false;

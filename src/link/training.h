@@ -1,7 +1,7 @@
 /* training.h: records which of the JDK's classes and methods a run uses, for a start-up image to hold.
  *
- * Each line is `LOADER CLASS`, or `LOADER CLASS METHOD DESCRIPTOR`, where LOADER is a LoaderKind. All are
- * leaves. */
+ * Each line is `LOADER CLASS`, or `LOADER CLASS METHOD DESCRIPTOR`, where LOADER is a LoaderKind. An empty
+ * line ends what every program needs. All functions are leaves. */
 #ifndef WEFT_TRAINING_H
 #define WEFT_TRAINING_H
 #include "link/loader.h"
