@@ -19,7 +19,11 @@
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
-#define CGROUP_ROOT "/sys/fs/cgroup"
+/* A test builds this file with a tree of its own. */
+#ifndef SYSTEM_ROOT
+#define SYSTEM_ROOT ""
+#endif
+#define CGROUP_ROOT SYSTEM_ROOT "/sys/fs/cgroup"
 #define UNLIMITED UINT64_MAX
 
 enum { MAX_PROCESSORS = 8192 };
@@ -88,7 +92,7 @@ static char membership[4096];
 
 static void read_membership(void)
 {
-    read_file("/proc/self", "cgroup", membership, sizeof membership);
+    read_file(SYSTEM_ROOT "/proc/self", "cgroup", membership, sizeof membership);
 }
 
 /* Each line of the membership is "ID:CONTROLLER,...:PATH", and version 2's has no controller. Returns where

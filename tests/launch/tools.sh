@@ -33,6 +33,12 @@ printed '^null false c Weft'
 expect 0 "$JDK/bin/java" "-XXaltjvm=$WEFT_HOME/lib/server" -jar hello.jar
 printed Weft
 
+expect 0 java -p hello.jar --patch-module greeter=classes -Dcom.sun.management.jmxremote -m greeter
+printed '^greeter false'
+echo 'void main() { long wide = 1; IO.println(wide instanceof int); }' >Preview.java
+expect 0 java --enable-preview --source 25 Preview.java
+printed '^true$'
+
 expect 1 java -cp classes Missing
 printed 'Could not find or load main class Missing'
 expect 1 java java.lang.Object
