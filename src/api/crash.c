@@ -151,10 +151,9 @@ static void report_c_stack(void)
 static void report_java_stack(void)
 {
     Thread *self = current_thread;
-    if (!self || !(self->java_sp = engine_fault_sp(self, crash.context)))
+    if (!self || !self->current || !(self->java_sp = engine_fault_sp(self, crash.context)))
         return;
-    char *name =
-        self->current ? string_to_utf8(get_object(decode(self->current), offsets.Thread_name)) : NULL;
+    char *name = string_to_utf8(get_object(decode(self->current), offsets.Thread_name));
     dprintf(STDERR_FILENO, "\nJava stack of \"%s\":\n", name ?: "");
     free(name);
     print_java_stack(STDERR_FILENO, self);

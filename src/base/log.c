@@ -79,6 +79,15 @@ u8 log_levels[LOG_TAG_COUNT];
 static VECTOR(Output) outputs;
 static Mutex lock = {.rank = RANK_LOG};
 
+typedef struct DeferredLine {
+    LogTag tag;
+    char *message;
+} DeferredLine;
+typedef VECTOR(DeferredLine) DeferredLines;
+
+static DeferredLines deferred;
+static Mutex deferred_lock = {.rank = RANK_LOG}; /* never held while writing */
+
 /* Files */
 
 static bool open_file(Output *output)
@@ -192,6 +201,26 @@ void log_write(LogTag tag, LogLevel level, const char *format, ...)
     mutex_unlock(&lock);
     free(message);
     errno = saved_errno;
+}
+
+void log_defer(LogTag tag, char *message)
+{
+    mutex_lock(&deferred_lock);
+    vector_push(&deferred, (DeferredLine){tag, message});
+    mutex_unlock(&deferred_lock);
+}
+
+void log_write_deferred(void)
+{
+    mutex_lock(&deferred_lock);
+    DeferredLines lines = deferred;
+    deferred = (DeferredLines){0};
+    mutex_unlock(&deferred_lock);
+    VECTOR_FOR_EACH (line, &lines) {
+        log_write(line->tag, LEVEL_INFO, "%s", line->message);
+        free(line->message);
+    }
+    vector_free(&lines);
 }
 
 /* Configuration. Each function that can fail returns NULL, or a message for free(). */

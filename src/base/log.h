@@ -36,6 +36,10 @@ extern u8 log_levels[LOG_TAG_COUNT];
 /* Writes one line. Not while the world is stopped: it may block. */
 void log_write(LogTag tag, LogLevel level, const char *format, ...) PRINTF_LIKE(3);
 
+/* With the world stopped: keeps a line, at LEVEL_INFO, for whoever stopped it to write afterwards. */
+void log_defer(LogTag tag, char *message); /* takes the message, from format_string */
+void log_write_deferred(void);
+
 #define log_enabled(tag, level) UNLIKELY(log_levels[tag] >= (level))
 #define log_at(tag, level, ...) (log_enabled(tag, level) ? log_write(tag, level, __VA_ARGS__) : (void)0)
 #define log_warning(tag, ...) log_at(tag, LEVEL_WARNING, __VA_ARGS__)

@@ -293,6 +293,7 @@ static void pause_for(Thread *self, Pause *pause)
         return;
     references_announce();
     usage_announce();
+    log_write_deferred();
     if (heap_is_read_concurrently)
         background_wake();
     log_info(LOG_GC, "GC(%llu) Pause %s (%s) %zuM->%zuM(%zuM) %.3fms", (unsigned long long)pause->number,

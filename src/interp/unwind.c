@@ -1,7 +1,10 @@
 /* unwind.c: finding the handler of an exception, in frames of every kind. */
+#include "base/log.h"
 #include "interp/compiled.h"
 #include "interp/continuation.h"
 #include "interp/operations.h"
+#include "interp/stack.h"
+#include "link/strings.h"
 #include "thread/safepoint.h"
 
 /* A catch type that cannot be resolved replaces the exception with the reason. */
@@ -35,8 +38,20 @@ static bool catch_in(Thread *self, const Frame *frame)
     return false;
 }
 
+static COLD void log_exception(Thread *self)
+{
+    const Object *exception = decode(self->exception);
+    AUTO_FREE char *message = string_to_utf8(get_object(exception, offsets.Throwable_detailMessage));
+    StackWalk walk = stack_walk(self);
+    if (stack_walk_next(&walk))
+        log_info(LOG_EXCEPTIONS, "%s%s%s thrown in %s at bci %d", class_external_name(class_of(exception)),
+                 message ? ": " : "", message ?: "", method_external_name(walk.method), walk.bci);
+}
+
 void unwind(Thread *self)
 {
+    if (log_enabled(LOG_EXCEPTIONS, LEVEL_INFO))
+        log_exception(self);
     for (Frame frame;;) {
         frame_at(self->java_sp, &frame);
         switch (frame.kind) {

@@ -1,5 +1,6 @@
 /* Unloading. Whatever a class needs, it keeps alive: its loader, its supertypes and all that its loader has
  * initiated. The links that point the other way are weak, and are cut here. */
+#include "base/log.h"
 #include "link/dictionary.h"
 #include "link/hierarchy.h"
 #include "link/module.h"
@@ -16,8 +17,11 @@ bool any_realm_is_dead(void)
 
 static void count_unloaded(const Realm *realm)
 {
-    for (const Class *cls = realm->classes; cls; cls = cls->next_in_realm)
+    for (const Class *cls = realm->classes; cls; cls = cls->next_in_realm) {
         class_totals.unloaded += cls->file != NULL;
+        if (cls->file && log_enabled(LOG_CLASS_UNLOAD, LEVEL_INFO))
+            log_defer(LOG_CLASS_UNLOAD, format_string("unloading class %s", class_external_name(cls)));
+    }
 }
 
 static void unlink_dead_realms(void)

@@ -27,6 +27,24 @@ expect 0 java -Xlog:class+load:small.log::filecount=2,filesize=1k -version
 [ "$(echo small.log*)" = 'small.log small.log.0 small.log.1' ]
 [ "$(wc -c <small.log.0)" -lt 1300 ]
 
+cat >Brief.java <<'JAVA'
+public class Brief extends ClassLoader {
+    static void defineAndDrop() throws java.io.IOException {
+        byte[] bytes = Brief.class.getResourceAsStream("Brief.class").readAllBytes();
+        new Brief().defineClass(null, bytes, 0, bytes.length);
+    }
+
+    public static void main(String[] arguments) throws java.io.IOException {
+        defineAndDrop();
+        System.gc();
+        throw new Error("on purpose");
+    }
+}
+JAVA
+compile Brief.java
+expect 1 java -Xlog:class+unload,exceptions Brief
+printed 'unloading class Brief$' 'java.lang.Error: on purpose thrown in void Brief.main.* at bci [0-9]+$'
+
 for mistake in gc=loud gc::colour gc:gc.log::size=1 gc:no/such/folder.log; do
     expect 1 java "-Xlog:$mistake" -version
     printed "^Invalid option '-Xlog:$mistake'"
