@@ -7,10 +7,8 @@ enum {
     WORTHWHILE_PERCENT = 10, /* of the old generation, that emptying all of them must gain */
     WORTHWHILE_REGIONS = 8,
     /* A region that more slots refer into than this would make a pause of its own, so it is left alone. */
-    MAX_INCOMING = 64 * 1024,
-    /* The slots and objects that one pause may take on: a few milliseconds, if each misses the cache. */
-    MOST_COST = 128 * 1024,
-    WORDS_PER_OBJECT = 4,
+    MAX_INCOMING = 128 * 1024,
+    WORDS_PER_OBJECT = 4, /* for estimating the cost of copying */
     /* Candidates of about the same density stay in order of address, which keeps neighbours together. */
     DENSITY_CLASSES = 8,
     SEARCH_WORDS = 16 * CARD_WORDS,
@@ -182,13 +180,13 @@ static void take_incoming(Region *region, EntryList *slots)
     vector_free(&region->incoming);
 }
 
-bool candidates_condemn(u32 wanted_gain, EntryList *slots)
+bool candidates_condemn(CompactionGoal goal, EntryList *slots)
 {
     if (!candidates_exist() || search_at != search_end)
         return false;
     u32 first = next;
-    i64 missing_words = (i64)wanted_gain * REGION_WORDS;
-    for (size_t cost = 0; candidates_exist() && cost < MOST_COST && missing_words > 0;) {
+    i64 missing_words = (i64)goal.gain * REGION_WORDS;
+    for (size_t cost = 0; candidates_exist() && cost < goal.most_cost && missing_words > 0;) {
         u32 index = candidates.items[next++];
         if (region_kinds[index] == REGION_CANDIDATE) {
             region_kinds[index] = REGION_FROM_OLD;

@@ -53,8 +53,12 @@ bool candidates_exist(void);
 /* Makes them ordinary old regions again. */
 void candidates_abandon(void);
 
-/* Starts a young collection: turns the sparsest candidates into REGION_FROM_OLD, enough to gain that many
- * regions if that is not too much for one pause. Adds the slots that refer into them to `slots`, and
- * dirties the cards of such chunks. False if there are none, or they are not ready. */
-bool candidates_condemn(u32 wanted_gain, EntryList *slots);
+typedef struct CompactionGoal {
+    u32 gain;      /* in regions */
+    u32 most_cost; /* in slots to update and objects to copy */
+} CompactionGoal;
+
+/* Starts a young collection: turns the sparsest candidates into REGION_FROM_OLD. Adds the slots that refer
+ * into them to `slots`, and dirties the cards of such chunks. False if there are none, or none is ready. */
+bool candidates_condemn(CompactionGoal goal, EntryList *slots);
 #endif

@@ -240,7 +240,7 @@ static void stress(Pause *pause)
     } else {
         copy_young(pause, (YoungPlan){.workers = turn % 7 ? 1 : 2,
                                       .first_newest = turn % 5 == 0,
-                                      .wanted_gain = turn % 2 ? 1 : 16});
+                                      .compaction = {turn % 2 ? 1 : 16, UINT32_MAX}});
         if (turn % 23 == 0 && !marking_is_active()) {
             begin_marking(pause);
             advance_marking(pause, pause->start);

@@ -2,25 +2,24 @@
 
 #include "base/os.h"
 #include "heap/cards.h"
+#include "heap/grey.h"
 #include "heap/host.h"
 #include "heap/references.h"
 
 #include <string.h>
 
 enum {
-    /* An object waits behind this many others after it leaves the stack, so that cache misses overlap. */
-    QUEUE_LENGTH = 16,
-    STEP_SLOTS = 1024,
+    SHORT_ARRAY = 32,
     STEPS_PER_CLOCK_READING = 8,
     TIDY_REGIONS = 8,
     CARD_SEARCH = 64 * 1024,
 };
 
-/* An object that has been reached; or, unless `index` is 0, the rest of a marked array. */
-typedef struct Grey {
-    Ref object;
+/* The rest of a long array, and of a realm's roots. */
+typedef struct GreyArray {
+    Ref array;
     u32 index;
-} Grey;
+} GreyArray;
 
 typedef struct GreyRealm {
     Realm *realm;
@@ -32,7 +31,7 @@ static struct {
     bool active;
     i64 soft_cutoff;
     bool kept_soft_references;
-    VECTOR(Grey) objects;
+    VECTOR(GreyArray) arrays;
     VECTOR(GreyRealm) realms;
     Discovered discovered;
     RefList pinned;
@@ -48,11 +47,10 @@ static ALWAYS_INLINE bool is_unmarked(Ref ref)
     return region_kind(ref) == REGION_OLD && !bitset_has(object_marks, ref);
 }
 
-/* Whether it is marked already is asked later, when its bit has had time to reach the cache. */
 static ALWAYS_INLINE void mark(Ref ref)
 {
     if (region_kind(ref) == REGION_OLD)
-        vector_push(&marking.objects, (Grey){ref, 0});
+        grey_add(ref);
 }
 
 static ALWAYS_INLINE void mark_slot(void *unused, Ref *slot)
@@ -118,42 +116,29 @@ static ALWAYS_INLINE void scan_instance(Object *object, const Class *cls)
         scan_special(object, cls);
 }
 
-/* Returns a measure of the work done, in slots. */
-static ALWAYS_INLINE u32 scan_grey(Grey grey)
+static ALWAYS_INLINE void scan_slice(GreyArray grey)
 {
-    if (LIKELY(grey.index == 0) && bitset_has(object_marks, grey.object))
-        return 1;
-    Object *object = object_at(grey.object);
-    const Class *cls = class_of(object);
-    if (LIKELY(grey.index == 0)) {
-        bitset_add(object_marks, grey.object);
-        regions[region_of(grey.object)].live_words += words_in(object_size_as(object, cls));
-        mark_realm(cls->realm);
-    }
-    if (cls->shape != SHAPE_OBJECT_ARRAY) {
-        scan_instance(object, cls);
-        return cls->instance_size / sizeof(Ref);
-    }
-    u32 left = (u32)array_length(object) - grey.index, count = MIN(left, (u32)SLICE_LENGTH);
+    Object *array = object_at(grey.array);
+    u32 left = (u32)array_length(array) - grey.index, count = MIN(left, (u32)SLICE_LENGTH);
     if (left > count)
-        vector_push(&marking.objects, (Grey){grey.object, grey.index + count});
-    scan_slots(ARRAY_DATA(Ref, object) + grey.index, count, mark_slot, NULL);
-    return count + 1;
+        vector_push(&marking.arrays, (GreyArray){grey.array, grey.index + count});
+    scan_slots(ARRAY_DATA(Ref, array) + grey.index, count, mark_slot, NULL);
 }
 
 static void scan_some_objects(void)
 {
-    Grey queue[QUEUE_LENGTH];
-    u32 entered = 0, left = 0;
-    for (u32 work = 0;;) {
-        while (entered - left < QUEUE_LENGTH && marking.objects.count && work < STEP_SLOTS) {
-            Grey grey = queue[entered++ % QUEUE_LENGTH] = vector_pop(&marking.objects);
-            __builtin_prefetch(&object_marks[grey.object / CARD_WORDS], 1);
-            __builtin_prefetch(object_at(grey.object));
-        }
-        if (entered == left)
-            return;
-        work += scan_grey(queue[left++ % QUEUE_LENGTH]);
+    Ref batch[GREY_BATCH];
+    for (u32 i = 0, count = grey_take(batch); i < count; i++) {
+        Object *object = object_at(batch[i]);
+        const Class *cls = class_of(object);
+        regions[region_of(batch[i])].live_words += words_in(object_size_as(object, cls));
+        mark_realm(cls->realm);
+        if (cls->shape != SHAPE_OBJECT_ARRAY)
+            scan_instance(object, cls);
+        else if (array_length(object) <= SHORT_ARRAY)
+            scan_slice((GreyArray){batch[i], 0});
+        else
+            vector_push(&marking.arrays, (GreyArray){batch[i], 0});
     }
 }
 
@@ -201,10 +186,13 @@ static void scan_some_cards(void)
 
 bool marking_step(void)
 {
-    if (marking.objects.count)
-        scan_some_objects();
+    /* Objects come late, so that their regions gather more of them. */
+    if (marking.arrays.count)
+        scan_slice(vector_pop(&marking.arrays));
     else if (marking.realms.count)
         scan_some_of_a_realm();
+    else if (!grey_is_empty())
+        scan_some_objects();
     else if (marking.noted_count)
         scan_some_cards();
     else
@@ -246,8 +234,10 @@ void marking_begin(i64 soft_cutoff)
 {
     while (marking_tidy_step())
         ;
-    if (!marking.noted_cards)
+    if (!marking.noted_cards) {
         marking.noted_cards = regions_reserve_table(REGION_CARDS / 8);
+        grey_init();
+    }
     marking.active = true;
     marking.soft_cutoff = soft_cutoff;
     marking.kept_soft_references = false;
@@ -268,7 +258,9 @@ void marking_abandon(void)
     if (marking.noted_count)
         memset(marking.noted_cards, 0, (size_t)region_counts.limit * REGION_CARDS / 8);
     marking.noted_count = 0;
-    vector_free(&marking.objects);
+    for (Ref batch[GREY_BATCH]; !grey_is_empty();)
+        grey_take(batch);
+    vector_free(&marking.arrays);
     vector_free(&marking.realms);
     references_forget(&marking.discovered);
     marking.untidy_regions = region_counts.limit;

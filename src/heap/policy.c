@@ -47,6 +47,10 @@ enum {
     SPARSE_PERCENT = 75,
     VERY_SPARSE_PERCENT = 30,
     LEAST_GAIN = MEGABYTES(4),
+    /* Compaction may make a pause this long, or else twice as long as it would be. */
+    COMPACTING_PAUSE = 5 * NANOS_PER_MILLI / 2,
+    LEAST_COMPACTION_COST = 32 * 1024,
+    MOST_COMPACTION_COST = 1024 * 1024,
 
     /* How much the old generation may grow between markings. */
     GROWTH_PERCENT = 40,
@@ -67,6 +71,8 @@ static struct {
     u32 workers;       /* of the current one */
     u32 serial_spell, serial_left;
     u32 copy_reserve;
+    u32 compaction_cost;
+    i64 plain_work;          /* of the last collection that did not compact */
     size_t survived, spared; /* by the last young collection */
     i32 late_survival;       /* the percentage of such bytes that survive again */
     u32 wasted_chances;      /* in a row */
@@ -122,9 +128,10 @@ YoungPlan policy_plan_young(EdenUse use, u32 old_regions)
     i64 worthwhile = policy.serial_left ? 1 : policy.expected_work / WORK_PER_WORKER;
     policy.workers = worthwhile < 2 ? 1 : (u32)MIN(worthwhile, MIN(machine_processors(), MAX_WORKERS));
     /* Compaction must outpace promotion, or the heap grows while it waits. */
-    u32 wanted_gain = MAX(regions_for(policy.survived + policy.survived / 2), (u32)LEAST_GAIN);
-    return (YoungPlan){policy.workers, first_newest(use),
-                       policy_wants_marking(old_regions) ? region_counts.max : wanted_gain};
+    u32 gain = policy_wants_marking(old_regions)
+                   ? region_counts.max
+                   : MAX(regions_for(policy.survived + policy.survived / 2), (u32)LEAST_GAIN);
+    return (YoungPlan){policy.workers, first_newest(use), {gain, policy.compaction_cost}};
 }
 
 bool policy_promotes_in_place(void)
@@ -191,11 +198,23 @@ static void note_parallelism(YoungResult result)
     policy.serial_left = policy.serial_spell;
 }
 
+static void note_compaction(YoungResult result, i64 work)
+{
+    if (!result.compacted) {
+        policy.plain_work = work;
+        return;
+    }
+    u32 cost = policy.compaction_cost;
+    cost = work > MAX(2 * policy.plain_work, (i64)COMPACTING_PAUSE) ? cost / 2 : cost + cost / 4;
+    policy.compaction_cost = MIN(MAX(cost, (u32)LEAST_COMPACTION_COST), (u32)MOST_COMPACTION_COST);
+}
+
 void policy_note_copying(EdenUse use, YoungResult result, i64 start, i64 work)
 {
     i64 end = os_nanos(), interval = end - policy.last_end;
     policy.last_end = end;
     note_parallelism(result);
+    note_compaction(result, work);
     if (was_full(use))
         note_second_chances(result.promoted_late);
     policy.spared = result.spared;
@@ -233,6 +252,7 @@ bool policy_wants_marking(u32 old_regions)
 void policy_begin_marking(u32 old_regions)
 {
     policy.marking_start = os_nanos();
+    policy.compaction_cost = LEAST_COMPACTION_COST;
     policy.old_at_start = old_regions;
 }
 

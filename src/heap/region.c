@@ -18,7 +18,7 @@ u8 *heap_base;
 Mutex heap_lock = {.rank = RANK_HEAP};
 u8 region_kinds[MAX_REGIONS + 1];
 Region *regions;
-u64 *object_starts, *object_marks;
+u64 *object_starts, *object_marks, *object_greys;
 RegionCounts region_counts;
 
 /* Free regions below the limit: all of them, and those that are backed by memory. */
@@ -26,8 +26,8 @@ static u64 free_set[SET_WORDS], spare_set[SET_WORDS];
 /* Regions that held something before they were last taken. */
 static u64 soiled_set[SET_WORDS];
 static u32 least_spare;
-/* They take turns as `object_starts` and `object_marks`. */
-static u64 *bitmaps[2];
+/* The first two take turns as `object_starts` and `object_marks`. */
+static u64 *bitmaps[3];
 
 static bool reserve_heap(u32 count)
 {
@@ -48,13 +48,16 @@ bool regions_init(size_t max_size)
     if (!reserve_heap(MIN(max * ADDRESS_SPACE_FACTOR, (u32)MAX_REGIONS)) && !reserve_heap(max + 1))
         return false;
     size_t bitmap_words = (size_t)region_counts.reserved * REGION_CARDS;
-    object_starts = os_reserve(2 * bitmap_words * sizeof(u64) + region_counts.reserved * sizeof(Region));
-    if (!object_starts)
+    u64 *tables =
+        os_reserve(COUNT_OF(bitmaps) * bitmap_words * sizeof(u64) + region_counts.reserved * sizeof(Region));
+    if (!tables)
         return false;
-    object_marks = object_starts + bitmap_words;
-    bitmaps[0] = object_starts;
-    bitmaps[1] = object_marks;
-    regions = (Region *)(object_marks + bitmap_words);
+    for (u32 i = 0; i < COUNT_OF(bitmaps); i++, tables += bitmap_words)
+        bitmaps[i] = tables;
+    object_starts = bitmaps[0];
+    object_marks = bitmaps[1];
+    object_greys = bitmaps[2];
+    regions = (Region *)tables;
     return true;
 }
 

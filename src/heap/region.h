@@ -67,7 +67,7 @@ typedef struct Region {
 extern Mutex heap_lock;
 extern u8 region_kinds[MAX_REGIONS + 1];
 extern Region *regions;
-extern u64 *object_starts, *object_marks;
+extern u64 *object_starts, *object_marks, *object_greys;
 
 typedef struct RegionCounts {
     u32 max;      /* that may be in use at once: -Xmx */

@@ -179,7 +179,7 @@ static size_t bytes_copied_from(const Evacuator *evacuator, RegionKind kind)
 
 YoungResult young_collect(YoungPlan plan)
 {
-    YoungResult result = {.compacted = candidates_condemn(plan.wanted_gain, &work.slots)};
+    YoungResult result = {.compacted = candidates_condemn(plan.compaction, &work.slots)};
     work.young_only = !result.compacted;
     condemn_regions(plan.first_newest);
     roots_find_pinned(&work.pinned, true);

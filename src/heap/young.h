@@ -4,12 +4,12 @@
  * newest: those have had the least time to die, and are copied to a young region for a second chance. */
 #ifndef WEFT_YOUNG_H
 #define WEFT_YOUNG_H
-#include "base/base.h"
+#include "heap/candidates.h"
 
 typedef struct YoungPlan {
     u32 workers;
     u32 first_newest; /* the Region.serial from which there is a second chance */
-    u32 wanted_gain;  /* see candidates_condemn */
+    CompactionGoal compaction;
 } YoungPlan;
 
 typedef struct YoungResult {
