@@ -88,6 +88,13 @@ static inline u64 *live_at_start(const Allocation *allocation, const Block *bloc
     return allocation->live_in + (size_t)block->index * allocation->set_words;
 }
 
+static inline u32 frame_slots_of(const Node *value)
+{
+    return value->kind == KIND_VECTOR
+               ? MAX(((u32)value->lanes << type_facts[value->type].shift) / sizeof(Slot), 2)
+               : 1;
+}
+
 static inline int register_holding(const Registers *registers, u32 value)
 {
     FOR_EACH_REGISTER (number, registers->taken)
@@ -110,6 +117,9 @@ void assign_slots(Graph *graph, Allocation *allocation);
 /* sites.c: adds the Site of a node that has a state. */
 void describe_site(Graph *graph, const Allocation *allocation, const Node *node, u32 return_offset,
                    u32 landing);
+
+/* Tells -Xlog:safepoint where the code of an IR_UNPOLLED begins. In the order of the code. */
+void describe_unpolled_loop(Graph *graph, const Node *node, u32 offset);
 
 /* layout.c: the blocks in the order of their code, ending with NULL. Those that would be a mere jump are left
  * out, and their predecessors' successors changed. */

@@ -328,8 +328,7 @@ Node *fold(Graph *graph, Node *node)
         return node->input_count ? fold_metadata(graph, node, node->inputs[0]) : NULL;
     if (node_has(node, TESTS))
         return fold_choice(graph, node);
-    if (node->kind == KIND_VECTOR || node->inputs[0]->kind == KIND_VECTOR)
-        return NULL;
+
     Node *constant = evaluate(graph, node);
     if (constant || node->input_count != 2)
         return constant ? constant : fold_unary(graph, node, node->inputs[0]);

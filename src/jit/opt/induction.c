@@ -1,5 +1,7 @@
 #include "jit/opt/induction.h"
 
+#include "jit/opt/reduce.h"
+
 enum { MAX_STRIDE = 1 << 16 };
 
 i64 phi_stride(const Node *phi)
@@ -37,4 +39,22 @@ bool find_induction(const Loop *loop, Induction *induction)
         return false;
     Test test = stay ? test_negated(node_test(block->exit)) : node_test(block->exit);
     return match_test(loop, test, induction) || match_test(loop, test_mirrored(test), induction);
+}
+
+bool bound_counter(Graph *graph, const Loop *loop, const Induction *induction)
+{
+    Node *counter = induction->counter;
+    bool is_fixed = is_invariant(loop, induction->limit);
+    Stamp start = stamp_at(graph, induction->start), any = stamp_any(counter->kind);
+    Stamp limit = is_fixed ? stamp_at(graph, induction->limit) : induction->limit->stamp;
+    Stamp bounds = any;
+    if (induction->stride > 0) {
+        bounds.high = MAX(start.high, limit.high - (!induction->inclusive && limit.high > any.low));
+        bounds.low = bounds.high <= any.high - induction->stride ? start.low : any.low;
+    } else {
+        bounds.low = MIN(start.low, limit.low + (!induction->inclusive && limit.low < any.high));
+        bounds.high = bounds.low >= any.low - induction->stride ? start.high : any.high;
+    }
+    counter->stamp = stamp_intersection(counter->kind, counter->stamp, bounds);
+    return is_fixed && test_holds(graph, induction_test(induction, induction->start, induction->limit));
 }

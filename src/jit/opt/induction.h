@@ -16,6 +16,10 @@ typedef struct Induction {
 
 bool find_induction(const Loop *loop, Induction *induction);
 
+/* Narrows the counter's stamp by what is known at the cursor, which is in the preheader. Returns whether the
+ * counter is within the limit from the start. */
+bool bound_counter(Graph *graph, const Loop *loop, const Induction *induction);
+
 /* The test that keeps the loop going, for any value and limit. */
 static inline Test induction_test(const Induction *induction, Node *value, Node *limit)
 {

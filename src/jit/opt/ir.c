@@ -58,6 +58,7 @@ Node *node_clone(Graph *graph, const Node *original)
     node->inputs = fresh.inputs;
     node->next = node->copy = NULL;
     node->facts = NULL;
+    node->used_after_loop = false;
     return node;
 }
 

@@ -117,10 +117,12 @@ struct Node {
     u8 order;    /* UnsafeOrder */
     u8 alias;    /* see memory.h */
     u8 shift;
+    u8 lanes;
     u8 stable_dimensions;   /* IR_OBJECT: levels of elements that are @Stable */
     bool unchecked : 1;     /* a read that only its place in the program makes safe */
     bool nullable_base : 1; /* a type test that may meet null; an access, then at a raw address */
     bool needs_barrier : 1;
+    bool used_after_loop : 1;
     u16 input_count;
     u32 id;
     u32 uses;    /* valid after remove_dead_code */

@@ -36,6 +36,37 @@ static bool needs_barrier(const Graph *graph, const Node *access, const Node *ne
            access->inputs[0] != newest && access->inputs[access->input_count - 1] != graph->null;
 }
 
+static bool has_site(const Graph *graph, const Loop *loop)
+{
+    for (u32 index = loop->header->index; index < loop->end; index++)
+        FOR_EACH_NODE (node, graph->order.blocks[index])
+            if (node_has(node, SITE))
+                return true;
+    return false;
+}
+
+static Node *address_before(Graph *graph, const Loop *loop, Node *array)
+{
+    FOR_EACH_NODE (node, loop_preheader(loop))
+        if (node->op == IR_ADDRESS && node->inputs[0] == array)
+            return node;
+    Node *address = NODE(graph, IR_ADDRESS, KIND_LONG, array);
+    block_append(loop_preheader(loop), address);
+    return address;
+}
+
+/* Where nothing can move an array, its address is found once. See I5. */
+static void use_raw_addresses(Graph *graph, const Loop *loop)
+{
+    for (u32 index = loop->header->index; index < loop->end; index++) {
+        FOR_EACH_NODE (node, graph->order.blocks[index]) {
+            if (node_has(node, ACCESS) && node->inputs[0]->kind == KIND_REF && !node->nullable_base &&
+                !is_constant(node->inputs[1]) && is_invariant(loop, node->inputs[0]))
+                node->inputs[0] = address_before(graph, loop, node->inputs[0]);
+        }
+    }
+}
+
 void lower_graph(Graph *graph)
 {
     /* By block: the allocation since which nothing can have collected. */
@@ -55,6 +86,10 @@ void lower_graph(Graph *graph)
         }
         newest[block->index] = fresh;
     }
+
+    for (u32 i = 0; i < graph->order.loop_count; i++)
+        if (!has_site(graph, graph->order.loops[i]))
+            use_raw_addresses(graph, graph->order.loops[i]);
 
     /* Without calls a method cannot recurse, and its frame fits in the slack below the stack's limit. */
     for (Node *node = block_take_nodes(graph->entry), *next; node; node = next) {

@@ -18,17 +18,27 @@ static void finish_pass(Graph *graph, const char *name)
 
 #define RUN(pass) (pass(graph), finish_pass(graph, #pass))
 
+static void simplify_all(Graph *graph)
+{
+    RUN(simplify);
+    RUN(eliminate_range_checks);
+    RUN(remove_dead_code);
+}
+
 static void improve(Graph *graph)
 {
     RUN(build_graph);
     RUN(remove_dead_code);
-    if (graph->order.loop_count) {
-        RUN(simplify);
-        RUN(remove_dead_code);
-    }
+    if (graph->order.loop_count)
+        simplify_all(graph);
     for (u32 round = 0; graph->allocates && round < ESCAPE_ROUNDS && replace_scalars(graph); round++) {
         finish_pass(graph, "replace_scalars");
-        RUN(simplify);
+        simplify_all(graph);
+    }
+    RUN(convert_branches);
+    if (graph->order.loop_count) {
+        RUN(remove_loop_polls);
+        RUN(unroll_loops);
         RUN(remove_dead_code);
     }
     RUN(lower_graph);

@@ -17,6 +17,18 @@ void simplify(Graph *graph);
 /* escape.c: replaces objects that never escape by their fields. False if there are none. */
 bool replace_scalars(Graph *graph);
 
+/* range_checks.c: replaces guards on a loop's counter by guards before it. Directly after simplify. */
+void eliminate_range_checks(Graph *graph);
+
+/* selects.c: turns unpredictable branches into selections. */
+void convert_branches(Graph *graph);
+
+/* strips.c: takes the polls out of counted loops, after which no more guards can be moved out of them. */
+void remove_loop_polls(Graph *graph);
+
+/* unroll.c: unrolls or vectorises the small loops that have no poll. */
+void unroll_loops(Graph *graph);
+
 /* lower.c: turns reads of metadata into loads, and decides on write barriers and the entry check. */
 void lower_graph(Graph *graph);
 

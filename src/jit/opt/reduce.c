@@ -5,6 +5,11 @@
 /* A guard is moved out of a loop only if at least this share of the iterations would run it. */
 static const float HOISTED_GUARD_SHARE = 0.5f;
 
+void reduce_begin(Graph *graph)
+{
+    memset(graph->values, 0, sizeof(graph->values));
+}
+
 void graph_move_to(Graph *graph, Block *block)
 {
     graph->block = block;
@@ -252,6 +257,17 @@ Node *reduce(Graph *graph, Node *node)
     else if (!bucket)
         memory_update(graph, node);
     return node;
+}
+
+void reduce_again(Graph *graph, Node *first)
+{
+    for (Node *node = first, *next; node && !graph->block->unreachable; node = next) {
+        next = node->next;
+        node->facts = NULL;
+        node_resolve_inputs(node);
+        Node *reduced = reduce(graph, node);
+        node->replacement = reduced == node || node->kind == KIND_VOID ? NULL : reduced;
+    }
 }
 
 Node *add_unary(Graph *graph, IrOp op, Kind kind, Node *input)

@@ -12,6 +12,8 @@
 #define WEFT_REDUCE_H
 #include "jit/opt/ir.h"
 
+/* Forgets the nodes that have been numbered, which a pass may have removed or moved. */
+void reduce_begin(Graph *graph);
 /* Moves the cursor. */
 void graph_move_to(Graph *graph, Block *block);
 /* The same, for a block whose predecessors are done, but for a latch: learns what they have in common. */
@@ -27,6 +29,8 @@ static inline bool dominates_cursor(const Graph *graph, const Block *block)
 /* Returns the node that stands for this one. A guard that must fail ends the block, and leaves the cursor in
  * an unreachable one. */
 Node *reduce(Graph *graph, Node *node);
+/* Adds a list of nodes that were in the graph before, as far as they can be reached. */
+void reduce_again(Graph *graph, Node *first);
 /* Ends the block with an exit that has no successors, likewise. */
 void reduce_dead_end(Graph *graph, Node *exit);
 

@@ -47,25 +47,6 @@ static void gather_stamps(Web *web, Node *value)
         gather_stamps(web, resolved(value->inputs[i]));
 }
 
-/* The cursor is in the preheader. Returns whether the counter is within the limit from the start. */
-static bool bound_counter(Graph *graph, const Loop *loop, const Induction *induction)
-{
-    Node *counter = induction->counter;
-    bool is_fixed = is_invariant(loop, induction->limit);
-    Stamp start = stamp_at(graph, induction->start), any = stamp_any(counter->kind);
-    Stamp limit = is_fixed ? stamp_at(graph, induction->limit) : induction->limit->stamp;
-    Stamp bounds = any;
-    if (induction->stride > 0) {
-        bounds.high = MAX(start.high, limit.high - (!induction->inclusive && limit.high > any.low));
-        bounds.low = bounds.high <= any.high - induction->stride ? start.low : any.low;
-    } else {
-        bounds.low = MIN(start.low, limit.low + (!induction->inclusive && limit.low < any.high));
-        bounds.high = bounds.low >= any.low - induction->stride ? start.high : any.high;
-    }
-    counter->stamp = stamp_intersection(counter->kind, counter->stamp, bounds);
-    return is_fixed && test_holds(graph, induction_test(induction, induction->start, induction->limit));
-}
-
 static void enter_header(Graph *graph, Block *header)
 {
     graph_move_to(graph, loop_preheader(header->loop));
@@ -137,20 +118,14 @@ static Block *only_successor(Graph *graph, Block *block)
 
 static void simplify_block(Graph *graph, Block *block)
 {
-    Node *node = block_take_nodes(block);
+    Node *first = block_take_nodes(block);
     simplify_phis(block);
     if (block_is_header(block))
         enter_header(graph, block);
     else
         enter_merge(graph, block);
 
-    for (Node *next; node && graph->block == block; node = next) {
-        next = node->next;
-        node->facts = NULL;
-        node_resolve_inputs(node);
-        Node *reduced = reduce(graph, node);
-        node->replacement = reduced == node || node->kind == KIND_VOID ? NULL : reduced;
-    }
+    reduce_again(graph, first);
     if (graph->block != block)
         return;
     node_resolve_inputs(block->exit);
@@ -165,7 +140,7 @@ static void simplify_block(Graph *graph, Block *block)
 
 void simplify(Graph *graph)
 {
-    memset(graph->values, 0, sizeof(graph->values));
+    reduce_begin(graph);
     find_loop_writes(graph);
     graph->hoisting = true;
     FOR_EACH_BLOCK (block, graph) {

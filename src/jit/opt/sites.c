@@ -121,3 +121,9 @@ void describe_site(Graph *graph, const Allocation *allocation, const Node *node,
         blob_add_details(&graph->blob, references, describer.reference_count, virtuals, virtual_count);
     blob_add_site(&graph->blob, (Site){return_offset, landing, scope, details, state->pause, node->reason});
 }
+
+void describe_unpolled_loop(Graph *graph, const Node *node, u32 offset)
+{
+    vector_push(&graph->blob.entries,
+                (BlobEntry){describe_activation(&(Describer){.graph = graph}, node->state), offset});
+}

@@ -42,7 +42,7 @@ void assign_slots(Graph *graph, Allocation *allocation)
             continue;
         lifetime->stored_at_definition = allocation->placements[node->id].output != HOME &&
                                          node->block->frequency <= 1.01f * lifetime->spill_frequency;
-        lifetime->slot = take_slots(&slots, lifetime, target_slots(node->kind));
+        lifetime->slot = take_slots(&slots, lifetime, frame_slots_of(node));
     }
     allocation->slot_count = slots.busy_until.count;
     vector_free(&slots.busy_until);

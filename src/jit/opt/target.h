@@ -6,6 +6,12 @@
 /* Whether this processor has the instructions that the back end relies on. */
 bool target_is_supported(void);
 
+/* The widest vector to use; 0 for none. */
+u32 target_vector_bytes(void);
+/* In a loop whose widest vector has that many bytes. */
+bool target_has_vector_op(IrOp op, BasicType type, u32 bytes);
+bool target_converts_vectors(BasicType to, BasicType from);
+
 /* Folds nodes into the operands of others, which may leave them dead. */
 void target_select(Graph *graph);
 
@@ -27,8 +33,6 @@ RegisterSet target_registers(Kind kind);
 RegisterSet target_volatile_registers(void);
 /* HOME if the slot is passed in memory. */
 int target_argument_register(u32 slot);
-/* Frame slots that hold a value of that kind. */
-u32 target_slots(Kind kind);
 
 /* Fills in Graph.machine_code, and the rest of Graph.blob. */
 void target_generate(Graph *graph, const Allocation *allocation);

@@ -109,6 +109,12 @@ void generate_arithmetic(Emitter *emitter);
 /* Sets the flags, and returns the condition under which the node's test holds. */
 Condition generate_test(Emitter *emitter);
 
+/* generate_vector.c */
+
+VexFlags vector_flags(const Node *vector);
+void generate_vector(Emitter *emitter);
+void generate_vector_access(Emitter *emitter, Operand address);
+
 /* generate_memory.c */
 
 /* The second operand of arithmetic or a test, which may be a load that was folded in. May use rax. */

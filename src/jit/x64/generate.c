@@ -279,12 +279,20 @@ static void generate_operation(Emitter *emitter)
         break;
     case IR_ENTER:
     case IR_POLL: generate_poll(emitter); break;
+    case IR_UNPOLLED: describe_unpolled_loop(emitter->graph, emitter->node, emitter->as->size); break;
     case IR_GUARD: generate_guard(emitter); break;
     case IR_CALL: generate_call(emitter); break;
     case IR_CALL_RUNTIME:
     case IR_CALL_LEAF: generate_c_call(emitter); break;
     case IR_GOTO ... IR_UNREACHABLE: generate_exit(emitter); break;
-    default: generate_arithmetic(emitter);
+    case IR_ADDRESS:
+        emit_lea(emitter->as, W64, result_register(emitter), object_field(input_register(emitter, 0), 0));
+        break;
+    default:
+        if (emitter->node->lanes || emitter->node->op == IR_END_VECTORS)
+            generate_vector(emitter);
+        else
+            generate_arithmetic(emitter);
     }
 }
 

@@ -97,7 +97,9 @@ static void generate_atomic(Emitter *emitter)
 void generate_access(Emitter *emitter)
 {
     const Node *node = emitter->node;
-    if (node->op == IR_LOAD)
+    if (node->lanes)
+        generate_vector_access(emitter, address_of(emitter, node, 0, 1, RAX));
+    else if (node->op == IR_LOAD)
         generate_load(emitter);
     else if (node->op == IR_STORE && node->order != UNSAFE_VOLATILE)
         generate_store(emitter);

@@ -37,11 +37,11 @@ void generate_literals(Emitter *emitter)
 
 void emit_avx(Emitter *emitter, VexFlags flags, u32 opcode, int number, int source, Operand operand)
 {
-    emit_vex_opcode(emitter->as, flags, opcode, number, source, operand);
     if (operand.base != LITERAL_BASE) {
-        emit_modrm(emitter->as, number, operand);
+        emit_vex(emitter->as, flags, opcode, number, source, operand);
         return;
     }
+    emit_vex_opcode(emitter->as, flags, opcode, number, source, operand);
     Literal *literal = emitter->literals;
     while (literal->index != (u32)operand.offset)
         literal = literal->next;
@@ -110,7 +110,7 @@ static void load_value(Emitter *emitter, int to, const Node *value, int from)
     else if (!is_floating_register(to))
         emit_move(as, kind_width(value->kind), to, source);
     else if (value->kind == KIND_VECTOR)
-        emit_vex(as, VEX_256, 0x0F10, number, NO_SOURCE, source); /* vmovups */
+        emit_vex(as, vector_flags(value), 0x0F10, number, NO_SOURCE, source); /* vmovups */
     else if (is_floating_register(from))
         emit_vex(as, 0, 0x0F28, number, NO_SOURCE, source); /* vmovaps */
     else
@@ -123,7 +123,7 @@ static void store_value(Emitter *emitter, Operand to, const Node *value, int fro
     Assembler *as = emitter->as;
     if (from == HOME && value->kind == KIND_VECTOR) {
         for (Operand source = slot_of(emitter, value),
-                     end = mem(RSP, source.offset + 8 * (i64)target_slots(KIND_VECTOR));
+                     end = mem(RSP, source.offset + 8 * (i64)frame_slots_of(value));
              source.offset < end.offset; source.offset += 8, to.offset += 8) {
             emit_move(as, W64, RAX, source);
             emit_store(as, W64, to, RAX);
@@ -134,7 +134,8 @@ static void store_value(Emitter *emitter, Operand to, const Node *value, int fro
         load_value(emitter, RAX, value, from);
         emit_store(as, W64, to, RAX);
     } else if (value->kind == KIND_VECTOR) {
-        emit_vex(as, VEX_256, 0x0F11, from % FIRST_FLOATING_REGISTER, NO_SOURCE, to); /* vmovups */
+        emit_vex(as, vector_flags(value), 0x0F11, from % FIRST_FLOATING_REGISTER, NO_SOURCE,
+                 to); /* vmovups */
     } else if (is_floating_register(from)) {
         emit_vex(as, 0, 0xF20F11, from % FIRST_FLOATING_REGISTER, NO_SOURCE, to); /* vmovsd */
     } else {

@@ -33,11 +33,6 @@ int target_argument_register(u32 slot)
     return slot < ARGUMENT_REGISTER_COUNT ? argument_registers[slot] : HOME;
 }
 
-u32 target_slots(Kind kind)
-{
-    return kind == KIND_VECTOR ? 4 : 1;
-}
-
 static bool fits_displacement(i64 offset)
 {
     return offset > -(1 << 30) && offset < 1 << 30;
@@ -66,7 +61,7 @@ static bool is_foldable_load(const Node *user, const Node *load, u32 epoch)
 
 static bool is_full_width(const Node *load)
 {
-    return type_facts[load->type].shift >= 2;
+    return type_facts[load->type].shift >= 2 || load->kind == KIND_VECTOR;
 }
 
 /* The second input becomes the load's base, and its index is added as the last. */
@@ -147,7 +142,7 @@ void target_select(Graph *graph)
             else if (node_has(node, TESTS))
                 select_test(graph, node, epoch);
             else if (op == IR_ADD || op == IR_SUB || op == IR_MUL || (op >= IR_AND && op <= IR_XOR) ||
-                     (op == IR_DIV && kind_is_floating(node->kind)))
+                     (op == IR_DIV && node->kind >= KIND_FLOAT))
                 select_arithmetic(graph, node, epoch);
             epoch += memory_writes(node) || node->op == IR_MONITOR_EXIT || node->op == IR_FENCE ||
                      node_has(node, SITE);
@@ -181,7 +176,7 @@ static void demand_operands(const Node *node, Demands *demands)
             if_displacement(node->memory, node->inputs[node->input_count - 1], node->input_count - 1u);
         if (node_has(node, TESTS))
             demands->as_constant |= if_immediate(node, 0);
-    } else if (kind_is_floating(node->inputs[0]->kind)) {
+    } else if (node->inputs[0]->kind >= KIND_FLOAT) {
         demands->as_constant = demands->from_slot = node_has(node, TESTS) || node->op == IR_COMPARE ? 0 : 2;
     } else if (!node->shift) {
         demands->as_constant = if_immediate(node, 1);
@@ -215,7 +210,7 @@ Demands target_demands(const Graph *graph, const Node *node)
     case IR_UNSIGNED_REM:
     case IR_MUL_HIGH:
     case IR_UNSIGNED_MUL_HIGH:
-        if (kind_is_floating(node->kind)) {
+        if (node->kind >= KIND_FLOAT) {
             demand_operands(node, &demands);
         } else {
             demands.destroyed = GENERAL(RDX);

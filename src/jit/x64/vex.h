@@ -1,20 +1,14 @@
-/* vex.h: the encoding of AVX and BMI instructions. */
+/* vex.h: the encoding of AVX and BMI instructions, and of AVX-512 without its masks and upper registers. */
 #ifndef WEFT_X64_VEX_H
 #define WEFT_X64_VEX_H
 #include "jit/x64/assembler.h"
 
 /* Combined with an opcode that is written as for emit_op, such as 0xF20F58 or 0x660F3A0B. */
-typedef enum VexFlags { VEX_W = 1, VEX_256 = 2 } VexFlags;
+typedef enum VexFlags { VEX_W = 1, VEX_256 = 2, EVEX = 4, EVEX_512 = EVEX | 8 } VexFlags;
 
 enum { NO_SOURCE = 0 };
 
 /* All but the ModRM byte. `source` is the operand that the prefix names. */
 void emit_vex_opcode(Assembler *as, VexFlags flags, u32 opcode, int number, int source, Operand operand);
-
-static inline void emit_vex(Assembler *as, VexFlags flags, u32 opcode, int number, int source,
-                            Operand operand)
-{
-    emit_vex_opcode(as, flags, opcode, number, source, operand);
-    emit_modrm(as, number, operand);
-}
+void emit_vex(Assembler *as, VexFlags flags, u32 opcode, int number, int source, Operand operand);
 #endif

@@ -1,0 +1,378 @@
+/* vectorize.c: doing the iterations of a loop side by side.
+ *
+ * The loop must step through arrays one element at a time, and carry nothing from one iteration to the next
+ * but its counter and integer reductions. Each store and each reduction asks for its operand as a vector of
+ * some type, and so on down to the loads. Arithmetic whose low bits depend only on low bits can be asked for
+ * in bytes or shorts, and so needs no widening. Accesses keep their order. */
+#include "jit/opt/memory.h"
+#include "jit/opt/target.h"
+#include "jit/opt/unroll.h"
+
+enum {
+    MAX_NODES = 48,
+    MIN_VECTOR_BYTES = 16,
+    MAX_VECTORS_AT_ONCE = 4,
+    MAX_ACCESSES = 12,
+    MIN_MAIN_TRIPS = 3
+};
+
+/* An index as counter + invariant + constant. */
+typedef struct Index {
+    Node *invariant; /* or NULL */
+    i64 constant;
+} Index;
+
+static u32 size_of(BasicType type)
+{
+    return 1u << type_facts[type].shift;
+}
+
+static bool is_in_body(const Unrolling *unrolling, const Node *node)
+{
+    return node->block == unrolling->body;
+}
+
+static bool parse_index(const Unrolling *unrolling, Node *node, Index *index)
+{
+    if (node == unrolling->induction.counter)
+        return true;
+    if (!is_in_body(unrolling, node) || node->op != IR_ADD || node->kind != KIND_INT)
+        return false;
+    u32 varying = !is_in_body(unrolling, node->inputs[0]);
+    Node *other = resolved(node->inputs[!varying]);
+    if (is_constant(other))
+        index->constant += other->value;
+    else if (is_in_body(unrolling, other) || index->invariant)
+        return false;
+    else
+        index->invariant = other;
+    return parse_index(unrolling, node->inputs[varying], index);
+}
+
+static bool is_consecutive(const Unrolling *unrolling, const Node *access)
+{
+    return access->order == UNSAFE_PLAIN && access->type != TYPE_OBJECT && access->alias != ALIAS_ANY &&
+           !access->nullable_base && access->shift == type_facts[access->type].shift &&
+           access->value == array_base_offset(access->shift) && !is_in_body(unrolling, access->inputs[0]) &&
+           access->inputs[0]->kind == KIND_REF && parse_index(unrolling, access->inputs[1], &(Index){0});
+}
+
+/* Lanes of one size hold the same bits, whatever their sign. */
+static BasicType lane_type(BasicType type)
+{
+    return type == TYPE_BOOLEAN ? TYPE_BYTE : type == TYPE_CHAR ? TYPE_SHORT : type;
+}
+
+typedef struct Plan {
+    const Unrolling *unrolling;
+    u32 bytes; /* of the widest vector */
+    u32 widest, narrowest, node_count;
+} Plan;
+
+static bool is_modular(IrOp op)
+{
+    return op == IR_ADD || op == IR_SUB || op == IR_MUL || op == IR_AND || op == IR_OR || op == IR_XOR ||
+           op == IR_SHL;
+}
+
+static bool can_vectorize(Plan *plan, Node *node, BasicType type)
+{
+    const Unrolling *unrolling = plan->unrolling;
+    plan->widest = MAX(plan->widest, size_of(type));
+    plan->narrowest = MIN(plan->narrowest, size_of(type));
+    if (++plan->node_count > MAX_NODES)
+        return false;
+    if (!is_in_body(unrolling, node))
+        return true;
+    bool is_narrowed = size_of(type) < sizeof(i32);
+    switch ((IrOp)node->op) {
+    case IR_LOAD: return size_of(node->type) <= size_of(type) && is_consecutive(unrolling, node);
+    case IR_NARROW: return size_of(node->type) >= size_of(type) && can_vectorize(plan, node->inputs[0], type);
+    case IR_CONVERT: {
+        BasicType from = type_of_kind(node->inputs[0]->kind);
+        return !is_narrowed && target_converts_vectors(type, from) &&
+               can_vectorize(plan, node->inputs[0], from);
+    }
+    case IR_SHL:
+    case IR_SHR:
+    case IR_USHR:
+        if (!is_constant(node->inputs[1]))
+            return false;
+        FALLTHROUGH;
+    default:
+        if (node->op == IR_PHI || (is_narrowed && !is_modular(node->op)) ||
+            !target_has_vector_op(node->op, type, plan->bytes))
+            return false;
+        for (u32 i = 0; i < node->input_count; i++)
+            if (!can_vectorize(plan, node->inputs[i], type))
+                return false;
+        return true;
+    }
+}
+
+/* The input of `node` through which the phi is reached by that operation alone; -1 if there is none. */
+static int link_to(const Node *phi, const Node *node, IrOp op, u32 depth)
+{
+    enum { MAX_CHAIN = 4 };
+    for (int i = 0; i < 2 && node->op == op && node->block == phi->block && depth < MAX_CHAIN; i++)
+        if (node->inputs[i] == phi || link_to(phi, node->inputs[i], op, depth + 1) >= 0)
+            return i;
+    return -1;
+}
+
+static bool is_reduction(Plan *plan, const Node *phi)
+{
+    IrOp op = phi->inputs[1]->op;
+    BasicType type = type_of_kind(phi->kind);
+    if (!kind_is_integer(phi->kind) ||
+        !(op == IR_ADD || (op >= IR_AND && op <= IR_XOR) || op == IR_MIN || op == IR_MAX) ||
+        !target_has_vector_op(op, type, plan->bytes))
+        return false;
+    for (const Node *node = phi->inputs[1]; node != phi;) {
+        int link = link_to(phi, node, op, 0);
+        if (link < 0 || !can_vectorize(plan, node->inputs[!link], type))
+            return false;
+        node = node->inputs[link];
+    }
+    return true;
+}
+
+static bool may_conflict(const Node *earlier, const Node *later)
+{
+    return node_has(earlier, ACCESS) && node_has(later, ACCESS) &&
+           (earlier->op == IR_STORE || later->op == IR_STORE) && earlier->alias == later->alias;
+}
+
+/* Whether some later access is sure to reach what an earlier one does in one of the next iterations. */
+static bool has_dependence(const Unrolling *unrolling)
+{
+    FOR_EACH_NODE (earlier, unrolling->body) {
+        for (const Node *later = earlier->next; later; later = later->next) {
+            if (!may_conflict(earlier, later))
+                continue;
+            Index first = {0}, second = {0};
+            parse_index(unrolling, earlier->inputs[1], &first);
+            parse_index(unrolling, later->inputs[1], &second);
+            i64 distance = second.constant - first.constant;
+            if (earlier->shift != later->shift ||
+                (earlier->inputs[0] == later->inputs[0] && first.invariant == second.invariant &&
+                 distance > 0 && distance < unrolling->lanes))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool plan_for(Unrolling *unrolling, u32 bytes)
+{
+    Plan plan = {unrolling, bytes, 0, bytes, 0};
+    u32 accesses = 0;
+    FOR_EACH_NODE (node, unrolling->body) {
+        node_resolve_inputs(node);
+        if (node->op == IR_LOAD || node->op == IR_STORE
+                ? !is_consecutive(unrolling, node) || ++accesses > MAX_ACCESSES
+                : !node_has(node, REMOVABLE))
+            return false;
+        if (node->op == IR_STORE && !can_vectorize(&plan, node->inputs[2], lane_type(node->type)))
+            return false;
+    }
+    FOR_EACH_PHI (phi, unrolling->body)
+        if (phi != unrolling->induction.counter && !is_reduction(&plan, phi))
+            return false;
+    if (!accesses || !plan.widest)
+        return false;
+    unrolling->factor = unrolling->lanes = bytes / plan.widest;
+    float room = unrolling->loop->trips / MIN_MAIN_TRIPS;
+    while (unrolling->factor < MAX_VECTORS_AT_ONCE * unrolling->lanes &&
+           (float)(8 * unrolling->factor) <= room &&
+           2 * unrolling->factor / unrolling->lanes * plan.node_count <= MAX_NODES)
+        unrolling->factor *= 2;
+    return (float)unrolling->lanes <= room && unrolling->lanes * plan.narrowest >= MIN_VECTOR_BYTES &&
+           !has_dependence(unrolling);
+}
+
+bool vector_plan(Unrolling *unrolling)
+{
+    for (u32 bytes = target_vector_bytes(); bytes >= MIN_VECTOR_BYTES && unrolling->induction.stride == 1;
+         bytes /= 2)
+        if (plan_for(unrolling, bytes))
+            return true;
+    return false;
+}
+
+/* Without the counter. */
+static Node *index_offset(const Unrolling *unrolling, const Node *access)
+{
+    Index index = {0};
+    parse_index(unrolling, access->inputs[1], &index);
+    return add_by_constant(unrolling->graph, IR_ADD,
+                           index.invariant ? index.invariant : unrolling->graph->zero, index.constant);
+}
+
+Node *vector_safety_mask(const Unrolling *unrolling)
+{
+    Graph *graph = unrolling->graph;
+    Node *mask = int_constant(graph, -1);
+    FOR_EACH_NODE (earlier, unrolling->body) {
+        for (const Node *later = earlier->next; later; later = later->next) {
+            if (!may_conflict(earlier, later))
+                continue;
+            Node *distance =
+                add_binary(graph, IR_SUB, index_offset(unrolling, later), index_offset(unrolling, earlier));
+            Test is_near = {add_by_constant(graph, IR_ADD, distance, -1), REL_BELOW,
+                            int_constant(graph, unrolling->lanes - 1)};
+            mask = add_select(graph, (Test){earlier->inputs[0], REL_EQ, later->inputs[0]},
+                              add_select(graph, is_near, graph->zero, mask), mask);
+        }
+    }
+    return mask;
+}
+
+/* The vector that stands for a node in one type. */
+typedef struct Made {
+    struct Made *next;
+    const Node *node;
+    BasicType type;
+    Node *vector;
+} Made;
+
+typedef struct Vectorizer {
+    const Unrolling *unrolling;
+    Block *preheader;
+    Node *counter;
+    u32 round; /* of those in one iteration */
+    Made *invariants, *made;
+} Vectorizer;
+
+static Node *finish_vector(const Vectorizer *vectorizer, Block *block, Node *node, BasicType type)
+{
+    node->type = type;
+    node->lanes = (u8)vectorizer->unrolling->lanes;
+    block_append(block, node);
+    return node;
+}
+
+static Node *add_vector(const Vectorizer *vectorizer, Node *node, BasicType type)
+{
+    return finish_vector(vectorizer, vectorizer->unrolling->graph->block, node, type);
+}
+
+static Node *copy_access(const Vectorizer *vectorizer, const Node *access)
+{
+    Graph *graph = vectorizer->unrolling->graph;
+    Node *copy = node_clone(graph, access);
+    copy->inputs[1] =
+        add_binary(graph, IR_ADD, vectorizer->counter, index_offset(vectorizer->unrolling, access));
+    copy->value += (i64)vectorizer->round * vectorizer->unrolling->lanes << access->shift;
+    copy->stamp = stamp_any(KIND_VECTOR);
+    return copy;
+}
+
+static Node *vector_of(Vectorizer *vectorizer, Node *node, BasicType type);
+
+static Node *make_vector(Vectorizer *vectorizer, Node *node, BasicType type)
+{
+    Graph *graph = vectorizer->unrolling->graph;
+    if (!is_in_body(vectorizer->unrolling, node))
+        return finish_vector(vectorizer, vectorizer->preheader, NODE(graph, IR_BROADCAST, KIND_VECTOR, node),
+                             type);
+    if (node->op == IR_NARROW)
+        return vector_of(vectorizer, node->inputs[0], type);
+    if (node->op == IR_LOAD || node->op == IR_CONVERT) {
+        Node *input = node->op == IR_LOAD
+                          ? node->copy
+                          : vector_of(vectorizer, node->inputs[0], type_of_kind(node->inputs[0]->kind));
+        if (lane_type(input->type) == type)
+            return input;
+        return add_vector(vectorizer, NODE(graph, IR_CONVERT, KIND_VECTOR, input), type);
+    }
+    Node *vector = node_new(graph, node->op, KIND_VECTOR, node->input_count);
+    bool shifts = node->op >= IR_SHL && node->op <= IR_USHR;
+    for (u32 i = 0; i < node->input_count; i++)
+        vector->inputs[i] = shifts && i ? node->inputs[i] : vector_of(vectorizer, node->inputs[i], type);
+    return add_vector(vectorizer, vector, type);
+}
+
+static Node *vector_of(Vectorizer *vectorizer, Node *node, BasicType type)
+{
+    Made **list = is_in_body(vectorizer->unrolling, node) ? &vectorizer->made : &vectorizer->invariants;
+    for (const Made *made = *list; made; made = made->next)
+        if (made->node == node && made->type == type)
+            return made->vector;
+    Node *vector = make_vector(vectorizer, node, type);
+    Made *made = NEW_IN(vectorizer->unrolling->graph, Made);
+    *made = (Made){*list, node, type, vector};
+    *list = made;
+    return vector;
+}
+
+/* The Node.copy of a reduction's phi is its vector of partial results. */
+static void build_round(Vectorizer *vectorizer)
+{
+    const Unrolling *unrolling = vectorizer->unrolling;
+    vectorizer->made = NULL;
+    FOR_EACH_NODE (node, unrolling->body) {
+        if (node->op == IR_LOAD) {
+            node->copy = add_vector(vectorizer, copy_access(vectorizer, node), node->type);
+            node->copy->kind = KIND_VECTOR;
+        } else if (node->op == IR_STORE) {
+            Node *store = copy_access(vectorizer, node);
+            store->inputs[2] = vector_of(vectorizer, node->inputs[2], lane_type(node->type));
+            add_vector(vectorizer, store, node->type);
+        }
+    }
+    FOR_EACH_PHI (phi, unrolling->body) {
+        BasicType type = type_of_kind(phi->kind);
+        for (const Node *node = phi->inputs[1]; phi != unrolling->induction.counter && node != phi;) {
+            int link = link_to(phi, node, node->op, 0);
+            Node *term = vector_of(vectorizer, node->inputs[!link], type);
+            phi->copy =
+                add_vector(vectorizer, NODE(unrolling->graph, node->op, KIND_VECTOR, phi->copy, term), type);
+            node = node->inputs[link];
+        }
+    }
+}
+
+/* The phi keeps the reduction that it serves in `memory`, until the loop is closed. */
+static Node *open_reduction(Vectorizer *vectorizer, Block *header, Node *phi)
+{
+    Graph *graph = vectorizer->unrolling->graph;
+    IrOp op = phi->inputs[1]->op;
+    Node *neutral = op == IR_ADD || op == IR_XOR ? constant_of(graph, phi->kind, 0) : phi->copy;
+    Node *partial = block_add_phi(graph, header, KIND_VECTOR, 2);
+    partial->type = type_of_kind(phi->kind);
+    partial->lanes = (u8)vectorizer->unrolling->lanes;
+    partial->inputs[0] = vector_of(vectorizer, neutral, partial->type);
+    partial->memory = phi;
+    return partial;
+}
+
+void vector_build(const Unrolling *unrolling, Node *end, float trips)
+{
+    Graph *graph = unrolling->graph;
+    Node *counter = unrolling->induction.counter;
+    Vectorizer vectorizer = {unrolling, graph->block, .round = 0};
+    Block *header = unroll_open_loop(graph);
+    FOR_EACH_PHI (phi, unrolling->body)
+        if (phi != counter)
+            phi->copy = open_reduction(&vectorizer, header, phi);
+    vectorizer.counter = block_add_phi(graph, header, KIND_INT, 2);
+    vectorizer.counter->stamp = counter->stamp;
+    vectorizer.counter->inputs[0] = counter->copy;
+
+    for (; vectorizer.round < unrolling->factor / unrolling->lanes; vectorizer.round++)
+        build_round(&vectorizer);
+    vectorizer.counter->inputs[1] = add_by_constant(graph, IR_ADD, vectorizer.counter, unrolling->factor);
+    unroll_close_loop(graph, header, (Test){vectorizer.counter->inputs[1], REL_LT, end}, trips);
+
+    counter->copy = end;
+    for (Node *partial = vectorizer.counter->next; partial; partial = partial->next) {
+        Node *phi = partial->memory,
+             *total = NODE(graph, IR_REDUCE, phi->kind, partial->inputs[1] = phi->copy);
+        partial->memory = NULL;
+        total->value = phi->inputs[1]->op;
+        phi->copy = add_binary(graph, (IrOp)total->value, add_vector(&vectorizer, total, partial->type),
+                               resolved(phi->inputs[0]));
+    }
+    block_append(graph->block, node_new(graph, IR_END_VECTORS, KIND_VOID, 0));
+}

@@ -1,0 +1,176 @@
+/* generate_vector.c: the optimiser's vectors, in AVX2 or, at 64 bytes, AVX-512. */
+#include "base/options.h"
+#include "jit/x64/emitter.h"
+
+enum { LANE_TYPES = 6, ONLY_AVX512 = 1u << 31, VEXTRACT_HALF = 0x660F3A3B, VEXTRACT_128 = 0x660F3A39 };
+
+static u32 lane_column(BasicType type)
+{
+    return type == TYPE_FLOAT ? 4 : type == TYPE_DOUBLE ? 5 : type_facts[type].shift;
+}
+
+/* By lane_column: byte, short, int, long, float, double. For shifts, the form with an immediate. */
+static const u32 opcodes[][LANE_TYPES] = {
+    [IR_ADD] = {0x660FFC, 0x660FFD, 0x660FFE, 0x660FD4, 0x0F58, 0x660F58},
+    [IR_SUB] = {0x660FF8, 0x660FF9, 0x660FFA, 0x660FFB, 0x0F5C, 0x660F5C},
+    [IR_MUL] = {0, 0x660FD5, 0x660F3840, 0x660F3840 | ONLY_AVX512, 0x0F59, 0x660F59},
+    [IR_DIV] = {0, 0, 0, 0, 0x0F5E, 0x660F5E},
+    [IR_AND] = {0x660FDB, 0x660FDB, 0x660FDB, 0x660FDB},
+    [IR_OR] = {0x660FEB, 0x660FEB, 0x660FEB, 0x660FEB},
+    [IR_XOR] = {0x660FEF, 0x660FEF, 0x660FEF, 0x660FEF},
+    [IR_SHL] = {0, 0x660F71, 0x660F72, 0x660F73},
+    [IR_SHR] = {0, 0, 0x660F72, 0x660F72 | ONLY_AVX512},
+    [IR_USHR] = {0, 0, 0x660F72, 0x660F73},
+    [IR_MIN] = {0, 0, 0x660F3839, 0x660F3839 | ONLY_AVX512},
+    [IR_MAX] = {0, 0, 0x660F383D, 0x660F383D | ONLY_AVX512},
+    [IR_ABS] = {0, 0, 0x660F381E, 0x660F381F | ONLY_AVX512},
+    [IR_SQRT] = {0, 0, 0, 0, 0x0F51, 0x660F51},
+};
+
+/* The first processors with AVX-512 slow down when they use it. VBMI2 came with those that do not. */
+u32 target_vector_bytes(void)
+{
+    bool is_wide = __builtin_cpu_supports("x86-64-v4") && __builtin_cpu_supports("avx512vbmi2");
+    return options.MaxVectorSize >= 64 && is_wide ? 64
+           : options.MaxVectorSize >= 32          ? 32
+           : options.MaxVectorSize >= 16          ? 16
+                                                  : 0;
+}
+
+bool target_has_vector_op(IrOp op, BasicType type, u32 bytes)
+{
+    u32 opcode = op < COUNT_OF(opcodes) ? opcodes[op][lane_column(type)] : 0;
+    return opcode && (bytes == 64 || !(opcode & ONLY_AVX512));
+}
+
+bool target_converts_vectors(BasicType to, BasicType from)
+{
+    return from == TYPE_INT || (from != TYPE_LONG && (to == TYPE_FLOAT || to == TYPE_DOUBLE));
+}
+
+static u32 bytes_of(const Node *vector)
+{
+    return (u32)vector->lanes << type_facts[vector->type].shift;
+}
+
+static VexFlags length_flags(u32 bytes)
+{
+    return bytes == 64 ? EVEX_512 : bytes == 32 ? VEX_256 : 0;
+}
+
+VexFlags vector_flags(const Node *vector)
+{
+    return length_flags(bytes_of(vector));
+}
+
+static void emit_lanewise(Assembler *as, IrOp op, BasicType type, u32 bytes, int number, int source,
+                          Operand operand)
+{
+    u32 opcode = opcodes[op][lane_column(type)];
+    VexFlags flags = length_flags(bytes) | (opcode & ONLY_AVX512 ? EVEX : 0);
+    emit_vex(as, flags | (flags & EVEX && type_facts[type].shift == 3 ? VEX_W : 0), opcode & ~ONLY_AVX512,
+             number, source, operand);
+}
+
+void generate_vector_access(Emitter *emitter, Operand address)
+{
+    const Node *node = emitter->node;
+    bool loads = node->op == IR_LOAD;
+    int number = loads ? result_register(emitter) : input_register(emitter, 2);
+    u32 bytes = bytes_of(node);
+    /* Only a load that is to be widened is shorter than a register. */
+    u32 opcode = bytes >= 16 ? 0x0F10 | !loads : bytes == 8 ? 0xF20F10 : bytes == 4 ? 0xF30F10 : 0;
+    if (opcode) {
+        emit_vex(emitter->as, length_flags(bytes), opcode, number, NO_SOURCE,
+                 address); /* vmovups, vmovsd, vmovss */
+    } else {
+        emit_load(emitter->as, TYPE_CHAR, RAX, address);
+        emit_vex(emitter->as, 0, 0x660F6E, number, NO_SOURCE, reg(RAX)); /* vmovd */
+    }
+}
+
+static void generate_broadcast(Emitter *emitter)
+{
+    static const u32 broadcasts[] = {0x660F3878, 0x660F3879, 0x660F3858, 0x660F3859};
+    const Node *node = emitter->node;
+    VexFlags flags = vector_flags(node);
+    u32 shift = type_facts[node->type].shift;
+    Xmm result = result_register(emitter), source = input_register(emitter, 0);
+    if (!kind_is_floating(node->inputs[0]->kind))
+        move_input(emitter, FIRST_FLOATING_REGISTER + (source = result), 0);
+    emit_vex(emitter->as, flags | (flags & EVEX && shift == 3 ? VEX_W : 0), broadcasts[shift], result,
+             NO_SOURCE, reg(source));
+}
+
+static void generate_vector_conversion(Emitter *emitter)
+{
+    enum { SIGN_EXTEND = 0x660F3820, ZERO_EXTEND = 0x660F3830 };
+    const Node *node = emitter->node, *input = node->inputs[0];
+    BasicType to = node->type, from = input->type;
+    VexFlags flags = length_flags(MAX(bytes_of(node), bytes_of(input)));
+    u32 opcode;
+    if (to == TYPE_DOUBLE) {
+        opcode = from == TYPE_INT ? 0xF30FE6 : 0x0F5A; /* vcvtdq2pd, vcvtps2pd */
+    } else if (to == TYPE_FLOAT) {
+        opcode = from == TYPE_INT ? 0x0F5B : 0x660F5A; /* vcvtdq2ps, vcvtpd2ps */
+        flags |= from == TYPE_DOUBLE && flags & EVEX ? VEX_W : 0;
+    } else {
+        /* The six widenings are numbered by source, then by result. */
+        static const u8 first_from[] = {0, 3, 5};
+        u32 from_shift = type_facts[from].shift;
+        opcode = (from == TYPE_BOOLEAN || from == TYPE_CHAR ? ZERO_EXTEND : SIGN_EXTEND) +
+                 first_from[from_shift] + type_facts[to].shift - from_shift - 1;
+    }
+    emit_vex(emitter->as, flags, opcode, result_register(emitter), NO_SOURCE,
+             reg(input_register(emitter, 0)));
+}
+
+/* Folds the upper half onto the lower until one lane is left. Its input is not needed afterwards. */
+static void generate_reduction(Emitter *emitter)
+{
+    Assembler *as = emitter->as;
+    const Node *node = emitter->node;
+    Xmm lanes = input_register(emitter, 0);
+    for (u32 bytes = bytes_of(node) / 2; bytes >= 1u << type_facts[node->type].shift; bytes /= 2) {
+        if (bytes >= 16)
+            emit_vex(as, length_flags(2 * bytes), bytes == 32 ? VEXTRACT_HALF : VEXTRACT_128, lanes,
+                     NO_SOURCE, reg(SCRATCH_XMM));
+        else
+            emit_vex(as, 0, 0x660F73, 3, SCRATCH_XMM, reg(lanes)); /* vpsrldq */
+        emit_u8(as, bytes >= 16 ? 1 : bytes);
+        emit_lanewise(as, (IrOp)node->value, node->type, MAX(bytes, 16), lanes, lanes, reg(SCRATCH_XMM));
+    }
+    move_result(emitter, FIRST_FLOATING_REGISTER + lanes);
+}
+
+void generate_vector(Emitter *emitter)
+{
+    Assembler *as = emitter->as;
+    const Node *node = emitter->node;
+    switch ((IrOp)node->op) {
+    case IR_BROADCAST: generate_broadcast(emitter); break;
+    case IR_CONVERT: generate_vector_conversion(emitter); break;
+    case IR_REDUCE: generate_reduction(emitter); break;
+    case IR_END_VECTORS:
+        emit_vex_opcode(as, 0, 0x0F77, 0, NO_SOURCE,
+                        reg(0)); /* vzeroupper, which spares SSE code a penalty */
+        break;
+    case IR_SHL:
+    case IR_SHR:
+    case IR_USHR: {
+        int kind = node->op == IR_SHL ? 6 : node->op == IR_SHR ? 4 : 2;
+        emit_lanewise(as, node->op, node->type, bytes_of(node), kind, result_register(emitter),
+                      reg(input_register(emitter, 0)));
+        emit_u8(as, (u32)input_immediate(emitter, 1));
+        break;
+    }
+    case IR_ABS:
+    case IR_SQRT:
+        emit_lanewise(as, node->op, node->type, bytes_of(node), result_register(emitter), NO_SOURCE,
+                      reg(input_register(emitter, 0)));
+        break;
+    default:
+        emit_lanewise(as, node->op, node->type, bytes_of(node), result_register(emitter),
+                      input_register(emitter, 0), second_operand(emitter));
+    }
+}

@@ -1,0 +1,134 @@
+// weft-flags: -XX:-BackgroundCompilation -XX:OptimizeThreshold=100
+// modes: default compile deopt
+import java.util.Arrays;
+
+/** Checks that are moved out of loops must fail in the same iteration as they would have. */
+public final class CountedLoops {
+    interface Loop {
+        long run(int[] array, int from, int to);
+    }
+
+    private static int[] source;
+
+    public static void main(String[] args) {
+        check("upwards", (array, from, to) -> {
+            for (int i = from; i < to; i++) {
+                array[i] += i;
+            }
+            return 0;
+        });
+        check("inclusive", (array, from, to) -> {
+            for (int i = from; i <= to; i += 3) {
+                array[i - 1] ^= i;
+            }
+            return 0;
+        });
+        check("mirrored", (array, from, to) -> {
+            for (int i = to; i > from; i--) {
+                array[array.length - i] = array[2 * i - to + 40];
+            }
+            return 0;
+        });
+        check("two counters", (array, from, to) -> {
+            int j = 5;
+            for (int i = from; i < to; i++, j += 2) {
+                array[j] = i;
+            }
+            return j;
+        });
+        check("early exit", (array, from, to) -> {
+            for (int i = from; i < to; i++) {
+                if (array[i] == 90) {
+                    return i;
+                }
+            }
+            return -1;
+        });
+        check("conditional", (array, from, to) -> {
+            for (int i = from; i < to && i < 200; i++) {
+                if (i % 2 == 0 && i >= 0 && i < 100) {
+                    array[i]--;
+                }
+            }
+            return 0;
+        });
+        check("invariant", (array, from, to) -> {
+            source = from < 0 ? null : array;
+            long sum = 0;
+            for (int i = from; i < to && i < 200; i++) {
+                array[0]++;
+                sum += source[from] / (to - 60) + source.length;
+            }
+            return sum;
+        });
+        System.out.println(wrapping(10, 5_000) + " " + wrapping(Integer.MAX_VALUE - 5_000, Integer.MAX_VALUE));
+        System.out.println(nested(60) + " " + longer(100_000));
+    }
+
+    private static void check(String name, Loop loop) {
+        int[][] ranges = {
+            {3, 3}, {5, 2}, {-1, 10}, {1, 60}, {1, 100}, {1, 101}, {99, 100}, {1, Integer.MAX_VALUE},
+            {Integer.MAX_VALUE - 1, Integer.MAX_VALUE}, {Integer.MIN_VALUE, Integer.MIN_VALUE + 9},
+        };
+        for (int i = 0; i < 100; i++) {
+            loop.run(identity(), 1 + i % 3, 30 + i % 7);
+        }
+        for (int[] range : ranges) {
+            int[] array = identity();
+            String outcome;
+            try {
+                outcome = "" + loop.run(array, range[0], range[1]);
+            } catch (RuntimeException failure) {
+                outcome = failure.getClass().getSimpleName();
+            }
+            System.out.println(name + Arrays.toString(range) + " " + outcome + " " + Arrays.hashCode(array));
+        }
+    }
+
+    private static int[] identity() {
+        int[] array = new int[100];
+        Arrays.setAll(array, i -> i);
+        return array;
+    }
+
+    /** The counter steps over the limit, and wraps round. */
+    private static int wrapping(int from, int to) {
+        int steps = 0;
+        for (int i = from; i < to; i += 7) {
+            if (i < 0) {
+                return -steps;
+            }
+            steps++;
+        }
+        return steps;
+    }
+
+    /** Is entered at its innermost loop, which leaves by two ways. */
+    private static long nested(int size) {
+        long hash = 0;
+        outer:
+        for (int i = 0; i < size; i++) {
+            for (int j = 0; j < size; j++) {
+                for (int k = 0; k < size; k++) {
+                    hash = hash * 31 + (i ^ j * k);
+                    if (hash % 1009 == 0) {
+                        continue outer;
+                    }
+                }
+            }
+            hash++;
+        }
+        return hash;
+    }
+
+    /** Runs for many strips. */
+    private static long longer(int count) {
+        long hash = 0;
+        for (int round = 0; round < 3; round++) {
+            for (int i = count; i > -count; i -= 2) {
+                hash = hash * 3 + i;
+            }
+        }
+        return hash;
+    }
+}
