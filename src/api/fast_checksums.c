@@ -9,7 +9,6 @@
 #include <pthread.h>
 
 #ifdef __x86_64__
-#include <cpuid.h>
 #include <wmmintrin.h>
 
 enum { BLOCK = sizeof(Words2), STREAMS = 4, TABLES = 8 };
@@ -20,7 +19,6 @@ typedef struct Crc {
 } Crc;
 
 static Crc crc32, crc32c;
-static bool can_fold;
 
 static u32 times_x(u32 remainder, u32 divisor, u32 power)
 {
@@ -51,8 +49,6 @@ static void prepare(Crc *crc, u32 divisor)
 
 static void prepare_both(void)
 {
-    u32 eax, ebx, ecx, edx;
-    can_fold = __get_cpuid(1, &eax, &ebx, &ecx, &edx) && ecx & bit_PCLMUL;
     prepare(&crc32, 0xEDB88320);
     prepare(&crc32c, 0x82F63B78);
 }
@@ -61,7 +57,7 @@ static bool is_available(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, prepare_both);
-    return can_fold;
+    return __builtin_cpu_supports("pclmul");
 }
 
 static u32 by_table(const Crc *crc, u32 remainder, const u8 *bytes, size_t size)
@@ -105,46 +101,49 @@ __attribute__((target("pclmul"))) static u32 by_folding(const Crc *crc, u32 rema
     return by_table(crc, by_table(crc, 0, (const u8 *)&block, BLOCK), (const u8 *)end, size % BLOCK);
 }
 
-/* The library has checked the bounds. */
-static u32 update(Thread *self, const Crc *crc, u32 remainder, const u8 *bytes, size_t size)
+/* The library has checked the bounds. CRC32 passes its remainder inverted. */
+static Slot update(Thread *self, const Slot *arguments, const Crc *crc, const u8 *bytes, size_t size)
 {
+    if (!bulk_begin(&self, arguments, size))
+        return BUILTIN_DECLINED;
+    u32 inversion = crc == &crc32 ? ~0u : 0, remainder = (u32)arguments[0] ^ inversion;
     FOR_EACH_SLICE (self, done, slice, size)
         remainder = by_folding(crc, remainder, bytes + done, slice);
-    return remainder;
+    return remainder ^ inversion;
 }
 
-/* CRC32 passes the finished checksum, an offset and a length; CRC32C the remainder, an offset and an end. */
 static Slot crc32_byte(Thread *self, Slot *arguments)
 {
     return ~by_table(&crc32, ~(u32)arguments[0], &(u8){(u8)arguments[1]}, 1);
 }
 
+/* After the array or address, CRC32 passes an offset and a length; CRC32C an offset and an end. */
 static Slot crc32_array(Thread *self, Slot *arguments)
 {
-    return ~update(self, &crc32, ~(u32)arguments[0], ARRAY_DATA(u8, slot_object(arguments[1])) + arguments[2],
-                   arguments[3]);
+    return update(self, arguments, &crc32, ARRAY_DATA(u8, slot_object(arguments[1])) + arguments[2],
+                  arguments[3]);
 }
 
 static Slot crc32_memory(Thread *self, Slot *arguments)
 {
-    return ~update(self, &crc32, ~(u32)arguments[0], (const u8 *)arguments[1] + arguments[3], arguments[4]);
+    return update(self, arguments, &crc32, (const u8 *)arguments[1] + arguments[3], arguments[4]);
 }
 
 static Slot crc32c_array(Thread *self, Slot *arguments)
 {
-    return update(self, &crc32c, (u32)arguments[0], ARRAY_DATA(u8, slot_object(arguments[1])) + arguments[2],
+    return update(self, arguments, &crc32c, ARRAY_DATA(u8, slot_object(arguments[1])) + arguments[2],
                   arguments[3] - arguments[2]);
 }
 
 static Slot crc32c_memory(Thread *self, Slot *arguments)
 {
-    return update(self, &crc32c, (u32)arguments[0], (const u8 *)arguments[1] + arguments[3],
+    return update(self, arguments, &crc32c, (const u8 *)arguments[1] + arguments[3],
                   arguments[4] - arguments[3]);
 }
 
 BUILTINS(crc32, "java/util/zip/CRC32", LEAF_IF(is_available, "update", NULL, crc32_byte),
-         FRAMED_IF(is_available, "updateBytes0", NULL, crc32_array),
-         FRAMED_IF(is_available, "updateByteBuffer0", NULL, crc32_memory));
-BUILTINS(crc32c, "java/util/zip/CRC32C", FRAMED_IF(is_available, "updateBytes", NULL, crc32c_array),
-         FRAMED_IF(is_available, "updateDirectByteBuffer", NULL, crc32c_memory));
+         BULK_IF(is_available, "updateBytes0", NULL, crc32_array),
+         BULK_IF(is_available, "updateByteBuffer0", NULL, crc32_memory));
+BUILTINS(crc32c, "java/util/zip/CRC32C", BULK_IF(is_available, "updateBytes", NULL, crc32c_array),
+         BULK_IF(is_available, "updateDirectByteBuffer", NULL, crc32c_memory));
 #endif

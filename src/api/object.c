@@ -1,7 +1,7 @@
 /* object.c: the native methods of Object, System, String, Float and Double that concern single values. */
+#include "api/bulk.h"
 #include "api/jni_support.h"
 #include "link/arrays.h"
-#include "link/native.h"
 #include "link/strings.h"
 
 #include <time.h>
@@ -22,7 +22,17 @@ static Slot object_clone(Thread *self, Slot *arguments)
     Object *original = slot_object(arguments[0]);
     Class *cls = class_of(original);
     /* A copy of a Reference would be on the collector's lists without having been put there. */
-    if (!class_is_array(cls) && (!cls->cloneable || cls->shape != SHAPE_PLAIN)) {
+    bool allowed = class_is_array(cls) || (cls->cloneable && cls->shape == SHAPE_PLAIN);
+    size_t size = object_size(original);
+    if (LIKELY(allowed && !cls->has_finalizer && is_quick_allocation(self, size))) {
+        Object *copy = heap_allocate(self, cls, size, 0, 0);
+        memcpy(copy + 1, original + 1, size - sizeof(Object));
+        fence_release();
+        return encode(copy);
+    }
+    if (!builtin_has_frame(self, arguments))
+        return BUILTIN_DECLINED;
+    if (!allowed) {
         throw_new(self, KNOWN_CloneNotSupportedException, "%s", class_external_name(cls));
         return 0;
     }
@@ -33,10 +43,35 @@ static Slot object_clone(Thread *self, Slot *arguments)
 }
 
 BUILTINS(object, "java/lang/Object", LEAF("hashCode", NULL, object_hash_code),
-         LEAF("getClass", NULL, object_get_class), FRAMED("clone", NULL, object_clone));
+         LEAF("getClass", NULL, object_get_class), BULK("clone", NULL, object_clone));
+
+/* Leaf. False if the copy is long, needs a check of each element or is an error. */
+static ALWAYS_INLINE bool copy_if_simple(const Slot *arguments)
+{
+    Slot from_index = arguments[1], to_index = arguments[3], count = arguments[4];
+    if (UNLIKELY(!arguments[0] || !arguments[2] || count > SLICE / sizeof(Ref)))
+        return false;
+    const Object *from = decode_nonnull((Ref)arguments[0]), *to = decode_nonnull((Ref)arguments[2]);
+    const Class *cls = class_of(from);
+    bool references = cls->shape == SHAPE_OBJECT_ARRAY;
+    bool fits =
+        from->cls == to->cls ? class_is_array(cls) : references && class_of(to) == array_classes[TYPE_OBJECT];
+    if (UNLIKELY(!fits || !array_ranges_fit(from, (i32)from_index, to, (i32)to_index, (i32)count)))
+        return false;
+    size_t shift = cls->element_shift;
+    u8 *target = memmove((u8 *)to + cls->instance_size + (to_index << shift),
+                         (const u8 *)from + cls->instance_size + (from_index << shift), count << shift);
+    if (references)
+        write_barrier_range(target, count * sizeof(Ref));
+    return true;
+}
 
 static Slot system_array_copy(Thread *self, Slot *arguments)
 {
+    if (LIKELY(copy_if_simple(arguments)))
+        return 0;
+    if (!builtin_has_frame(self, arguments))
+        return BUILTIN_DECLINED;
     array_copy(self, slot_object(arguments[0]), (i32)arguments[1], slot_object(arguments[2]),
                (i32)arguments[3], (i32)arguments[4]);
     return 0;
@@ -54,7 +89,7 @@ static Slot system_current_time_millis(Thread *self, Slot *arguments)
     return (Slot)(now.tv_sec * 1000 + now.tv_nsec / NANOS_PER_MILLI);
 }
 
-BUILTINS(system, "java/lang/System", FRAMED("arraycopy", NULL, system_array_copy),
+BUILTINS(system, "java/lang/System", BULK("arraycopy", NULL, system_array_copy),
          LEAF("identityHashCode", NULL, object_hash_code), LEAF("nanoTime", NULL, system_nano_time),
          LEAF("currentTimeMillis", NULL, system_current_time_millis));
 

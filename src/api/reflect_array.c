@@ -1,10 +1,10 @@
 /* reflect_array.c: java.lang.reflect.Array. */
+#include "api/bulk.h"
 #include "api/jni_support.h"
 #include "heap/host.h"
 #include "link/arrays.h"
 #include "link/boxing.h"
 #include "link/loader.h"
-#include "link/native.h"
 
 static COLD Slot throw_illegal_argument(Thread *self, const char *message)
 {
@@ -119,13 +119,16 @@ static Slot new_one_dimension(Thread *self, Slot *arguments)
 {
     Object *mirror = slot_object(arguments[0]);
     i32 length = (i32)arguments[1];
-    if (!mirror) {
-        throw_null_pointer(self);
-        return 0;
-    }
     /* Every Arrays.copyOf comes here, and mostly for an array class that is already in use. */
-    Class *cls = load_acquire(&mirror_class(mirror)->array_class);
-    return cls ? encode(new_array(self, cls, length)) : new_with_lengths(self, mirror, &length, 1);
+    Class *cls = mirror ? load_acquire(&mirror_class(mirror)->array_class) : NULL;
+    if (LIKELY(cls && length >= 0 && is_quick_allocation(self, array_size(cls, length))))
+        return encode(heap_allocate(self, cls, array_size(cls, length), ARRAY_LENGTH_OFFSET, (u32)length));
+    if (!builtin_has_frame(self, arguments))
+        return BUILTIN_DECLINED;
+    if (mirror)
+        return new_with_lengths(self, mirror, &length, 1);
+    throw_null_pointer(self);
+    return 0;
 }
 
 static Slot new_dimensions(Thread *self, Slot *arguments)
@@ -167,7 +170,7 @@ ACCESSORS(DEFINE)
 
 #define LIST(suffix, type) FRAMED("get" #suffix, NULL, get_##type), FRAMED("set" #suffix, NULL, set_##type),
 BUILTINS(array, "java/lang/reflect/Array", FRAMED("getLength", NULL, get_length),
-         FRAMED("newArray", NULL, new_one_dimension), FRAMED("multiNewArray", NULL, new_dimensions),
+         BULK("newArray", NULL, new_one_dimension), FRAMED("multiNewArray", NULL, new_dimensions),
          ACCESSORS(LIST));
 
 REPLACED_BY_BUILTIN(JVM_GetArrayElement);

@@ -120,8 +120,7 @@ void array_copy(Thread *self, Object *from, i32 from_index, Object *to, i32 to_i
                           : from_class->shape == SHAPE_OBJECT_ARRAY && to_class->shape == SHAPE_OBJECT_ARRAY;
     if (UNLIKELY(!compatible))
         throw_bad_types(self, from_class, to_class);
-    else if (UNLIKELY((from_index | to_index | count) < 0 || count > array_length(from) - from_index ||
-                      count > array_length(to) - to_index))
+    else if (UNLIKELY(!array_ranges_fit(from, from_index, to, to_index, count)))
         throw_bad_range(self, from, from_index, to, to_index, count);
     else if (class_is_subtype(from_class, to_class))
         heap_copy_elements(self, from, from_index, to, to_index, count);

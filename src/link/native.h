@@ -15,10 +15,22 @@ typedef Slot BuiltinFunction(Thread *self, Slot *arguments);
 typedef enum BuiltinKind {
     BUILTIN_FRAMED, /* may collect, throw and walk the stack */
     BUILTIN_LEAF,   /* does none of these, so compiled code calls it without a frame */
+    /* Needs a frame only for long or wrong input, so optimised code first calls it without one. It then
+     * either acts as a leaf, or does nothing and gives BUILTIN_DECLINED. Its result is an int, an object but
+     * never null, or void. */
+    BUILTIN_BULK,
     /* Has no function: the method runs the static method of WeftRuntime named `java`, which takes the same
      * arguments. For what must not put a C frame under Java code. */
     BUILTIN_IN_JAVA,
 } BuiltinKind;
+
+#define BUILTIN_DECLINED ((Slot)1 << 32) /* null, as a Ref */
+
+/* For BUILTIN_BULK. */
+static inline bool builtin_has_frame(const Thread *self, const Slot *arguments)
+{
+    return arguments != self->arguments;
+}
 
 typedef struct Builtin {
     const char *name;
@@ -45,10 +57,11 @@ typedef struct BuiltinClass {
     static const BuiltinClass table##_class \
         __attribute__((used, section("weft_builtins"), aligned(8))) = {class_name, table, COUNT_OF(table)}
 /* clang-format off */
-#define FRAMED(name, descriptor, function) FRAMED_IF(NULL, name, descriptor, function)
+#define FRAMED(name, descriptor, function) {name, descriptor, function, BUILTIN_FRAMED, NULL, NULL}
 #define LEAF(name, descriptor, function) LEAF_IF(NULL, name, descriptor, function)
-#define FRAMED_IF(test, name, descriptor, function) {name, descriptor, function, BUILTIN_FRAMED, NULL, test}
+#define BULK(name, descriptor, function) BULK_IF(NULL, name, descriptor, function)
 #define LEAF_IF(test, name, descriptor, function) {name, descriptor, function, BUILTIN_LEAF, NULL, test}
+#define BULK_IF(test, name, descriptor, function) {name, descriptor, function, BUILTIN_BULK, NULL, test}
 #define IN_JAVA(name, descriptor, java) IN_JAVA_IF(NULL, name, descriptor, java)
 #define IN_JAVA_IF(test, name, descriptor, java) {name, descriptor, NULL, BUILTIN_IN_JAVA, java, test}
 /* clang-format on */

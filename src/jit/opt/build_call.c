@@ -34,7 +34,7 @@ static Node *call_through(Builder *builder, Node *target, const Method *method, 
     return call->kind == KIND_VOID ? NULL : call;
 }
 
-Node *build_plain_call(Builder *builder, Method *method, Node **arguments)
+static Node *build_plain_call(Builder *builder, Method *method, Node **arguments)
 {
     return call_through(builder, method_constant(builder->graph, method), method, arguments);
 }
@@ -106,26 +106,53 @@ static const Outline *outline_to_inline(Builder *builder, Method *method)
     return !outline->flaw && outline->reached_size <= limit ? outline : NULL;
 }
 
+/* Tries it as a leaf first. */
+static Node *call_bulk_builtin(Builder *builder, Method *method, BuiltinFunction *function, Node **arguments)
+{
+    Graph *graph = builder->graph;
+    bool gives_object = method->result == TYPE_OBJECT;
+    Node *slot = build_leaf_call(builder, function, gives_object ? KIND_REF : KIND_LONG,
+                                 method->argument_slots, arguments);
+    if (gives_object)
+        slot->stamp = stamp_declared(method->holder, descriptor_result(method->descriptor));
+    Node *refusal = gives_object ? graph->null : constant_of(graph, KIND_LONG, BUILTIN_DECLINED);
+    Block *declined = build_fork(builder, (Test){slot, REL_NE, refusal}, 0.99f);
+    Edge *results = NULL;
+    join_add(builder, &results,
+             gives_object                  ? slot
+             : method->result == TYPE_VOID ? NULL
+                                           : add_convert(graph, KIND_INT, slot));
+    graph_move_to(graph, declined);
+    join_add(builder, &results, build_plain_call(builder, method, arguments));
+    return build_join(builder, results);
+}
+
+Node *build_method_call(Builder *builder, Method *method, Node **arguments)
+{
+    const Code *code = load_acquire(&method->code);
+    const Builtin *builtin = code && !(method->access & ACC_SYNCHRONIZED) ? code->builtin : NULL;
+    if (builtin && builtin->kind == BUILTIN_BULK)
+        return call_bulk_builtin(builder, method, builtin->function, arguments);
+    if (!builtin || builtin->kind != BUILTIN_LEAF)
+        return build_plain_call(builder, method, arguments);
+    if (builtin->function == builtin_do_nothing && method->result == TYPE_VOID)
+        return NULL;
+    Node *result = build_leaf_call(builder, builtin->function, kind_of_type(method->result),
+                                   method->argument_slots, arguments);
+    if (method->result == TYPE_VOID)
+        return NULL;
+    result->stamp = stamp_declared(method->holder, descriptor_result(method->descriptor));
+    return result;
+}
+
 static Node *invoke(Builder *builder, Method *method, Node **arguments)
 {
     Node *result = NULL;
     if (!is_reachable(builder) || build_intrinsic(builder, method, arguments, &result))
         return result;
     const Outline *outline = outline_to_inline(builder, method);
-    if (outline)
-        return build_inlined(builder, outline, arguments);
-
-    const Code *code = load_acquire(&method->code);
-    if (!code || !code->builtin || code->builtin->kind != BUILTIN_LEAF || method->access & ACC_SYNCHRONIZED)
-        return build_plain_call(builder, method, arguments);
-    if (code->builtin->function == builtin_do_nothing && method->result == TYPE_VOID)
-        return NULL;
-    result = build_leaf_call(builder, code->builtin->function, kind_of_type(method->result),
-                             method->argument_slots, arguments);
-    if (method->result == TYPE_VOID)
-        return NULL;
-    result->stamp = stamp_declared(method->holder, descriptor_result(method->descriptor));
-    return result;
+    return outline ? build_inlined(builder, outline, arguments)
+                   : build_method_call(builder, method, arguments);
 }
 
 /* What a virtual or interface call runs on an instance of exactly that class; NULL if it throws. */

@@ -124,7 +124,7 @@ Node *build_leaf_call(Builder *builder, BuiltinFunction *function, Kind kind, u3
 
 Node *build_invoke(Builder *builder, Insn insn);
 /* Without looking for an intrinsic, or inlining. */
-Node *build_plain_call(Builder *builder, Method *method, Node **arguments);
+Node *build_method_call(Builder *builder, Method *method, Node **arguments);
 
 /* intrinsics.c: false if the method must be called or inlined after all. */
 bool build_intrinsic(Builder *builder, Method *method, Node **arguments, Node **result);

@@ -132,8 +132,7 @@ static Node *mirrored(Graph *graph, Node *mirror)
     return add_unary(graph, IR_MIRRORED, KIND_INT, mirror);
 }
 
-/* NULL unless the node is a constant mirror. */
-static Class *constant_class(Graph *graph, Node *mirror)
+Class *constant_class(Graph *graph, Node *mirror)
 {
     Node *cls = mirror->op == IR_OBJECT ? mirrored(graph, mirror) : NULL;
     return cls && is_constant(cls) ? constant_pointer(cls) : NULL;

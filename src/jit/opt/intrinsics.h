@@ -12,4 +12,12 @@ typedef struct Invocation {
     int variant;      /* from intrinsics.def */
     Node *result;
 } Invocation;
+
+/* NULL unless the node is a constant mirror. */
+Class *constant_class(Graph *graph, Node *mirror);
+
+/* array_intrinsics.c */
+bool intrinsic_bytes_equal(Invocation *call);
+bool intrinsic_latin1_compare(Invocation *call);
+bool intrinsic_new_array(Invocation *call);
 #endif

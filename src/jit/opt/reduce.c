@@ -175,7 +175,9 @@ static bool make_safe(Graph *graph, Loop *loop, Node *node, Block *home, Stamp f
     case IR_CLASS_OF:
     case IR_LENGTH: return stamp_at(graph, node->inputs[0]).nonnull;
     case IR_METADATA: {
-        const Class *cls = node->unchecked ? NULL : stamp_at(graph, node->inputs[0]->inputs[0]).cls;
+        const Node *base = node->inputs[0];
+        const Class *cls =
+            node->unchecked || base->op != IR_CLASS_OF ? NULL : stamp_at(graph, base->inputs[0]).cls;
         return cls && node->value < (i64)offsetof(Class, vtable) &&
                (node->value != offsetof(Class, component) || class_is_array(cls));
     }

@@ -1,0 +1,108 @@
+/* array_intrinsics.c: the cases of the builtins on arrays and strings that cost less than a call.
+ *
+ * The rest branch to the builtin. A load may reach a word past an array's end, which the heap allows. */
+#include "jit/opt/intrinsics.h"
+
+#define USUALLY 0.9f
+
+static Node *checked_length(Invocation *call, Node *array)
+{
+    build_null_check(call->builder, array);
+    return add_unary(call->graph, IR_LENGTH, KIND_INT, array);
+}
+
+static Node *load_from_bytes(Graph *graph, Node *array, Node *index, i64 offset, BasicType type)
+{
+    return add_load(graph, (Address){array, index, 0, offset, type, TYPE_BYTE, .unchecked = true});
+}
+
+/* Of the words at `index` + `offset` in the first two arguments. */
+static Node *word_difference(Invocation *call, Node *index, i64 offset)
+{
+    Graph *graph = call->graph;
+    Node *first = load_from_bytes(graph, call->arguments[0], index, offset, TYPE_LONG);
+    return add_binary(graph, IR_XOR, first,
+                      load_from_bytes(graph, call->arguments[1], index, offset, TYPE_LONG));
+}
+
+static Test is_zero(Graph *graph, Node *value)
+{
+    return (Test){value, REL_EQ, constant_of(graph, value->kind, 0)};
+}
+
+/* Adds the builtin, called from `otherwise`, as the last of the results, and merges them. */
+static bool join_with_call(Invocation *call, Edge *results, Block *otherwise)
+{
+    Builder *builder = call->builder;
+    graph_move_to(call->graph, otherwise);
+    if (is_reachable(builder))
+        join_add(builder, &results, build_method_call(builder, call->method, call->arguments));
+    call->result = build_join(builder, results);
+    return true;
+}
+
+/* The first word has the length and four bytes, and so tells most strings apart. Beyond the last byte, the
+ * last word is zero. */
+bool intrinsic_bytes_equal(Invocation *call)
+{
+    enum { WORDS = 4, BYTES_IN_FIRST = 4, LONGEST = BYTES_IN_FIRST + 8 * (WORDS - 1) };
+    Builder *builder = call->builder;
+    Graph *graph = call->graph;
+    Node *length = checked_length(call, call->arguments[0]);
+    Node *other_length = checked_length(call, call->arguments[1]);
+    length = is_constant(other_length) ? other_length : length;
+
+    Block *unequal =
+        build_fork(builder, is_zero(graph, word_difference(call, graph->zero, ARRAY_LENGTH_OFFSET)), 0.5f);
+    Block *is_long = build_fork(builder, (Test){length, REL_LE, int_constant(graph, LONGEST)}, USUALLY);
+    Node *last =
+        add_by_constant(graph, IR_AND, add_by_constant(graph, IR_ADD, length, BYTES_IN_FIRST - 1), -8);
+    Node *difference = word_difference(call, last, ARRAY_LENGTH_OFFSET);
+    for (int word = 1; word < WORDS - 1; word++) {
+        Node *index = add_by_constant(graph, IR_MIN, last, 8 * word);
+        difference = add_binary(graph, IR_OR, difference, word_difference(call, index, ARRAY_LENGTH_OFFSET));
+    }
+    Edge *results = NULL;
+    join_add(builder, &results, add_test(graph, is_zero(graph, difference)));
+    graph_move_to(graph, unequal);
+    join_add(builder, &results, graph->zero);
+    return join_with_call(call, results, is_long);
+}
+
+/* Decided here if the first eight bytes are enough. */
+bool intrinsic_latin1_compare(Invocation *call)
+{
+    Builder *builder = call->builder;
+    Graph *graph = call->graph;
+    if (call->method->argument_slots != 2)
+        return false;
+    Node *first = call->arguments[0], *second = call->arguments[1];
+    Node *first_length = checked_length(call, first), *second_length = checked_length(call, second);
+    Node *common = add_binary(graph, IR_MIN, first_length, second_length);
+    i64 start = array_base_offset(0);
+    Node *equal_bits =
+        add_unary(graph, IR_TRAILING_ZEROS, KIND_INT, word_difference(call, graph->zero, start));
+    Node *at = add_by_constant(graph, IR_USHR, equal_bits, 3);
+
+    Edge *results = NULL;
+    Block *is_prefix = build_fork(builder, (Test){at, REL_LT, common}, USUALLY);
+    Block *undecided = build_fork(builder, (Test){at, REL_LT, int_constant(graph, 8)}, USUALLY);
+    Node *byte = load_from_bytes(graph, first, at, start, TYPE_BOOLEAN);
+    join_add(builder, &results,
+             add_binary(graph, IR_SUB, byte, load_from_bytes(graph, second, at, start, TYPE_BOOLEAN)));
+    graph_move_to(graph, is_prefix);
+    join_add(builder, &results, add_binary(graph, IR_SUB, first_length, second_length));
+    return join_with_call(call, results, undecided);
+}
+
+/* Array.newArray, for a constant component. */
+bool intrinsic_new_array(Invocation *call)
+{
+    Class *component = constant_class(call->graph, call->arguments[0]);
+    Class *cls = component ? load_acquire(&component->array_class) : NULL;
+    if (!cls || !may_guess(call->builder, TRAP_INTRINSIC))
+        return false;
+    build_guard(call->builder, (Test){call->arguments[1], REL_GE, call->graph->zero}, TRAP_INTRINSIC);
+    call->result = build_new_array(call->builder, cls, call->arguments[1]);
+    return true;
+}
