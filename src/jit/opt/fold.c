@@ -287,6 +287,20 @@ static Node *fold_choice(Graph *graph, Node *node)
                : NULL;
 }
 
+static Node *fold_class_field(Graph *graph, const Node *node, const Class *cls)
+{
+    /* In code that cannot be reached, a vtable index may be out of range. */
+    i64 vtable_offset = node->value - (i64)offsetof(Class, vtable);
+    if (vtable_offset >= (i64)(cls->vtable_length * sizeof(LowPointer)))
+        return NULL;
+    Slot value = load_slot(node->type, (const u8 *)cls + node->value);
+    if (vtable_offset >= 0)
+        return method_constant(graph, low_address((LowPointer)value));
+    return value && node->value == offsetof(Class, component)
+               ? class_constant(graph, low_address((LowPointer)value))
+               : constant_of(graph, node->kind, (i64)value);
+}
+
 static Node *fold_metadata(Graph *graph, const Node *node, Node *input)
 {
     Object *object = input->op == IR_OBJECT ? handle_get(input->handle) : NULL;
@@ -309,15 +323,7 @@ static Node *fold_metadata(Graph *graph, const Node *node, Node *input)
             return input->inputs[0];
         return object && class_of(object)->shape == SHAPE_MIRROR ? class_constant(graph, mirror_class(object))
                                                                  : NULL;
-    case IR_METADATA: {
-        /* In code that cannot be reached, a vtable index may be out of range. */
-        if (!metadata || node->value >= (i64)offsetof(Class, vtable))
-            return NULL;
-        Slot value = load_slot(node->type, (const u8 *)metadata + node->value);
-        return value && node->value == offsetof(Class, component)
-                   ? class_constant(graph, low_address((LowPointer)value))
-                   : constant_of(graph, node->kind, (i64)value);
-    }
+    case IR_METADATA: return metadata ? fold_class_field(graph, node, metadata) : NULL;
     default: return NULL;
     }
 }

@@ -187,7 +187,7 @@ static bool make_safe(Graph *graph, Loop *loop, Node *node, Block *home, Stamp f
     case IR_UNSIGNED_REM:
         return kind_is_floating(node->kind) ||
                test_holds(graph, (Test){node->inputs[1], REL_NE, constant_of(graph, node->kind, 0)});
-    default: return node_has(node, TOTAL) && !node->unchecked;
+    default: return node_has(node, TOTAL);
     }
 }
 
@@ -322,8 +322,7 @@ Node *add_metadata(Graph *graph, BasicType type, Node *base, size_t offset)
     Node *node = NODE(graph, IR_METADATA, kind_of_type(type), base);
     node->type = type;
     node->value = (i64)offset;
-    /* Only the class of an object is sure to be there before the tests that led here. */
-    node->unchecked = base->op != IR_CLASS_OF;
+
     return reduce(graph, node);
 }
 
