@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <linux/futex.h>
 #include <linux/membarrier.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -47,6 +48,15 @@ bool futex_wait(u32 *word, u32 expected, i64 deadline)
 void futex_wake(u32 *word, int count)
 {
     syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, count);
+}
+
+void os_spin(u32 *rounds)
+{
+    enum { ROUNDS_PER_YIELD = 200 };
+    if (++*rounds % ROUNDS_PER_YIELD)
+        cpu_relax();
+    else
+        sched_yield();
 }
 
 void *os_reserve(size_t size)

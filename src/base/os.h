@@ -50,4 +50,7 @@ static inline void cpu_relax(void)
     __asm__ volatile("yield");
 #endif
 }
+
+/* One round of waiting for a thread that should be running, but may have lost its processor. */
+void os_spin(u32 *rounds);
 #endif

@@ -24,7 +24,7 @@ enum {
     /* With less than this fraction of the heap free, young collections no longer help. */
     CRAMPED_FRACTION = 32,
     /* A program that only this many full collections in a row keep going is out of memory. */
-    MAX_FUTILE_COLLECTIONS = 4,
+    MAX_FUTILE_COLLECTIONS = 3,
     FUTILE_FRACTION = 50,
 };
 
@@ -54,6 +54,8 @@ static struct {
     u32 young_regions; /* that the last pause left */
     /* One region is held back, so that there is room to make and handle an OutOfMemoryError. */
     bool reserve_released;
+    /* A full collection has left little room, so the next waits until there is none. */
+    bool cramped;
     u32 futile_collections;
     u32 completion_attempts;
 } state;
@@ -194,6 +196,7 @@ static void collect_as_last_resort(Pause *pause)
     u32 margin = region_counts.max / FUTILE_FRACTION;
     if (collect_everything(pause, soft_cutoff()) && !has_room(pause, margin))
         collect_everything(pause, KEEP_NO_SOFT);
+    state.cramped = !has_room(pause, 2 * region_counts.max / CRAMPED_FRACTION);
     state.futile_collections = has_room(pause, margin) ? 0 : state.futile_collections + 1;
     pause->out_of_memory = !has_room(pause, 0) || state.futile_collections > MAX_FUTILE_COLLECTIONS;
     if (pause->out_of_memory) {
@@ -204,7 +207,7 @@ static void collect_as_last_resort(Pause *pause)
 
 static void make_room(Pause *pause)
 {
-    u32 margin = region_counts.max / CRAMPED_FRACTION;
+    u32 margin = state.cramped ? 0 : region_counts.max / CRAMPED_FRACTION;
     u32 old_before = collect_old_regions();
     bool all_copied = empty_young(pause);
     /* A new marking would throw the candidates away, so it waits for as long as they gain ground. */
@@ -274,6 +277,7 @@ static void run_pause(void *argument)
     }
     if (!pause->out_of_memory && collect_room() > 2)
         state.reserve_released = false;
+    state.cramped &= collect_room() < region_counts.max / 4;
     heap_is_read_concurrently = marking_is_active() || candidates_exist();
     references_tick();
     open_eden();

@@ -360,7 +360,6 @@ MarkingResult marking_finish(void)
 
 void heap_lock_chunk(Object *chunk)
 {
-    while (exchange(&chunk->lock, 1))
-        while (load_relaxed(&chunk->lock))
-            cpu_relax();
+    for (u32 spins = 0; load_relaxed(&chunk->lock) || exchange(&chunk->lock, 1);)
+        os_spin(&spins);
 }

@@ -5,10 +5,9 @@
 #include "base/vector.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <string.h>
 
-enum { HELPER_STACK_SIZE = 1 * MB, SPINS_BEFORE_YIELD = 200 };
+enum { HELPER_STACK_SIZE = 1 * MB };
 
 bool workers_are_hungry;
 
@@ -66,14 +65,6 @@ static void start_helpers(u32 count)
     pthread_attr_destroy(&attributes);
 }
 
-static void wait_a_moment(u32 *spins)
-{
-    if (++*spins % SPINS_BEFORE_YIELD)
-        cpu_relax();
-    else
-        sched_yield();
-}
-
 bool workers_run(u32 count, void (*job)(u32 worker))
 {
     i64 start = os_nanos(), own_start = os_thread_nanos();
@@ -90,7 +81,7 @@ bool workers_run(u32 count, void (*job)(u32 worker))
         start_helpers(count - 1);
     job(0);
     for (u32 spins = 0; load_acquire(&gang.inside);)
-        wait_a_moment(&spins);
+        os_spin(&spins);
     return 4 * (gang.helper_nanos + os_thread_nanos() - own_start) > 3 * (i64)count * (os_nanos() - start);
 }
 
@@ -111,7 +102,7 @@ u32 workers_take(u64 *tasks)
         store_relaxed(&workers_are_hungry, true);
         mutex_unlock(&gang.lock);
         for (u32 spins = 0; load_relaxed(&workers_are_hungry) && load_relaxed(&gang.busy);)
-            wait_a_moment(&spins);
+            os_spin(&spins);
         mutex_lock(&gang.lock);
     }
     u32 count = MIN(gang.tasks.count, (u32)MAX_SHARED_TASKS);
