@@ -74,6 +74,15 @@ public class Tour {
         }
     }
 
+    /** Verifying a program's handlers loads these. */
+    static void exceptions() {
+        show(new ArithmeticException(), new ArrayIndexOutOfBoundsException(), new AssertionError(), new EOFException(),
+                new ClassCastException(), new FileNotFoundException(), new IllegalArgumentException(),
+                new IndexOutOfBoundsException(), new InstantiationException(), new NoSuchElementException(),
+                new NoSuchFieldError(), new NullPointerException(), new SecurityException(),
+                new StringIndexOutOfBoundsException(), new UnsupportedOperationException(), new ExecutionException(null));
+    }
+
     static void text() {
         System.out.printf("%s has %d threads, %5.2f%% of %,d%n", "cloth", 200, 12.5, 1_600L);
         String line = String.join(", ", WORDS);
@@ -90,7 +99,7 @@ public class Tour {
             builder.start(() -> show(count.incrementAndGet())).join();
         }
         for (ExecutorService pool : List.of(Executors.newVirtualThreadPerTaskExecutor(), Executors.newFixedThreadPool(2),
-                Executors.newScheduledThreadPool(1))) {
+                Executors.newCachedThreadPool(), Executors.newScheduledThreadPool(1))) {
             try (pool) {
                 CountDownLatch done = new CountDownLatch(1);
                 BlockingQueue<String> queue = new ArrayBlockingQueue<>(1);
@@ -121,7 +130,8 @@ public class Tour {
             show(map, map.keySet(), map.values(), map.getOrDefault("loom", 0));
         }
         for (Collection<String> collection : List.<Collection<String>>of(new ArrayList<>(), new LinkedList<>(),
-                new ArrayDeque<>(), new HashSet<>(), new TreeSet<>(), new PriorityQueue<>(), new CopyOnWriteArrayList<>())) {
+                new ArrayDeque<>(), new HashSet<>(), new TreeSet<>(), new PriorityQueue<>(), new CopyOnWriteArrayList<>(),
+                new Stack<>(), new ConcurrentLinkedQueue<>())) {
             collection.addAll(WORDS);
             collection.removeIf(String::isBlank);
             show(collection, collection.contains("loom"), collection.remove("warp"), Set.copyOf(collection));
@@ -165,6 +175,7 @@ public class Tour {
                 (_, called, _) -> called.getName());
         var concat = MethodHandles.lookup().findVirtual(String.class, "concat",
                 MethodType.methodType(String.class, String.class));
+        show(Marked.class.getAnnotations().length, Tour.class.getPackage(), List.class.getMethod("get", int.class).toGenericString());
         show(method.getAnnotation(Marked.class), proxy, Tour.class.getDeclaredField("WORDS").getGenericType(),
                 Tour.class.getDeclaredField("WORDS").get(null), Tour.class.getConstructor().newInstance(),
                 String.class.getMethod("length").invoke("weft"), concat.bindTo("a").invokeWithArguments("b"),
@@ -192,6 +203,7 @@ public class Tour {
 
     public static void main(String[] args) throws Throwable {
         language();
+        exceptions();
         text();
         threads();
         collections();

@@ -21,6 +21,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
+/* Methods that every start calls wait this many times longer for the compiler, which a short run never needs.
+ */
+enum { START_PATIENCE = 16 };
+
 static Header header;
 static const char *record_path;
 static bool has_booted;
@@ -118,13 +122,21 @@ static void list_method(Thread *self, Method *method)
         resolve_ahead(self, code, index);
 }
 
+static void note_written(Section section)
+{
+    header.parts[section].written = (u64)(section_span(section).end - section_span(section).start);
+}
+
 /* What the record names and this JDK lacks is skipped. */
 static void replay_line(Thread *self, char *line)
 {
     const char *kind = strsep(&line, " \n"), *class_name = strsep(&line, " \n");
     const char *name = strsep(&line, " \n"), *descriptor = strsep(&line, " \n");
-    if (!*kind && !first_method_count)
+    if (!*kind && !first_method_count) {
         first_method_count = methods.count;
+        if (!has_booted)
+            note_written(SECTION_CLASSES);
+    }
     Loader *loader = *kind && class_name ? builtin_loader(atoi(kind)) : NULL;
     Class *cls = !loader                 ? NULL
                  : loader == boot_loader ? class_load_boot_if_present(self, symbol_of(class_name))
@@ -167,16 +179,24 @@ static void link_everything(Thread *self)
     }
 }
 
+/* Natives that the boot has bound will be bound again, so their bindings are made ready. */
+static void forget_code(void)
+{
+    section_restart(SECTION_CODE);
+    FOR_EACH_CLASS (cls) {
+        for (u32 number = 0; cls->file && number < cls->file->method_count; number++) {
+            Method *method = &cls->file->methods[number];
+            method->code = NULL;
+            if (exchange(&method->native, NULL))
+                native_register(method, NULL);
+        }
+    }
+}
+
 /* The boot has resolved instructions against classes that it had initialised, so all are decoded afresh. */
 static void decode_listed(void)
 {
-    FOR_EACH_CLASS (cls) {
-        for (u32 number = 0; cls->file && number < cls->file->method_count; number++) {
-            cls->file->methods[number].code = NULL;
-            cls->file->methods[number].native = NULL;
-        }
-    }
-    section_restart(SECTION_CODE);
+    forget_code();
     options.BaselineThreshold = header.baseline_threshold;
     header.builtins = section_allocate(SECTION_CODE, header.builtin_count * sizeof(Builtin));
     header.builtin_offsets = section_allocate(SECTION_CODE, header.builtin_count * sizeof(u32));
@@ -189,8 +209,12 @@ static void decode_listed(void)
             header.builtin_offsets[builtins] = (u32)((const u8 *)code->builtin - image_library_base());
             code->builtin = &header.builtins[builtins++];
         }
-        if (number + 1 == first_method_count)
-            header.first_code_size = (u64)(section_span(SECTION_CODE).end - section_span(SECTION_CODE).start);
+        if (code->method->access & ACC_NATIVE && !code->builtin)
+            native_register(code->method, NULL);
+        if (number < first_method_count) {
+            code->budget = (i32)MIN((i64)code->budget * START_PATIENCE, INT32_MAX);
+            note_written(SECTION_CODE);
+        }
     }
 }
 

@@ -23,8 +23,8 @@ typedef struct Header {
     struct {
         u64 offset, size; /* the offset is a multiple of the page size */
         u8 *address;      /* of a section */
+        u64 written;      /* how much of its start every run writes */
     } parts[PART_COUNT];
-    u64 first_code_size; /* the start of SECTION_CODE, which every run writes */
     /* Code.builtin points at one of these copies, which each process fills from that offset in the library.
      */
     Builtin *builtins;

@@ -187,8 +187,12 @@ static bool map_part(int file, const Header *header, u32 part)
     if (part > PART_OBJECTS)
         return pread(file, image_variables(part).start, size, offset) == (ssize_t)size;
     void *address = part == PART_OBJECTS ? immortals_make_room(size) : header->parts[part].address;
-    return !size ||
-           mmap(address, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED, file, offset) == address;
+    if (size && mmap(address, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED, file, offset) != address)
+        return false;
+    /* One call copies these pages for less than their faults would cost. An old kernel may refuse. */
+    if (header->parts[part].written)
+        madvise(address, header->parts[part].written, MADV_POPULATE_WRITE);
+    return true;
 }
 
 static void reset_budgets(void)
@@ -205,8 +209,6 @@ static void map(int file, const Header *header)
     VM_CHECK(low_space_used() == 0, "metadata was allocated before the start-up image was mapped");
     for (u32 part = 0; part < PART_COUNT; part++)
         VM_CHECK(map_part(file, header, part), "cannot map the start-up image: %s", strerror(errno));
-    /* One call copies these pages for less than their faults would cost. An old kernel may refuse. */
-    madvise(header->parts[SECTION_CODE].address, header->first_code_size, MADV_POPULATE_WRITE);
     for (u32 index = 0; index < header->builtin_count; index++)
         header->builtins[index] = *(const Builtin *)(image_library_base() + header->builtin_offsets[index]);
     gates.interpret = header->initial_entry; /* where there is no machine code, any token will do */

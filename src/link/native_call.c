@@ -7,6 +7,7 @@
  *
  * An object is passed as the address of its slot in the method's frame, which the collector updates. */
 #include "base/log.h"
+#include "base/persistent.h"
 #include "link/foreign.h"
 #include "link/module.h"
 #include "link/native.h"
@@ -62,8 +63,8 @@ static NativeBinding *binding_of(Method *method)
     if (binding)
         return binding;
 
-    binding =
-        realm_allocate(method->holder->realm, sizeof *binding + method->argument_slots * sizeof(Parameter));
+    binding = realm_allocate_in(method->holder->realm, SECTION_CODE,
+                                sizeof *binding + method->argument_slots * sizeof(Parameter));
     u32 slot = !(method->access & ACC_STATIC), floats = 0;
     for (const char *text = method->descriptor->text + 1; *text != ')'; text = descriptor_next(text)) {
         BasicType type = type_of_letter(*text);
