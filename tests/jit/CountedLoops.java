@@ -52,6 +52,19 @@ public final class CountedLoops {
             }
             return 0;
         });
+        check("test in the middle", (array, from, to) -> {
+            long hash = 0;
+            for (int i = from; ; ) {
+                int value = array[i];
+                if (value > 95) {
+                    return -hash;
+                }
+                hash = hash * 31 + value;
+                if (++i >= to) {
+                    return hash;
+                }
+            }
+        });
         check("invariant", (array, from, to) -> {
             source = from < 0 ? null : array;
             long sum = 0;

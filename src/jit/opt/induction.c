@@ -29,7 +29,8 @@ static bool match_test(const Loop *loop, Test test, Induction *induction)
 
 bool find_induction(const Loop *loop, Induction *induction)
 {
-    if (loop->header->predecessor_count != 2 || loop_latch(loop)->predecessor_count != 1)
+    if (loop->header->predecessor_count != 2 || loop_latch(loop)->predecessor_count != 1 ||
+        loop_latch(loop)->first)
         return false;
     Block *block = induction->test = loop_latch(loop)->predecessors[0];
     if (block->exit->op != IR_BRANCH)

@@ -63,7 +63,7 @@ static bool is_candidate(const Loop *loop, Induction *induction)
 {
     const Block *body = loop->header;
     if (loop->end != body->index + 2 || !body->first || body->first->op == IR_POLL ||
-        loop_latch(loop)->first || loop->trips < 2 * MIN_MAIN_TRIPS || !find_induction(loop, induction))
+        loop->trips < 2 * MIN_MAIN_TRIPS || !find_induction(loop, induction))
         return false;
     u64 size = (u64)llabs(induction->stride);
     return !(size & (size - 1));
