@@ -16,6 +16,7 @@ typedef enum Section {
     SECTION_CLASSES, /* written when a class is initialised */
     SECTION_CODE,    /* written when a method runs */
     SECTION_BYTES,   /* class files and their indices, seldom read */
+    SECTION_SYMBOLS, /* read at random */
     SECTION_TABLES,
     SECTION_COUNT,
 } Section;

@@ -121,7 +121,8 @@ static NOINLINE Symbol *add(u32 hash, const char *text, size_t length)
     if (!symbol) {
         if (++count > current->mask / 8 * 5)
             grow();
-        symbol = arena_allocate(&storage, sizeof(Symbol) + length + 1);
+        size_t size = sizeof(Symbol) + length + 1;
+        symbol = sections_are_open ? section_allocate(SECTION_SYMBOLS, size) : arena_allocate(&storage, size);
         symbol->hash = hash;
         symbol->length = (u32)length;
         memcpy(symbol->text, text, length);

@@ -68,7 +68,7 @@ typedef struct Definition {
     Loader *loader;
     Symbol *name;  /* expected, or NULL */
     Bytes bytes;   /* copied, unless `in_place` */
-    bool in_place; /* they are the JDK's or the VM's own, and stay mapped */
+    bool in_place; /* they are the JDK's or the VM's own, and are never freed */
     bool yields;   /* to a class of that name that another thread has defined meanwhile */
     const char *source;
     Object *protection_domain;

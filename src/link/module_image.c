@@ -40,8 +40,8 @@ static struct {
     const u32 *entries; /* offsets in `attributes` */
     const u8 *attributes;
     const char *strings;
-    const u8 *contents;
-    size_t contents_size;
+    int file;
+    size_t contents_start, contents_size;
 } image;
 
 static const char *read_index(const u8 *start, size_t size)
@@ -58,7 +58,7 @@ static const char *read_index(const u8 *start, size_t size)
     image.entries = (const u32 *)image.redirects + header->table_length;
     image.attributes = (const u8 *)(image.entries + header->table_length);
     image.strings = (const char *)image.attributes + header->attributes_size;
-    image.contents = start + index_size;
+    image.contents_start = index_size;
     image.contents_size = size - index_size;
     return NULL;
 }
@@ -73,8 +73,7 @@ const char *module_image_open(void)
         start = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_SHARED, file, 0);
     const char *error = start == MAP_FAILED ? format_string("cannot read %s: %s", image.path, strerror(errno))
                                             : read_index(start, (size_t)status.st_size);
-    if (file >= 0)
-        close(file);
+    image.file = file;
     return error;
 }
 
@@ -141,6 +140,16 @@ static Bytes decompress(const Symbol *module, const Symbol *name)
     return (Bytes){bytes, (u32)size};
 }
 
+static Bytes read_contents(u64 offset, u32 size)
+{
+    u8 *bytes = reallocate(NULL, size + (size_t)1);
+    ssize_t count =
+        TEMP_FAILURE_RETRY(pread(image.file, bytes, size, (off_t)(image.contents_start + offset)));
+    if (count != (ssize_t)size)
+        fatal("cannot read %s: %s", image.path, count < 0 ? strerror(errno) : "it is truncated");
+    return (Bytes){bytes, size};
+}
+
 Bytes module_image_find_class(const Symbol *module, const Symbol *name)
 {
     i32 redirect = image.redirects[table_index(HASH_MULTIPLIER, module, name)];
@@ -156,5 +165,5 @@ Bytes module_image_find_class(const Symbol *module, const Symbol *name)
     if (entry[ENTRY_OFFSET] > image.contents_size ||
         entry[ENTRY_SIZE] > image.contents_size - entry[ENTRY_OFFSET])
         return (Bytes){0};
-    return (Bytes){image.contents + entry[ENTRY_OFFSET], (u32)entry[ENTRY_SIZE]};
+    return read_contents(entry[ENTRY_OFFSET], (u32)entry[ENTRY_SIZE]);
 }

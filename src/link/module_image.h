@@ -1,7 +1,8 @@
 /* module_image.h: the JDK's module image, lib/modules.
  *
- * The file is mapped, and classes are parsed where they lie. libjimage would read it too, but it brings in
- * the C++ library, which costs a millisecond; it is loaded only if an entry is compressed. */
+ * Its index is mapped. A class is read instead, since a fault would bring in hundreds of its neighbours.
+ * libjimage could do both, but it loads the C++ library, which costs a millisecond; it is used only if an
+ * entry is compressed. */
 #ifndef WEFT_MODULE_IMAGE_H
 #define WEFT_MODULE_IMAGE_H
 #include "classfile/class_file.h"
