@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "base/words.h"
+#include "check/race.h"
 #include "image/image.h"
 #include "link/assertions.h"
 
@@ -78,6 +79,11 @@ static const char *set_options(const Rule *rule, const char *value)
     for (char *list = strdupa(rule->detail); list && !error;)
         error = options_set(strsep(&list, " "));
     return error;
+}
+
+static const char *detect_races(const Rule *rule, const char *value)
+{
+    return race_configure(value ? value : "");
 }
 
 static const char *set_any_option(const Rule *rule, const char *value)
@@ -240,6 +246,8 @@ static const Rule rules[] = {
     {"-Xmixed", set_options, "MaxTier=2"},
     {"-Xcomp", set_options, "MaxTier=2 BaselineThreshold=1 -BackgroundCompilation"},
     {"-Xbatch", set_options, "-BackgroundCompilation"},
+    {"-Xrace", detect_races, NULL},
+    {"-Xrace:*", detect_races, NULL},
     {"-Xrs", set_options, "+ReduceSignalUsage"},
     {"-Xverify", set_options, "+BytecodeVerificationRemote +BytecodeVerificationLocal"},
     {"-Xverify:all", set_options, "+BytecodeVerificationRemote +BytecodeVerificationLocal"},

@@ -8,6 +8,7 @@
 #include "api/signals.h"
 #include "base/launch.h"
 #include "base/options.h"
+#include "check/race.h"
 #include "image/image.h"
 #include "interp/engine_init.h"
 #include "link/initialize.h"
@@ -50,6 +51,7 @@ static Thread *start_runtime(void)
     require(NULL, heap_init());
     engine_init();
     require(NULL, image_init());
+    require(NULL, options.DetectRaces ? race_init() : NULL);
     if (options.PrintFlagsFinal)
         options_print(stdout);
 
@@ -118,6 +120,8 @@ Thread *boot(void)
     if (!start_library(self) || !start_modules(self) || (launch.managed && !management_agent_start(self)))
         fail(self, NULL);
     vm_thread_init();
+    if (options.DetectRaces)
+        race_begin();
     image_after_boot(self);
     return self;
 }

@@ -220,8 +220,8 @@ static bool pass_to_earlier_handler(int number, siginfo_t *info, void *context)
 static bool survive_mapped_file(const siginfo_t *info, void *context)
 {
     Thread *self = current_thread;
-    if (info->si_signo != SIGBUS || info->si_code != BUS_ADRERR || !self || self->state != THREAD_ACTIVE ||
-        !engine_skip_instruction(context))
+    if (info->si_signo != SIGBUS || info->si_code != BUS_ADRERR || !self ||
+        (self->state != THREAD_ACTIVE && !self->transferring) || !engine_skip_instruction(context))
         return false;
     safepoint_request(self, REQUEST_ACCESS_ERROR);
     return true;

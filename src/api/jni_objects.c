@@ -1,7 +1,9 @@
 /* jni_objects.c: JNI's exceptions, references, monitors and direct buffers. */
 #include "api/crash.h"
 #include "api/jni_functions.h"
+#include "base/options.h"
 #include "base/persistent.h"
+#include "check/race.h"
 #include "link/loader.h"
 #include "link/strings.h"
 #include "thread/monitor.h"
@@ -171,6 +173,8 @@ jint jni_MonitorEnter(JNIEnv *env, jobject reference)
         monitor_enter(self, object);
     else
         throw_null_pointer(self);
+    if (object && options.DetectRaces)
+        race_native_monitor(self, object, true);
     return object ? JNI_OK : JNI_ERR;
 }
 
@@ -178,6 +182,8 @@ jint jni_MonitorExit(JNIEnv *env, jobject reference)
 {
     JNI_ENTER(env);
     Object *object = jni_object(reference);
+    if (object && options.DetectRaces)
+        race_native_monitor(self, object, false);
     if (!object)
         throw_null_pointer(self);
     else if (!monitor_exit(self, object))

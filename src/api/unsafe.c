@@ -3,6 +3,8 @@
 #include "api/unsafe.h"
 
 #include "api/bulk.h"
+#include "base/options.h"
+#include "check/race.h"
 #include "link/initialize.h"
 #include "link/reflection.h"
 #include "link/strings.h"
@@ -174,16 +176,6 @@ static bool has_faulted(const Thread *self)
     return load_relaxed(&self->requests) & REQUEST_ACCESS_ERROR;
 }
 
-static Slot set_memory(Thread *self, Slot *arguments)
-{
-    FOR_EACH_SLICE (self, done, slice, arguments[4]) {
-        memset(unsafe_address(arguments + 1) + done, (u8)arguments[6], slice);
-        if (has_faulted(self))
-            break;
-    }
-    return 0;
-}
-
 static void reverse_elements(u8 *start, size_t size, size_t element_size)
 {
     for (u8 *element = start; element < start + size; element += element_size) {
@@ -196,20 +188,64 @@ static void reverse_elements(u8 *start, size_t size, size_t element_size)
     }
 }
 
-/* Reverses the bytes of each element on the way. Slices go in the order that is safe if the two overlap. */
+typedef struct Transfer {
+    Thread *self;
+    u8 *to;
+    const u8 *from;
+    size_t size;
+    size_t element_size; /* whose bytes are reversed on the way; 0 to fill instead */
+    u8 filler;
+} Transfer;
+
+/* Slices go in the order that is right if the two overlap. */
+static void run_transfer(void *argument)
+{
+    const Transfer *transfer = argument;
+    Thread *self = transfer->self;
+    for (size_t done = 0, slice; done < transfer->size && !has_faulted(self); done += slice) {
+        if (done && self->state == THREAD_ACTIVE)
+            safepoint_poll(self);
+        slice = MIN(transfer->size - done, (size_t)SLICE);
+        size_t at = transfer->to > transfer->from ? transfer->size - done - slice : done;
+        if (transfer->element_size)
+            memmove(transfer->to + at, transfer->from + at, slice);
+        else
+            memset(transfer->to + at, transfer->filler, slice);
+        if (transfer->element_size > 1 && !has_faulted(self))
+            reverse_elements(transfer->to + at, slice, transfer->element_size);
+    }
+}
+
+/* Memory outside the heap may be a mapped file, where one page fault can take seconds. So all but the
+ * shortest transfers that touch any run SAFE, with the array pinned. */
+static void transfer(const Slot *from, const Slot *to, Transfer whole)
+{
+    enum { FEW_BYTES = 64 };
+    whole.from = unsafe_address(from);
+    whole.to = unsafe_address(to);
+    if (options.DetectRaces) {
+        race_unsafe_range(whole.self, whole.element_size ? (Ref)from[0] : 0, from[1], whole.size, false);
+        race_unsafe_range(whole.self, (Ref)to[0], to[1], whole.size, true);
+    }
+    whole.self->transferring = true;
+    if ((!from[0] || !to[0]) && whole.size > FEW_BYTES)
+        thread_block(whole.self, run_transfer, &whole);
+    else
+        run_transfer(&whole);
+    whole.self->transferring = false;
+}
+
+static Slot set_memory(Thread *self, Slot *arguments)
+{
+    transfer(arguments + 1, arguments + 1,
+             (Transfer){self, .size = arguments[4], .filler = (u8)arguments[6]});
+    return 0;
+}
+
 static void copy_elements(Thread *self, const Slot *arguments, size_t element_size)
 {
-    const Slot *from = arguments + 1, *to = arguments + 4;
-    bool backwards = unsafe_address(to) > unsafe_address(from);
-    size_t size = arguments[7];
-    FOR_EACH_SLICE (self, done, slice, size) {
-        size_t at = backwards ? size - done - slice : done;
-        memmove(unsafe_address(to) + at, unsafe_address(from) + at, slice);
-        if (has_faulted(self))
-            break;
-        if (element_size > 1)
-            reverse_elements(unsafe_address(to) + at, slice, element_size);
-    }
+    transfer(arguments + 1, arguments + 4,
+             (Transfer){self, .size = arguments[7], .element_size = element_size});
 }
 
 static Slot copy_memory(Thread *self, Slot *arguments)

@@ -4,6 +4,8 @@
  * of a byte a loop over its word. */
 #include "link/unsafe_access.h"
 #include "api/unsafe.h"
+#include "base/options.h"
+#include "check/race.h"
 
 enum { BASE = 1, FIRST_OPERAND = 4 };
 
@@ -64,10 +66,17 @@ static ALWAYS_INLINE Slot perform(UnsafeAccess access, const Slot *arguments)
     return access.operation == UNSAFE_COMPARE_AND_SET ? result == operands[0] : result;
 }
 
-#define ACCESS(name, type, operation, order)                                                        \
-    static Slot name(Thread *self, Slot *arguments)                                                 \
-    {                                                                                               \
-        return perform((UnsafeAccess){TYPE_##type, UNSAFE_##operation, UNSAFE_##order}, arguments); \
+static Slot perform_any(UnsafeAccess access, const Slot *arguments)
+{
+    return perform(access, arguments);
+}
+
+#define ACCESS(name, type, operation, order)                                                            \
+    static Slot name(Thread *self, Slot *arguments)                                                     \
+    {                                                                                                   \
+        UnsafeAccess access = {TYPE_##type, UNSAFE_##operation, UNSAFE_##order};                        \
+        return UNLIKELY(options.DetectRaces) ? race_unsafe_access(self, access, arguments, perform_any) \
+                                             : perform(access, arguments);                              \
     }
 #include "link/unsafe_access.def"
 #undef ACCESS

@@ -12,6 +12,7 @@
 #include "heap/eden.h"
 #include "heap/host.h"
 #include "heap/region.h"
+#include "heap/shadow.h"
 
 #include <string.h>
 
@@ -120,6 +121,8 @@ static Block cut_block(u32 least, u32 most)
 
 static void zero_words(Ref start, Ref end)
 {
+    if (UNLIKELY(heap_shadow))
+        shadow_clear(start, end);
     memset(object_at(start), 0, (size_t)(end - start) << REF_SHIFT);
 }
 

@@ -3,6 +3,7 @@
 #include "base/os.h"
 #include "heap/host.h"
 #include "heap/scan.h"
+#include "heap/shadow.h"
 
 #include <string.h>
 
@@ -149,6 +150,8 @@ static void move_region(u32 index)
             scan_object(object, cls, update_slot, NULL);
             if (cls->shape == SHAPE_STACK_CHUNK)
                 host_visit_stack_chunk(object, &updater);
+            if (to != from && heap_shadow)
+                shadow_move(from, to, size);
             if (to != from)
                 memmove(object_at(to), object, size);
             bitset_add(object_starts, to);

@@ -1,6 +1,7 @@
 #include "heap/evacuate.h"
 
 #include "heap/host.h"
+#include "heap/shadow.h"
 #include "heap/workers.h"
 
 #include <string.h>
@@ -177,6 +178,8 @@ static ALWAYS_INLINE Ref evacuate(Evacuator *self, Cursor *cursor, Ref ref, Regi
         *(u64 *)to = header;
     else
         *(u64 *)from = forwarding;
+    if (UNLIKELY(heap_shadow))
+        shadow_move(ref, moved, size);
     bitset_add(object_starts, moved);
     push_contents(self, cursor, moved, cls);
     return moved;

@@ -1,6 +1,7 @@
 #include "heap/region.h"
 
 #include "base/os.h"
+#include "heap/shadow.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -224,8 +225,15 @@ void regions_unreserve(RegionRun run, bool backed)
     region_counts.spare += backed ? run.count : 0;
 }
 
+size_t heap_reserved_size(void)
+{
+    return region_bytes(region_counts.reserved);
+}
+
 void regions_discard(RegionRun run)
 {
+    if (heap_shadow)
+        shadow_discard(region_start(run.start), region_start(run.start + run.count));
     os_discard(object_at(region_start(run.start)), region_bytes(run.count));
     size_t bitmap_bytes = REGION_CARDS * sizeof(u64);
     if (bitmap_bytes % os_page_size() == 0)

@@ -112,6 +112,8 @@ static const char *judge_options(void)
         return "the JDK's classes are to be verified";
     if (!options.BootstrapShortcuts)
         return "call sites are to be linked by their bootstrap methods";
+    if (options.DetectRaces)
+        return "the race detector changes code and the layout of objects";
     if (launch.finalization_disabled)
         return "finalization is disabled";
     if (assertions_may_reach_the_library())

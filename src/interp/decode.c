@@ -1,7 +1,7 @@
 /* decode.c: lays out a method's instructions. See code.h. */
 #include "base/options.h"
 #include "base/persistent.h"
-#include "interp/flow.h"
+#include "interp/decoder.h"
 #include "link/training.h"
 #include "thread/continuation.h"
 
@@ -12,25 +12,21 @@ typedef struct Patch {
     u32 *switch_case; /* unless it is this entry of a Switch */
 } Patch;
 
-typedef struct Decoder {
-    Method *method;
-    const Builtin *builtin;
-    u32 code_attribute;
-    u32 local_count, stack_slots;
-    u32 lock_local; /* of a synchronized method */
-    u32 top, bci;   /* of the next instruction */
-    VECTOR(Translation) insns;
-    VECTOR(Handler) handlers;
-    VECTOR(Patch) patches;
-} Decoder;
-
-static void append(Decoder *decoder, Translation translation)
+void decoder_append(Decoder *decoder, Translation translation)
 {
     translation.insn.top = (u16)decoder->top;
     translation.origin.bci = (u16)decoder->bci;
     vector_push(&decoder->insns, translation);
     decoder->stack_slots = MAX(decoder->stack_slots, decoder->top);
     decoder->top = depth_after(translation.insn.op, translation.origin, decoder->top);
+}
+
+static void append(Decoder *decoder, Translation translation)
+{
+    if (UNLIKELY(decoder->instrumentation))
+        instrument_insn(decoder, translation);
+    else
+        decoder_append(decoder, translation);
 }
 
 static void append_op(Decoder *decoder, Op op, u32 operand)
@@ -57,22 +53,25 @@ static void append_lock(Decoder *decoder)
         append_op(decoder, OP_CONST_OBJECT, low_pointer(&decoder->method->holder->mirror));
     else
         append(decoder, translation_load(TYPE_OBJECT, 0));
-    append(decoder, (Translation){{.op = OP_STORE, .aux = TYPE_OBJECT, .operand = decoder->lock_local},
-                                  {.pops = 1, .result = TYPE_VOID}});
+    append(decoder, translation_store(TYPE_OBJECT, decoder->lock_local));
     append(decoder, translation_load(TYPE_OBJECT, decoder->lock_local));
     append_op(decoder, OP_MONITORENTER, 0);
 }
 
-static void append_unlock(Decoder *decoder)
+/* What every way out of the method ends with. */
+static void append_epilogue(Decoder *decoder)
 {
-    append(decoder, translation_load(TYPE_OBJECT, decoder->lock_local));
-    append_op(decoder, OP_MONITOREXIT, 0);
+    if (is_synchronized(decoder)) {
+        append(decoder, translation_load(TYPE_OBJECT, decoder->lock_local));
+        append_op(decoder, OP_MONITOREXIT, 0);
+    }
+    if (decoder->instrumentation)
+        instrument_exit(decoder);
 }
 
 static void append_return(Decoder *decoder)
 {
-    if (is_synchronized(decoder))
-        append_unlock(decoder);
+    append_epilogue(decoder);
     append(decoder, translation_return(decoder->method->result));
 }
 
@@ -276,13 +275,17 @@ Code *code_decode(Method *method)
 {
     training_note_method(method);
     Decoder decoder = {.method = method, .local_count = method->argument_slots};
-    if (method->access & ACC_NATIVE || method->intrinsic_candidate)
+    if ((method->access & ACC_NATIVE || method->intrinsic_candidate) &&
+        (!options.DetectRaces || instrument_allows_builtin(method)))
         decoder.builtin = builtin_find(method);
     if (method->code_attribute && !decoder.builtin && !is_method(method, KNOWN_Object, SYMBOL("<init>"))) {
         decoder.code_attribute = method->code_attribute;
         decoder.local_count = bytecode_at(method->file, method->code_attribute).max_locals;
     }
 
+    /* The frame of enterSpecial has a fixed shape. */
+    if (options.DetectRaces && !is_method(method, KNOWN_Continuation, SYMBOL("enterSpecial")))
+        instrument_entry(&decoder);
     if (is_synchronized(&decoder))
         append_lock(&decoder);
     u32 body = decoder.insns.count;
@@ -290,9 +293,9 @@ Code *code_decode(Method *method)
         append_bytecodes(&decoder);
     else
         append_body_without_bytecode(&decoder);
-    if (is_synchronized(&decoder)) {
+    if (is_synchronized(&decoder) || (decoder.instrumentation && instrument_has_exit(&decoder))) {
         begin_catch_all(&decoder, body, decoder.insns.count);
-        append_unlock(&decoder);
+        append_epilogue(&decoder);
         append_op(&decoder, OP_ATHROW, 0);
     }
 
@@ -300,6 +303,7 @@ Code *code_decode(Method *method)
     vector_free(&decoder.insns);
     vector_free(&decoder.handlers);
     vector_free(&decoder.patches);
+    free(decoder.instrumentation);
     Code *rival = compare_and_exchange(&method->code, NULL, code);
     return rival ? rival : code;
 }

@@ -30,6 +30,7 @@ static void run_upcall(Thread *self, void *argument)
     const void *outer_c_frames = self->c_frames;
     Slot *outer_sp = self->java_sp;
     self->c_frames = __builtin_frame_address(0);
+    u32 race_context = self->race.context; /* a call may be resolved between passing and taking it */
     self->upcalls++;
     if (interpreter_counts) {
         upcall->result = compiled_call(self, upcall->method);
@@ -39,6 +40,7 @@ static void run_upcall(Thread *self, void *argument)
         upcall->result = self->result;
     }
     self->upcalls--;
+    self->race.context = race_context;
     self->java_sp = outer_sp;
     self->c_frames = outer_c_frames;
 }

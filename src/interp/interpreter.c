@@ -4,6 +4,7 @@
 #include "interp/compiled.h"
 #include "interp/continuation.h"
 #include "interp/operations.h"
+#include "interp/probe.h"
 #include "interp/quicken.h"
 #include "link/initialize.h"
 #include "link/throw.h"
@@ -480,6 +481,17 @@ CALL_NATIVE:
     PUBLISH(after_call);
     self->result = native_call(self, CODE()->method, LOCALS);
     goto resume;
+
+TAKE_CONTEXT:
+    YIELD(0, self->race.context);
+
+PASS_CONTEXT:
+    self->race.context = insn.operand ? probe_extend_context((u32)TOP(1), insn_pointer(insn)) : (u32)TOP(1);
+    NEXT();
+
+PROBE:
+    probe_fire(self, insn_pointer(insn), &TOP(insn.aux), insn.aux);
+    NEXT();
 
 EXIT_CONTINUATION:
     continuation_exit(self);

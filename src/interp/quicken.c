@@ -3,6 +3,7 @@
 #include "interp/quicken.h"
 
 #include "interp/frame.h"
+#include "interp/probe.h"
 #include "link/initialize.h"
 #include "link/loader.h"
 #include "thread/upcall.h"
@@ -29,19 +30,27 @@ static Class *class_at(const Quickening *quickening, u32 index)
     return quickening->self ? resolve_class(quickening->self, file, index) : peek_class(file, index);
 }
 
-static void quicken_field(Quickening *quickening, Opcode opcode, u32 index)
+static void quicken_field(Quickening *quickening, u32 flagged_opcode, u32 index)
 {
+    Opcode opcode = flagged_opcode & UINT8_MAX;
     const Code *code = quickening->code;
     Field *field = quickening->self ? resolve_field(quickening->self, code->method, code->file, index, opcode)
                                     : peek_field(code->method, code->file, index, opcode);
     if (!field)
         return;
+    if (field->access & ACC_STATIC)
+        quickening->to_initialize = field->holder;
+    if (flagged_opcode & PROBE_OPCODE) {
+        const Probe *probe = probe_for_field(code->method, code->origins[quickening->index].bci, field,
+                                             opcode, flagged_opcode & PROBE_BEFORE);
+        quickening->insn.op = OP_NOP;
+        become(quickening, OP_PROBE, probe);
+        return;
+    }
     static const Op ops[] = {OP_GET_STATIC, OP_PUT_STATIC, OP_GET_FIELD, OP_PUT_FIELD};
     become(quickening, ops[opcode - BC_GETSTATIC], field);
     bool plain_word = type_facts[field->type].shift == 2 && !(field->access & ACC_VOLATILE);
     quickening->insn.aux = plain_word ? FIELD_PLAIN_WORD : FIELD_ANY;
-    if (field->access & ACC_STATIC)
-        quickening->to_initialize = field->holder;
 }
 
 static void quicken_call(Quickening *quickening, Opcode opcode, u32 index)
@@ -187,7 +196,7 @@ static Insn quicken(Thread *self, Code *code, u32 index)
         quicken_java_builtin(&quickening, code->builtin->java);
     else if (opcode == BC_LDC)
         quicken_constant(&quickening, pool_index);
-    else if (opcode <= BC_PUTFIELD)
+    else if (opcode <= BC_PUTFIELD || (u32)opcode & PROBE_OPCODE)
         quicken_field(&quickening, opcode, pool_index);
     else if (opcode <= BC_INVOKEINTERFACE)
         quicken_call(&quickening, opcode, pool_index);

@@ -45,7 +45,7 @@ Translation translation_return(BasicType type)
     return make(type == TYPE_VOID ? OP_RETURN : OP_RETURN_VALUE, type, 0, type_facts[type].slots, TYPE_VOID);
 }
 
-static Translation store(BasicType type, u32 local)
+Translation translation_store(BasicType type, u32 local)
 {
     u32 slots = type_facts[type].slots;
     return make(slots == 2 ? OP_STORE_WIDE : OP_STORE, type, local, slots, TYPE_VOID);
@@ -111,7 +111,7 @@ static Translation local_access(Opcode opcode, u32 local, i32 amount)
     if (opcode == BC_RET)
         return make(OP_RET, 0, local, 0, TYPE_VOID);
     return opcode <= BC_ALOAD ? translation_load(family_types[opcode - BC_ILOAD], local)
-                              : store(family_types[opcode - BC_ISTORE], local);
+                              : translation_store(family_types[opcode - BC_ISTORE], local);
 }
 
 Translation translate(const Method *method, const Bytecode *bytecode, u32 bci)
@@ -145,7 +145,7 @@ Translation translate(const Method *method, const Bytecode *bytecode, u32 bci)
     case BC_ILOAD_0 ... BC_ALOAD_3:
         return translation_load(family_types[(opcode - BC_ILOAD_0) / 4], (opcode - BC_ILOAD_0) % 4);
     case BC_ISTORE_0 ... BC_ASTORE_3:
-        return store(family_types[(opcode - BC_ISTORE_0) / 4], (opcode - BC_ISTORE_0) % 4);
+        return translation_store(family_types[(opcode - BC_ISTORE_0) / 4], (opcode - BC_ISTORE_0) % 4);
     case BC_GOTO_W: return translation_of(OP_GOTO, bci + read_u32(at + 1));
     case BC_JSR: return make(OP_JSR, 0, bci + (i16)read_u16(at + 1), 0, TYPE_INT);
     case BC_JSR_W: return make(OP_JSR, 0, bci + read_u32(at + 1), 0, TYPE_INT);

@@ -14,6 +14,7 @@ enum { OP_JSR = OP_COUNT, OP_RET };
 /* With the stack effect that ops.def gives, or that the type implies. */
 Translation translation_of(Op op, u32 operand);
 Translation translation_load(BasicType type, u32 local);
+Translation translation_store(BasicType type, u32 local);
 Translation translation_return(BasicType type);
 Translation translation_call(Op op, u32 operand, u32 argument_slots, BasicType result);
 

@@ -1,5 +1,7 @@
 #include "link/layout.h"
 
+#include "base/options.h"
+
 #include "heap/object.h"
 
 #include <string.h>
@@ -61,13 +63,13 @@ static u32 passes_of(const ClassFile *file, Group group)
     return passes;
 }
 
-/* Returns the number of fields placed. */
+/* Returns the number of fields placed. The race detector tells fields apart only if each has four bytes. */
 static u32 place(Layout *layout, ClassFile *file, Group group, u32 pass)
 {
     u32 count = 0;
     for (Field *field = file->fields; field < file->fields + file->field_count; field++) {
         if (group_of(field) == group && pass_of(field) == pass) {
-            field->offset = take(layout, type_facts[field->type].shift);
+            field->offset = take(layout, MAX(type_facts[field->type].shift, options.DetectRaces ? 2 : 0));
             count++;
         }
     }

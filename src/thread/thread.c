@@ -72,6 +72,8 @@ void thread_attach(Thread *self)
     self->os_id = os_id;
     self->jni_functions = jni_function_table;
     find_c_stack(self);
+    if (heap_shadow)
+        race_state_reset(&self->race);
 
     safepoint_lock_threads(NULL);
     self->tlab.hash_state = ++attached * HASH_SPREAD | 1;

@@ -11,6 +11,7 @@
 #include "heap/value.h"
 #include "thread/life.h"
 #include "thread/locals.h"
+#include "thread/race_state.h"
 
 typedef enum ThreadState { THREAD_SAFE, THREAD_ACTIVE } ThreadState;
 
@@ -68,6 +69,7 @@ struct Thread {
     Anchor *anchors;         /* earlier stretches, newest first */
     u32 upcalls;             /* calls from C to Java that have not returned */
     u32 preempt_refusals;    /* polls since REQUEST_PREEMPT that were no place to unmount */
+    bool transferring;       /* in a bulk operation of Unsafe, though SAFE */
     bool top_frame_is_stale; /* see stack_deoptimize_top */
     struct ContinuationEntry *continuation; /* the innermost one that is mounted */
 
@@ -83,6 +85,8 @@ struct Thread {
     /* Immutable. */
     i32 os_id;
     size_t mapping_size;
+
+    RaceState race; /* owned by the thread; untouched without -Xrace */
 
     /* Arguments that do not fit in registers, between a call and the callee's first instructions. */
     Slot arguments[MAX_ARGUMENT_SLOTS];

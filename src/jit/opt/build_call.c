@@ -1,4 +1,6 @@
 /* build_call.c: finding what a call runs, and deciding whether to inline it. */
+#include "base/options.h"
+#include "interp/probe.h"
 #include "jit/opt/builder.h"
 #include "link/vtable.h"
 
@@ -97,6 +99,8 @@ static const Outline *outline_to_inline(Builder *builder, Method *method)
         return NULL;
     code = method_code(method);
     u32 limit = forced ? FORCED_INSN_BUDGET : size_limit(builder, code);
+    if (options.DetectRaces)
+        limit *= PROBE_GROWTH;
     if (code->builtin || code->insn_count > UNSEEN_FACTOR * limit ||
         frame->frame_slots + code->frame_slots > MAX_REBUILT_SLOTS ||
         (!method->hidden && recursion_depth(builder, code) > MAX_RECURSION - 1u + forced) ||

@@ -248,6 +248,20 @@ static void build_object_init(Builder *builder, Node *object)
     build_join(builder, edges);
 }
 
+static Address context_address(Graph *graph)
+{
+    Address address = thread_address(graph, offsetof(Thread, race.context), TYPE_INT);
+    address.order = UNSAFE_PLAIN;
+    return address;
+}
+
+static Node *add_probe(Graph *graph, IrOp op, Kind kind, Insn insn, Node **operands)
+{
+    Node *node = node_with_inputs(graph, op, kind, insn.aux, operands);
+    node->value = insn.operand;
+    return reduce(graph, node);
+}
+
 static void shuffle(const Shuffle *shuffle, Node **operands)
 {
     Node *popped[4];
@@ -299,6 +313,12 @@ Node *build_instruction(Builder *builder, Insn insn)
         return NULL;
     case OP_MONITORENTER: build_monitor_enter(builder, operands[0]); return NULL;
     case OP_MONITOREXIT: build_monitor_exit(builder, operands[0]); return NULL;
+    case OP_TAKE_CONTEXT: return add_load(graph, context_address(graph));
+    case OP_PASS_CONTEXT:
+        add_store(graph, context_address(graph),
+                  insn.operand ? add_probe(graph, IR_EXTEND_CONTEXT, KIND_INT, insn, operands) : operands[0]);
+        return NULL;
+    case OP_PROBE: add_probe(graph, IR_PROBE, KIND_VOID, insn, operands); return NULL;
     case OP_UNRESOLVED: return build_unresolved(builder, insn, operands);
     case OP_GET_FIELD ... OP_PUT_STATIC: return build_field_access(builder, op, insn_pointer(insn), operands);
     case OP_NEW: return build_new(builder, insn_pointer(insn));

@@ -129,7 +129,7 @@ static bool is_harmless_use(Candidate *candidate, const Node *user, u32 input)
     }
     if (node_has(user, TESTS))
         return input < 2 && !(user->relation & REL_TYPE) && user->inputs[0] != user->inputs[1];
-    return user->op == IR_LENGTH || user->op == IR_MONITOR_ENTER ||
+    return user->op == IR_LENGTH || (user->op == IR_PROBE && input == 0) || user->op == IR_MONITOR_ENTER ||
            (user->op == IR_MONITOR_EXIT && !user->state);
 }
 

@@ -5,6 +5,8 @@
  */
 #include "jit/opt/intrinsics.h"
 
+#include "base/options.h"
+#include "interp/probe.h"
 #include "link/loader.h"
 
 static Node *last_operand(const Invocation *call)
@@ -351,7 +353,7 @@ static const Intrinsic *intrinsic_of(const Method *method)
 
 bool build_intrinsic(Builder *builder, Method *method, Node **arguments, Node **result)
 {
-    if (method->holder->loader != boot_loader)
+    if (method->holder->loader != boot_loader || (options.DetectRaces && probe_forbids_intrinsic(method)))
         return false;
     Invocation call = {builder, builder->graph, method, arguments, 0, NULL};
     UnsafeAccess access;

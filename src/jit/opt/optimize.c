@@ -41,6 +41,8 @@ static void improve(Graph *graph)
         RUN(unroll_loops);
         RUN(remove_dead_code);
     }
+    if (options.DetectRaces)
+        RUN(drop_redundant_probes);
     RUN(lower_graph);
 }
 

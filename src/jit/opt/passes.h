@@ -29,6 +29,9 @@ void remove_loop_polls(Graph *graph);
 /* unroll.c: unrolls or vectorises the small loops that have no poll. */
 void unroll_loops(Graph *graph);
 
+/* probes.c: under -Xrace. */
+void drop_redundant_probes(Graph *graph);
+
 /* lower.c: turns reads of metadata into loads, and decides on write barriers and the entry check. */
 void lower_graph(Graph *graph);
 

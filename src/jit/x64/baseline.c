@@ -293,7 +293,8 @@ static void compile_insn(Baseline *baseline)
         break;
     case OP_UNRESOLVED: compile_unresolved(baseline); break;
     default:
-        if (!baseline_arithmetic(baseline) && !baseline_heap_access(baseline) && !baseline_call(baseline))
+        if (!baseline_arithmetic(baseline) && !baseline_heap_access(baseline) && !baseline_call(baseline) &&
+            !baseline_probe(baseline))
             baseline_exit(baseline);
     }
     Origin origin = baseline->code->origins[baseline->index];

@@ -93,4 +93,5 @@ static inline struct Argument constant_argument(u32 constant)
 bool baseline_arithmetic(Baseline *baseline);
 bool baseline_heap_access(Baseline *baseline);
 bool baseline_call(Baseline *baseline);
+bool baseline_probe(Baseline *baseline);
 #endif

@@ -62,9 +62,11 @@ typedef struct RuntimeGates {
     LowPointer
         lookup_method;     /* class in r10, interface method in r11: rax is the Method, or 0 if not cached */
     LowPointer is_subtype; /* class in r10, any type in r11: rax is 1 or 0 */
-    LowPointer monitor_exit; /* Ref in r10: rax is 0 if the monitor is not held */
-    LowPointer monitor_wake; /* Ref in r10: it was released, and is contended */
-    LowPointer profile_type; /* class in r10, which is kept; TypeProfile in r11 */
+    LowPointer monitor_exit;   /* Ref in r10: rax is 0 if the monitor is not held */
+    LowPointer monitor_wake;   /* Ref in r10: it was released, and is contended */
+    LowPointer probe;          /* Probe in r10, the number of its operands in r11 */
+    LowPointer extend_context; /* context in r10, Probe in r11 */
+    LowPointer profile_type;   /* class in r10, which is kept; TypeProfile in r11 */
 } RuntimeGates;
 
 extern RuntimeGates runtime_gates;

@@ -122,4 +122,8 @@ Operand second_operand(Emitter *emitter);
 void generate_access(Emitter *emitter);
 void generate_allocation(Emitter *emitter);
 void generate_monitor(Emitter *emitter);
+
+/* generate_probe.c */
+
+void generate_probe(Emitter *emitter);
 #endif

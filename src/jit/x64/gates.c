@@ -6,6 +6,7 @@
 #include "interp/engine_init.h"
 #include "interp/interpreter.h"
 #include "interp/operations.h"
+#include "interp/probe.h"
 #include "jit/backend.h"
 #include "jit/code_space.h"
 #include "jit/x64/sequences.h"
@@ -357,6 +358,24 @@ static void generate_monitor_gates(Generator *generator)
     emit_tail_call(as, &generator->leaf_saving, (const void *)leaf_monitor_wake);
 }
 
+static void leaf_probe(Thread *self, const Probe *probe, u32 count)
+{
+    probe_fire(self, probe, self->arguments, count);
+}
+
+static Slot leaf_extend_context(Thread *self, u32 context, const Probe *probe)
+{
+    return probe_extend_context(context, probe);
+}
+
+static void generate_race_gates(Generator *generator)
+{
+    runtime_gates.probe = here(&generator->as);
+    emit_tail_call(&generator->as, &generator->leaf_saving, (const void *)leaf_probe);
+    runtime_gates.extend_context = here(&generator->as);
+    emit_tail_call(&generator->as, &generator->leaf_saving, (const void *)leaf_extend_context);
+}
+
 static void generate_profile_gate(Assembler *as)
 {
     runtime_gates.profile_type = begin_gate(as);
@@ -387,6 +406,7 @@ u32 backend_init(void)
     generate_runtime_gates(&generator);
     generate_lookup_gates(&generator);
     generate_monitor_gates(&generator);
+    generate_race_gates(&generator);
     generate_profile_gate(&generator.as);
     backend_copy(code_space, &generator.as);
     assembler_free(&generator.as);

@@ -273,6 +273,8 @@ static void generate_operation(Emitter *emitter)
     case IR_MONITOR_EXIT: generate_monitor(emitter); break;
     case IR_PHI:
     case IR_ESCAPE: break;
+    case IR_EXTEND_CONTEXT:
+    case IR_PROBE: generate_probe(emitter); break;
     case IR_SPIN_WAIT:
         emit_u8(emitter->as, 0xF3); /* pause */
         emit_u8(emitter->as, 0x90);

@@ -259,6 +259,8 @@ Demands target_demands(const Graph *graph, const Node *node)
         demands.is_call = true;
         demands.destroyed = node->op == IR_CALL_LEAF ? ~(RegisterSet)KEPT_BY_C : UINT32_MAX;
         break;
+    case IR_PROBE: demands.as_constant = demands.from_slot = 1 << (node->input_count - 1); FALLTHROUGH;
+    case IR_EXTEND_CONTEXT: demands.destroyed = SEQUENCE_REGISTERS; break;
     case IR_SWITCH: demands.destroyed = GENERAL(R10); break;
     case IR_ESCAPE:
     case IR_RETURN:

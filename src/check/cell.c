@@ -1,0 +1,120 @@
+#include "check/cell.h"
+
+#include "base/os.h"
+#include "check/strand.h"
+#include "heap/heap.h"
+#include "heap/shadow.h"
+
+enum { LOCK_COUNT = 256, KEYED_CELL_BITS = 12 };
+
+void *heap_shadow;
+Cell *cells;
+u8 *cell_pages_used;
+
+static size_t cell_count;
+static u8 *pages_that_own; /* a flag for each page, like cell_pages_used */
+static struct {
+    _Alignas(64) Mutex mutex;
+} locks[LOCK_COUNT];
+
+bool cells_init(void)
+{
+    /* The keyed cells follow the heap's. */
+    cell_count = heap_reserved_size() / CELL_BYTES;
+    size_t total = cell_count + (1 << KEYED_CELL_BITS), pages = total / CELLS_PER_PAGE + 1;
+    cells = os_reserve(total * sizeof(Cell));
+    cell_pages_used = os_reserve(pages);
+    pages_that_own = os_reserve(pages);
+    for (u32 index = 0; index < LOCK_COUNT; index++)
+        locks[index].mutex.rank = RANK_CELL;
+    heap_shadow = cells;
+    return cells && cell_pages_used && pages_that_own;
+}
+
+Mutex *cell_lock(const Cell *cell)
+{
+    return &locks[(size_t)(cell - cells) * LOOKUP_MULTIPLIER / 65536 % LOCK_COUNT].mutex;
+}
+
+Cell *cell_for_key(u64 key)
+{
+    return &cells[cell_count + (key * 0x9E3779B97F4A7C15u >> (64 - KEYED_CELL_BITS))];
+}
+
+static size_t page_of(const Cell *cell)
+{
+    return (size_t)(cell - cells) / CELLS_PER_PAGE;
+}
+
+void cell_set_pointer(Cell *cell, CellTag tag, void *pointer)
+{
+    cell_note_use(cell);
+    if (!load_relaxed(&pages_that_own[page_of(cell)]))
+        store_relaxed(&pages_that_own[page_of(cell)], true);
+    store_release(&cell->write, (u64)tag << TAG_SHIFT | (uintptr_t)pointer);
+}
+
+static void free_owned(u64 word)
+{
+    if (has_tag(word, CELL_SYNC)) {
+        clock_release(tagged_pointer(word));
+    } else if (has_tag(word, CELL_THREAD)) {
+        strand_free(tagged_pointer(word));
+    } else {
+        for (History *history = tagged_pointer(word), *more; history; history = more) {
+            more = history->more;
+            free(history);
+        }
+    }
+}
+
+/* The cells lie within one page. */
+static void clear_part(Cell *start, size_t count)
+{
+    size_t page = page_of(start);
+    if (!load_relaxed(&cell_pages_used[page]))
+        return;
+    if (load_relaxed(&pages_that_own[page]))
+        for (const Cell *cell = start; cell < start + count; cell++)
+            if (is_tagged(cell->write))
+                free_owned(cell->write);
+    memset(start, 0, count * sizeof(Cell));
+    if (count == CELLS_PER_PAGE)
+        cell_pages_used[page] = pages_that_own[page] = false;
+}
+
+static size_t left_in_page(const Cell *cell)
+{
+    return CELLS_PER_PAGE - (size_t)(cell - cells) % CELLS_PER_PAGE;
+}
+
+void shadow_clear(Ref start, Ref end)
+{
+    const Cell *last = cell_at(end, 0);
+    for (Cell *cell = cell_at(start, 0); cell < last; cell += left_in_page(cell))
+        clear_part(cell, MIN(left_in_page(cell), (size_t)(last - cell)));
+}
+
+void shadow_discard(Ref start, Ref end)
+{
+    shadow_clear(start, end);
+    os_discard(cell_at(start, 0), (size_t)(cell_at(end, 0) - cell_at(start, 0)) * sizeof(Cell));
+}
+
+/* The source is left empty, so that what a cell owns has one owner. */
+void shadow_move(Ref from, Ref to, size_t size)
+{
+    Cell *source = cell_at(from, 0), *target = cell_at(to, 0);
+    size_t distance = (size_t)(source > target ? source - target : target - source);
+    for (size_t left = size / CELL_BYTES, count; left; left -= count, source += count, target += count) {
+        count = MIN(MIN(left, distance), MIN(left_in_page(source), left_in_page(target)));
+        clear_part(target, count);
+        if (!load_relaxed(&cell_pages_used[page_of(source)]))
+            continue;
+        cell_note_use(target);
+        if (load_relaxed(&pages_that_own[page_of(source)]))
+            store_relaxed(&pages_that_own[page_of(target)], true);
+        memcpy(target, source, count * sizeof(Cell));
+        memset(source, 0, count * sizeof(Cell));
+    }
+}

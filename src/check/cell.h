@@ -1,0 +1,85 @@
+/* cell.h: the state that the race detector keeps for each four bytes of the heap.
+ *
+ * Under -Xrace no field is smaller than that, so only the elements of small arrays share a cell.
+ *
+ *     63      50 49        27 26 25      5   4   3  0
+ *    +----------+------------+--+---------+-----+-----+
+ *    |   slot   |   count    |  |  node   |write|bytes|     an Access
+ *    +----------+------------+--+---------+-----+-----+
+ *
+ * A cell usually holds the last write and the last read. Otherwise its first word has a tag in place of the
+ * slot, and points at something that the cell owns. */
+#ifndef WEFT_CELL_H
+#define WEFT_CELL_H
+#include "check/clock.h"
+#include "check/context.h"
+
+typedef u64 Access;
+
+enum { ALL_BYTES = 15, ACCESS_WRITES = 16, ACCESS_NODE_SHIFT = 5, CELL_BYTES = 4 };
+
+static inline NodeId access_node(Access access)
+{
+    return (NodeId)(access >> ACCESS_NODE_SHIFT) & ((1 << NODE_BITS) - 1);
+}
+
+typedef struct Cell {
+    u64 write, read;
+} Cell;
+
+typedef enum CellTag {
+    CELL_THREAD = 0xFFFD,  /* at Thread.tid: its Strand, or NULL once it has ended */
+    CELL_HISTORY = 0xFFFE, /* a History, for accesses that two words cannot hold */
+    CELL_SYNC = 0xFFFF,    /* the Clock that has been released here; `read` has one more epoch */
+} CellTag;
+
+enum { TAG_SHIFT = 48, USABLE_SLOTS = (1 << SLOT_BITS) - 1 };
+
+static inline bool is_tagged(u64 word)
+{
+    return word >> TAG_SHIFT >= CELL_THREAD;
+}
+
+static inline bool has_tag(u64 word, CellTag tag)
+{
+    return word >> TAG_SHIFT == tag;
+}
+
+static inline void *tagged_pointer(u64 word)
+{
+    return (void *)(word & (((u64)1 << TAG_SHIFT) - 1));
+}
+
+/* Zero entries are unused. It only grows, so that it can be searched without its cell's lock. */
+typedef struct History {
+    Access entries[7];
+    struct History *more;
+} History;
+
+/* A flag for each page of cells says whether any may be in use, so that the collector skips the others. */
+enum { CELLS_PER_PAGE = 256 };
+extern Cell *cells;
+extern u8 *cell_pages_used;
+
+bool cells_init(void);
+
+static inline Cell *cell_at(Ref object, size_t offset)
+{
+    return &cells[((size_t)object << REF_SHIFT) / CELL_BYTES + offset / CELL_BYTES];
+}
+
+/* Before an empty cell is written. */
+static inline void cell_note_use(const Cell *cell)
+{
+    u8 *used = &cell_pages_used[(size_t)(cell - cells) / CELLS_PER_PAGE];
+    if (UNLIKELY(!load_relaxed(used)))
+        store_relaxed(used, true);
+}
+
+/* One of a few, which also serves cells outside the heap. */
+Mutex *cell_lock(const Cell *cell);
+/* Under that lock. */
+void cell_set_pointer(Cell *cell, CellTag tag, void *pointer);
+/* Stands in for memory outside the heap, or for anything else that has no object. */
+Cell *cell_for_key(u64 key);
+#endif

@@ -1,0 +1,44 @@
+/* clock.h: vector clocks.
+ *
+ * A clock is an immutable trie with counted references. Threads and locks mostly know the same things, so
+ * they mostly share one clock, and a new thread costs a few nodes however many there are. Joining skips what
+ * two clocks share.
+ *
+ * Rejected: flat vectors, which make each of n threads pay for n entries, in memory and at every lock. */
+#ifndef WEFT_CLOCK_H
+#define WEFT_CLOCK_H
+#include "interp/probe.h"
+
+/* A slot, which a thread counts its releases in, and a count; in the bits from EPOCH_SHIFT up. Counts start
+ * at 1, so zero is the epoch that everybody knows. */
+typedef u64 Epoch;
+
+enum { SLOT_BITS = 14, COUNT_BITS = 64 - SLOT_BITS - EPOCH_SHIFT, MAX_COUNT = (1 << COUNT_BITS) - 1 };
+
+static inline u32 epoch_slot(Epoch epoch)
+{
+    return (u32)(epoch >> (64 - SLOT_BITS));
+}
+
+static inline u32 epoch_count(Epoch epoch)
+{
+    return (u32)(epoch >> EPOCH_SHIFT) & MAX_COUNT;
+}
+
+static inline Epoch epoch_of(u32 slot, u32 count)
+{
+    return (u64)slot << (64 - SLOT_BITS) | (u64)count << EPOCH_SHIFT;
+}
+
+/* NULL knows nothing. */
+typedef struct Clock Clock;
+
+bool clock_covers(const Clock *clock, Epoch epoch);
+
+Clock *clock_retain(Clock *clock);
+void clock_release(Clock *clock);
+
+/* Both replace the caller's reference. */
+void clock_join(Clock **clock, Clock *other);
+void clock_add(Clock **clock, Epoch epoch);
+#endif

@@ -1,0 +1,107 @@
+#include "check/context.h"
+
+#include "base/map.h"
+#include "base/os.h"
+
+enum {
+    MAX_NODES = 1 << NODE_BITS,
+    /* A chain that reaches the first length starts again from its newest frames. Those are fewer once the
+     * tree is half full, and the last eighth is kept for places that have no context at all yet. */
+    LONGEST_CHAIN = 32,
+    KEPT_FRAMES = 16,
+    CROWDED_CHAIN = 8,
+    CROWDED_KEPT_FRAMES = 4,
+};
+
+u64 *context_cache;
+
+static Mutex lock = {.rank = RANK_LEAF};
+static ContextNode *nodes;
+static u32 node_count = 1;
+static Map edges; /* from a parent, kind and label to the node + 1 */
+
+void context_init(void)
+{
+    context_cache = low_space_allocate(sizeof(u64) << CONTEXT_CACHE_BITS);
+    nodes = os_reserve(MAX_NODES * sizeof(ContextNode));
+    VM_CHECK(nodes, "no memory for the race detector's stacks");
+}
+
+const ContextNode *context_node(NodeId node)
+{
+    return &nodes[node];
+}
+
+static NodeId child(NodeId parent, LabelKind kind, u32 label);
+
+static NodeId newest_frames(NodeId node, u32 count)
+{
+    return node && count
+               ? child(newest_frames(nodes[node].parent, count - 1), nodes[node].kind, nodes[node].label)
+               : 0;
+}
+
+static NodeId new_child(NodeId parent, LabelKind kind, u32 label)
+{
+    if (kind == LABEL_PROBE) {
+        for (NodeId ancestor = parent; ancestor; ancestor = nodes[ancestor].parent)
+            if (nodes[ancestor].label == label && nodes[ancestor].kind == LABEL_PROBE)
+                return ancestor;
+        bool crowded = node_count > MAX_NODES / 2;
+        if (nodes[parent].depth >= (crowded ? CROWDED_CHAIN : LONGEST_CHAIN))
+            return child(newest_frames(parent, crowded ? CROWDED_KEPT_FRAMES : KEPT_FRAMES), kind, label);
+    }
+    if (parent && node_count > MAX_NODES / 8 * 7)
+        return kind == LABEL_PROBE ? child(0, kind, label) : parent;
+    if (node_count == MAX_NODES)
+        return 0;
+    nodes[node_count] = (ContextNode){parent, label, kind, (u8)MIN(nodes[parent].depth + 1, UINT8_MAX)};
+    return node_count++;
+}
+
+static NodeId child(NodeId parent, LabelKind kind, u32 label)
+{
+    const void *key = (const void *)((u64)label << 32 | (u64)kind << NODE_BITS | parent);
+    uintptr_t known = (uintptr_t)map_get(&edges, key);
+    if (known)
+        return (NodeId)known - 1;
+    NodeId node = new_child(parent, kind, label);
+    if (edges.count < 2 * MAX_NODES)
+        map_put(&edges, key, (void *)((uintptr_t)node + 1));
+    return node;
+}
+
+static NodeId locked_child(NodeId parent, LabelKind kind, u32 label)
+{
+    mutex_lock(&lock);
+    NodeId node = child(parent, kind, label);
+    mutex_unlock(&lock);
+    return node;
+}
+
+static u32 remember(u64 hash, u32 context)
+{
+    store_release(&context_cache[hash >> (64 - CONTEXT_CACHE_BITS)], hash << CONTEXT_CACHE_BITS | context);
+    return context;
+}
+
+u32 probe_extend_context(u32 context, const Probe *probe)
+{
+    NodeId node = context_is_checked(context)
+                      ? locked_child(node_of(context), LABEL_PROBE, low_pointer(probe))
+                      : node_of(context);
+    return remember(context_hash(context, probe), node << MODE_BITS | (context & MODE_MASK));
+}
+
+/* The other kinds share the cache, under modes that no code has. A node is scaled to look like an address. */
+NodeId context_child(NodeId parent, LabelKind kind, u32 label)
+{
+    u32 mode = kind == LABEL_PROBE ? MODE_CHECKED
+                                   : MODE_MUTED | MODE_CHECKED | (kind == LABEL_LOCKS ? MODE_CONCURRENT : 0);
+    u64 hash =
+        context_hash(parent << MODE_BITS | mode, low_address(kind == LABEL_LOCKS ? label << 3 : label));
+    u64 found = load_acquire(&context_cache[hash >> (64 - CONTEXT_CACHE_BITS)]) ^ hash << CONTEXT_CACHE_BITS;
+    if (found >= (u64)1 << CONTEXT_BITS)
+        found = remember(hash, locked_child(parent, kind, label) << MODE_BITS | mode);
+    return node_of((u32)found);
+}

@@ -1,0 +1,75 @@
+/* context.h: calling contexts, which are how an earlier access keeps its stack however long ago it was.
+ *
+ * Every checked call extends its caller's context by one Probe, and a context is a node of one shared tree.
+ * So a stack is 21 bits of a shadow word. A recursive call returns to the node that it already has, and a
+ * long chain is cut to its newest frames, so the tree grows with the program and not with the run.
+ *
+ * Rejected: a trace of recent events to replay, which loses the stack when it is needed most. */
+#ifndef WEFT_CONTEXT_H
+#define WEFT_CONTEXT_H
+#include "interp/probe.h"
+
+/* The low bits of a context say what its code is to the detector. policy.def sets them. */
+typedef enum ContextMode {
+    MODE_MUTED = 1,      /* the VM's plumbing, whose synchronisation would hide real races */
+    MODE_CHECKED = 2,    /* the application, or a JDK object that it uses directly */
+    MODE_CONCURRENT = 4, /* java.util.concurrent, whose plain references release and acquire */
+    MODE_LINKING = 8,    /* a bootstrap method, whose results the VM publishes */
+    MODE_MASK = 15,
+} ContextMode;
+
+enum { MODE_BITS = 4, NODE_BITS = CONTEXT_BITS - MODE_BITS };
+
+/* The method that a Probe is in. Symbols are never freed. */
+typedef struct Source {
+    const Symbol *class_name, *method_name, *file_name; /* the last may be NULL */
+    const Method *method;                               /* to be followed only if `holder` is known to live */
+    const Class *holder;
+    bool application, hidden;
+} Source;
+
+/* What every Probe is the start of. */
+typedef struct ProbeSite {
+    Probe probe;
+    i32 line; /* -1 if unknown */
+} ProbeSite;
+
+/* Node 0 is the root. A node stands for a Probe, or else notes a lock or a list of locks. */
+typedef u32 NodeId;
+
+typedef enum LabelKind { LABEL_PROBE, LABEL_LOCK_CLASS, LABEL_LOCKS } LabelKind;
+
+typedef struct ContextNode {
+    NodeId parent;
+    u32 label; /* a Probe; the Symbol of a lock's class, after the Probe that took it; a node of those */
+    u8 kind;   /* LabelKind */
+    u8 depth;
+} ContextNode;
+
+void context_init(void);
+NodeId context_child(NodeId parent, LabelKind kind, u32 label);
+const ContextNode *context_node(NodeId node);
+
+static inline NodeId node_of(u32 context)
+{
+    return context >> MODE_BITS;
+}
+
+static inline bool context_is_checked(u32 context)
+{
+    return (context & (MODE_CHECKED | MODE_LINKING)) == MODE_CHECKED;
+}
+
+static inline const Source *probe_source(const Probe *probe)
+{
+    return low_address(probe->source);
+}
+
+/* probe_extend_context, with its common case inline. */
+static inline u32 context_extend(u32 context, const Probe *probe)
+{
+    u64 hash = context_hash(context, probe);
+    u64 found = load_acquire(&context_cache[hash >> (64 - CONTEXT_CACHE_BITS)]) ^ hash << CONTEXT_CACHE_BITS;
+    return LIKELY(found < (u64)1 << CONTEXT_BITS) ? (u32)found : probe_extend_context(context, probe);
+}
+#endif

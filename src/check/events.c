@@ -1,0 +1,288 @@
+/* events.c: what each probe, and each access through Unsafe, means for happens-before. */
+#include "check/access.h"
+#include "check/policy.h"
+#include "check/race.h"
+
+#include <netinet/in.h>
+#include <sys/stat.h>
+
+/* The cells of an object's header: its monitor, and a class's initialisation or a container's threads. */
+enum { MONITOR_OFFSET = 0, COMPLETION_OFFSET = 4 };
+
+static void use_class(Thread *self, const Class *cls)
+{
+    LowPointer *used = &self->race.used_classes[used_class_index(low_pointer(cls))];
+    if (LIKELY(*used == low_pointer(cls)))
+        return;
+    if (class_is_initialized(cls))
+        *used = low_pointer(cls);
+    for (; cls && !cls->trusted; cls = cls->super)
+        strand_acquire(self->race.strand, cell_at(cls->mirror, COMPLETION_OFFSET));
+}
+
+/* Only the locks that checked code takes are listed in reports. */
+static void hold(Strand *strand, const Probe *probe, Ref lock)
+{
+    enum { MOST_LISTED = 64 };
+    if (strand->locks.count == MOST_LISTED)
+        strand->locks.count = 0;
+    vector_push(&strand->locks, (HeldMonitor){probe, class_of(decode(lock))->name, 0});
+}
+
+static void let_go(Strand *strand, Ref lock)
+{
+    const Symbol *class_name = class_of(decode(lock))->name;
+    u32 index = strand->locks.count;
+    while (index && strand->locks.items[index - 1].class_name != class_name)
+        index--;
+    if (!index)
+        return;
+    for (strand->locks.count--; index <= strand->locks.count; index++) {
+        strand->locks.items[index - 1] = strand->locks.items[index];
+        strand->locks.items[index - 1].list = 0;
+    }
+}
+
+/* A lock of java.util.concurrent is listed where its caller is, if that is checked code. */
+static const Probe *calling_probe(u32 context)
+{
+    const ContextNode *node = context_node(node_of(context));
+    return node_of(context) && node->kind == LABEL_PROBE ? low_address(node->label) : NULL;
+}
+
+/* The same cell for both ends of a connection or pipe. */
+static Cell *connection_cell(Ref descriptor)
+{
+    const Object *object = decode(descriptor);
+    const Field *number = class_declared_field(class_of(object), SYMBOL("fd"), SYMBOL("I"));
+    int fd = number ? FIELD_AT(i32, object, number->offset) : -1;
+    struct stat status;
+    if (fstat(fd, &status) != 0)
+        return cell_for_key(0);
+    if (!S_ISSOCK(status.st_mode))
+        return cell_for_key(status.st_ino);
+    struct sockaddr_in6 own = {0}, peer = {0};
+    int type = 0;
+    getsockopt(fd, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof(type)});
+    getsockname(fd, (struct sockaddr *)&own, &(socklen_t){sizeof(own)});
+    getpeername(fd, (struct sockaddr *)&peer, &(socklen_t){sizeof(peer)});
+    /* The port is at the same place in both families' addresses. Other sockets cannot be paired. */
+    bool paired = type == SOCK_STREAM && (own.sin6_family == AF_INET || own.sin6_family == AF_INET6);
+    return cell_for_key(
+        paired ? (u64)MIN(own.sin6_port, peer.sin6_port) << 16 | MAX(own.sin6_port, peer.sin6_port) : 0);
+}
+
+static void check_elements(Thread *self, u32 context, Ref array, i32 index, i32 count, bool writes)
+{
+    const Object *object = decode(array);
+    const Class *cls = class_of(object);
+    if (class_is_array(cls) && index >= 0 && count >= 0 && count <= array_length(object) - index)
+        check_access(self, context, NULL, array, cls->instance_size + ((size_t)index << cls->element_shift),
+                     (size_t)count << cls->element_shift, writes);
+}
+
+static void read_object(Thread *self, u32 context, Ref ref)
+{
+    const Object *object = decode(ref);
+    if (class_is_array(class_of(object)))
+        check_elements(self, context, ref, 0, array_length(object), false);
+    for (const Class *cls = class_of(object); context_is_checked(context) && cls && cls->file;
+         cls = cls->super)
+        for (const Field *field = cls->file->fields; field < cls->file->fields + cls->file->field_count;
+             field++)
+            if (!(field->access & ACC_STATIC) && field_is_checked(field))
+                check_access(self, context, NULL, ref, field->offset, CELL_BYTES, false);
+}
+
+static void relay(Cell *from, Cell *to)
+{
+    Clock *clock = cell_clock(from);
+    cell_add_clock(to, clock);
+    clock_release(clock);
+}
+
+static void fire_thread_event(Thread *self, Strand *strand, const Probe *probe, Ref object, u32 context)
+{
+    switch (probe->kind) {
+    case EVENT_READ_OBJECT: read_object(self, context, object); break;
+    case EVENT_INITIALIZED: strand_release(self, cell_at(object, COMPLETION_OFFSET)); break;
+    case EVENT_START: strand_start(self, object, node_of(context)); break;
+    case EVENT_END: strand_end(self); break;
+    case EVENT_JOIN: strand_acquire(strand, cell_at(object, offsets.Thread_eetop)); break;
+    case EVENT_INTERRUPT: strand_release(self, cell_at(object, offsets.Thread_interrupted)); break;
+    case EVENT_NOTICE_INTERRUPT:
+    case EVENT_NOTICE_OWN_INTERRUPT:
+        strand_acquire(strand, cell_at(object, offsets.Thread_interrupted));
+        break;
+    case EVENT_JOIN_CONTAINER: strand_acquire(strand, cell_at(object, COMPLETION_OFFSET)); break;
+    case EVENT_BEGIN_OPTIMISM:
+    case EVENT_END_OPTIMISM: strand->optimistic = probe->kind == EVENT_BEGIN_OPTIMISM; break;
+    case EVENT_ACQUIRE_ALL: strand_acquire_all(strand); break;
+    default: break;
+    }
+}
+
+static void fire_sync_event(Thread *self, Strand *strand, const Probe *probe, Ref object, size_t offset,
+                            u32 context)
+{
+    switch (probe->kind) {
+    case EVENT_ACQUIRE_ELEMENT:
+    case EVENT_ACQUIRE_FIELD: strand_acquire(strand, cell_at(object, offset)); break;
+    case EVENT_RELEASE_ELEMENT:
+        if (offset < object_size(decode(object)))
+            strand_release(self, cell_at(object, offset));
+        break;
+    case EVENT_RELEASE_FIELD: strand_release(self, cell_at(object, offset)); break;
+    case EVENT_LOCK:
+        if (context_is_checked(context))
+            hold(strand, probe, object);
+        FALLTHROUGH;
+    case EVENT_WAITED: strand_acquire(strand, cell_at(object, MONITOR_OFFSET)); break;
+    case EVENT_UNLOCK:
+        if (context_is_checked(context))
+            let_go(strand, object);
+        FALLTHROUGH;
+    case EVENT_WAIT: strand_release(self, cell_at(object, MONITOR_OFFSET)); break;
+    case EVENT_HOLD:
+        if (calling_probe(context))
+            hold(strand, calling_probe(context), object);
+        break;
+    case EVENT_LET_GO: let_go(strand, object); break;
+    case EVENT_UNPARK: strand_release(self, cell_at(object, offsets.Thread_parkBlocker)); break;
+    case EVENT_PARKED: strand_acquire(strand, cell_at(object, offsets.Thread_parkBlocker)); break;
+    case EVENT_SEND: strand_release(self, connection_cell(object)); break;
+    case EVENT_RECEIVE: strand_acquire(strand, connection_cell(object)); break;
+    default: break;
+    }
+}
+
+static NOINLINE void fire_event(Thread *self, const Probe *probe, const Slot *operands, u32 count)
+{
+    u32 kind = probe->kind, context = (u32)operands[count - 1];
+    const Class *cls = low_address(probe->cls);
+    Ref object = cls ? cls->mirror : count > 1 ? (Ref)operands[0] : self->current;
+    if (kind == EVENT_SWITCH)
+        strand_switch(self);
+    else if (kind == EVENT_LEAVE_CONTAINER)
+        relay(cell_at((Ref)operands[1], offsets.Thread_eetop), cell_at(object, COMPLETION_OFFSET));
+    Strand *strand = object && kind != EVENT_SWITCH ? strand_of(self) : NULL;
+    if (!strand)
+        return;
+    if (cls && kind != EVENT_INITIALIZED)
+        use_class(self, cls);
+    if (kind <= PROBE_WRITE_FIELD)
+        check_access(self, context, probe, object, probe->offset, CELL_BYTES, kind == PROBE_WRITE_FIELD);
+    else if (kind == EVENT_READ_RANGE || kind == EVENT_WRITE_RANGE)
+        check_elements(self, context, object, (i32)operands[1], (i32)operands[2], kind == EVENT_WRITE_RANGE);
+    else if (kind >= EVENT_READ_OBJECT)
+        fire_thread_event(self, strand, probe, object, context);
+    else if (!(context & MODE_MUTED))
+        fire_sync_event(self, strand, probe, object,
+                        probe->offset + (count == 3 ? operands[1] << probe->shift : 0), context);
+}
+
+/* The first cell of a long or double stands for both. */
+void probe_fire(Thread *self, const Probe *probe, const Slot *operands, u32 count)
+{
+    u32 kind = probe->kind;
+    if (kind > EVENT_WRITE_ELEMENT || probe->cls)
+        fire_event(self, probe, operands, count);
+    else if (kind <= PROBE_WRITE_FIELD)
+        check_access(self, (u32)operands[1], probe, (Ref)operands[0], probe->offset, CELL_BYTES, kind & 1);
+    else
+        check_access(self, (u32)operands[2], probe, (Ref)operands[0],
+                     probe->offset + (operands[1] << probe->shift), MIN(1 << probe->shift, CELL_BYTES),
+                     kind & 1);
+}
+
+void race_native_monitor(Thread *self, const Object *object, bool enters)
+{
+    Strand *strand = strand_of(self);
+    if (strand && enters)
+        strand_acquire(strand, cell_at(encode(object), MONITOR_OFFSET));
+    else if (strand)
+        strand_release(self, cell_at(encode(object), MONITOR_OFFSET));
+}
+
+/* Unsafe */
+
+void race_unsafe_range(Thread *self, Ref object, size_t offset, size_t size, bool writes)
+{
+    u32 context = self->race.context;
+    if (!object || !context_is_checked(context) || offset + size > object_size(decode(object)))
+        return;
+    if (!class_is_array(class_of(decode(object)))) {
+        const Field *field = field_at(decode(object), offset);
+        if (!field || !field_is_checked(field))
+            return;
+        size = CELL_BYTES;
+    }
+    check_access(self, context, NULL, object, offset, size, writes);
+}
+
+/* A release fence passes the clock to later stores, and an acquire fence joins what earlier loads saw. */
+static void fence(Thread *self, Strand *strand, UnsafeOrder order)
+{
+    if (order != UNSAFE_RELEASE) {
+        clock_join(&strand->clock, strand->seen);
+        clock_release(strand->seen);
+        strand->seen = NULL;
+    }
+    if (order != UNSAFE_ACQUIRE) {
+        clock_release(strand->fenced);
+        strand->fenced = strand_snapshot(self);
+    }
+}
+
+static void load_unordered(Strand *strand, Cell *cell)
+{
+    if (has_tag(load_acquire(&cell->write), CELL_SYNC)) {
+        Clock *clock = cell_clock(cell);
+        clock_join(&strand->seen, clock);
+        clock_release(clock);
+    }
+}
+
+Slot race_unsafe_access(Thread *self, UnsafeAccess access, Slot *arguments,
+                        Slot (*perform)(UnsafeAccess, const Slot *))
+{
+    u32 context = self->race.context;
+    Strand *strand = context & MODE_MUTED ? NULL : strand_of(self);
+    if (strand && access.operation == UNSAFE_FENCE)
+        fence(self, strand, access.order);
+    if (!strand || access.operation == UNSAFE_FENCE)
+        return perform(access, arguments);
+
+    Ref object = (Ref)arguments[1];
+    UnsafeOrder order =
+        context & MODE_CONCURRENT && access.type == TYPE_OBJECT ? UNSAFE_VOLATILE : access.order;
+    if (order == UNSAFE_PLAIN && access.operation <= UNSAFE_PUT) {
+        Slot result = perform(access, arguments);
+        race_unsafe_range(self, object, arguments[2], (size_t)1 << type_facts[access.type].shift,
+                          access.operation == UNSAFE_PUT);
+        return result;
+    }
+    Cell *cell = object ? cell_at(object, arguments[2]) : cell_for_key(arguments[2]);
+    bool acquires = order == UNSAFE_ACQUIRE || order == UNSAFE_VOLATILE;
+    bool releases = order == UNSAFE_RELEASE || order == UNSAFE_VOLATILE;
+    if (access.operation != UNSAFE_GET && !releases && strand->fenced)
+        cell_add_clock(cell, strand->fenced);
+    if (access.operation == UNSAFE_PUT && releases)
+        strand_release(self, cell);
+
+    bool updates = access.operation > UNSAFE_PUT;
+    if (updates)
+        strand_begin_update(cell);
+    Slot result = perform(access, arguments);
+    if (updates) {
+        bool failed = access.operation == UNSAFE_COMPARE_AND_SET
+                          ? !result
+                          : access.operation == UNSAFE_COMPARE_AND_EXCHANGE && result != arguments[4];
+        strand_end_update(self, cell, acquires, releases && !failed);
+    } else if (access.operation == UNSAFE_GET && acquires) {
+        strand_acquire(strand, cell);
+    }
+    if (access.operation != UNSAFE_PUT && !acquires)
+        load_unordered(strand, cell);
+    return result;
+}

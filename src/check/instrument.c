@@ -1,0 +1,397 @@
+/* instrument.c: the instructions that the race detector adds to a method. See interp/probe.h.
+ *
+ * A probe comes after a plain access, when that cannot throw any more, and after an acquire; but before a
+ * release. So an edge is on record before any other thread can act on it. */
+#include "check/policy.h"
+#include "interp/decoder.h"
+#include "link/loader.h"
+
+typedef struct Instrumentation {
+    Role role;
+    u32 context_local;
+    u32 callers_context_local; /* plumbing puts that back, since it may run between a call and its callee */
+    u32 object_local;          /* what exit hooks pass */
+    const Source *source;
+    bool has_exit;
+} Instrumentation;
+
+static const Source *new_source(const Method *method)
+{
+    const ClassFile *file = method->file;
+    Bytes name = attribute_find(file, file->attributes, "SourceFile");
+    Source *source = realm_allocate(boot_loader->realm, sizeof(Source));
+    *source = (Source){method->holder->name,
+                       method->name,
+                       name.start ? pool_utf8(file, read_u16(name.start)) : NULL,
+                       method,
+                       method->holder,
+                       !method->holder->trusted,
+                       method->hidden};
+    return source;
+}
+
+static Probe *new_probe(const Source *source, u32 bci, u32 kind)
+{
+    const Method *method = source->method;
+    ProbeSite *site = realm_allocate(boot_loader->realm, sizeof(ProbeSite));
+    site->probe = (Probe){.kind = (u8)kind, .bci = (u16)bci, .source = low_pointer(source)};
+    site->line = method->code_attribute ? bytecode_line(method->file, method->code_attribute, bci) : -1;
+    return &site->probe;
+}
+
+static Probe *probe_here(Decoder *decoder, u32 kind)
+{
+    Instrumentation *state = decoder->instrumentation;
+    if (!state->source)
+        state->source = new_source(decoder->method);
+    return new_probe(state->source, decoder->bci, kind);
+}
+
+static void add(Decoder *decoder, Op op)
+{
+    decoder_append(decoder, translation_of(op, 0));
+}
+
+static void add_pop(Decoder *decoder, u32 slots)
+{
+    decoder_append(decoder, translation_call(OP_NOP, 0, slots, TYPE_VOID));
+}
+
+static void add_load(Decoder *decoder, BasicType type, u32 local)
+{
+    decoder_append(decoder, translation_load(type, local));
+}
+
+static void add_with_constant(Decoder *decoder, Op op, u32 value)
+{
+    decoder_append(decoder,
+                   (Translation){{.op = OP_CONST, .aux = TYPE_INT, .operand = value}, {.result = TYPE_INT}});
+    add(decoder, op);
+}
+
+/* Its operands are on the stack. */
+static void add_probe_op(Decoder *decoder, Op op, u32 operand, u32 operand_count)
+{
+    add_load(decoder, TYPE_INT, decoder->instrumentation->context_local);
+    decoder_append(decoder, translation_call(op, operand, operand_count + 1, TYPE_VOID));
+}
+
+static void add_probe(Decoder *decoder, const Probe *probe, u32 operand_count)
+{
+    add_probe_op(decoder, OP_PROBE, low_pointer(probe), operand_count);
+}
+
+static void add_class_probe(Decoder *decoder, u32 event, const Class *cls)
+{
+    Probe *probe = probe_here(decoder, event);
+    probe->cls = low_pointer(cls);
+    add_probe(decoder, probe, 0);
+}
+
+static bool checks(Role role)
+{
+    return role == ROLE_APPLICATION || role == ROLE_OBJECT;
+}
+
+static bool is_muted(Role role)
+{
+    return role == ROLE_PLUMBING || role == ROLE_LINKAGE;
+}
+
+/* Whether using the class acquires anything. */
+static bool has_initializer(const Class *cls)
+{
+    for (; cls && !cls->trusted; cls = cls->super)
+        if (class_declared_method(cls, SYMBOL("<clinit>"), SYMBOL("()V")))
+            return true;
+    return false;
+}
+
+/* Fields */
+
+static int field_event(const Method *method, const Field *field, bool writes)
+{
+    Role role = role_of(method->holder, method);
+    bool publishes = role == ROLE_CONCURRENT && field->type == TYPE_OBJECT && !(field->access & ACC_FINAL);
+    if (field->access & ACC_VOLATILE || publishes)
+        return writes ? EVENT_RELEASE_FIELD : EVENT_ACQUIRE_FIELD;
+    if (checks(role) && field_is_checked(field))
+        return writes ? PROBE_WRITE_FIELD : PROBE_READ_FIELD;
+    return -1;
+}
+
+static Probe *field_probe(const Source *source, u32 bci, const Field *field, Opcode opcode, bool before)
+{
+    const Method *method = source->method;
+    int event = field_event(method, field, opcode == BC_PUTFIELD || opcode == BC_PUTSTATIC);
+    bool is_static = field->access & ACC_STATIC;
+    if (event < 0 || before != (event == EVENT_RELEASE_FIELD))
+        event = -1;
+    /* A static access is a use of its class, whatever else it is. The class's own code has made that use. */
+    if (event < 0 && is_static && !before && field->holder != method->holder &&
+        has_initializer(field->holder))
+        event = PROBE_USE_CLASS;
+    if (event < 0)
+        return NULL;
+    Probe *probe = new_probe(source, bci, (u32)event);
+    probe->offset = field->offset;
+    probe->cls = is_static ? low_pointer(field->holder) : 0;
+    return probe;
+}
+
+const Probe *probe_for_field(const Method *method, u32 bci, const Field *field, Opcode opcode, bool before)
+{
+    return field_probe(new_source(method), bci, field, opcode, before);
+}
+
+typedef struct FieldProbe {
+    Op op; /* OP_NOP for none */
+    u32 operand;
+} FieldProbe;
+
+/* An unresolved probe says that it comes before the access by a second flag. */
+static FieldProbe plan_field_probe(Decoder *decoder, Insn insn, bool before)
+{
+    Opcode opcode = unresolved_opcode(insn);
+    const Field *field =
+        peek_field(decoder->method, decoder->method->file, insn.operand & UINT16_MAX, opcode);
+    if (!field)
+        return (FieldProbe){OP_UNRESOLVED,
+                            insn.operand | (before ? PROBE_OPCODE | PROBE_BEFORE : PROBE_OPCODE) << 16};
+    Instrumentation *state = decoder->instrumentation;
+    if (!state->source)
+        state->source = new_source(decoder->method);
+    const Probe *probe = field_probe(state->source, decoder->bci, field, opcode, before);
+    return (FieldProbe){probe ? OP_PROBE : OP_NOP, low_pointer(probe)};
+}
+
+/* Moves the value on top, of that many slots, beneath the one or two slots under it. */
+static void add_sink(Decoder *decoder, u32 slots, u32 under)
+{
+    static const Op copies[2][2] = {{OP_DUP_X1, OP_DUP_X2}, {OP_DUP2_X1, OP_DUP2_X2}};
+    add(decoder, copies[slots - 1][under - 1]);
+    add_pop(decoder, slots);
+}
+
+/* From `operands value` to `operands value operands`, or to `operands operands value`. */
+static void add_copy_from_under(Decoder *decoder, u32 operands, u32 value_slots, bool on_top)
+{
+    static const Op copies[2][2] = {{OP_DUP_X1, OP_DUP_X2}, {OP_DUP2_X1, OP_DUP2_X2}};
+    add_sink(decoder, value_slots, operands);
+    add(decoder, copies[operands - 1][value_slots - 1]);
+    if (!on_top)
+        add_sink(decoder, operands, value_slots);
+}
+
+static void instrument_field(Decoder *decoder, Translation access)
+{
+    Opcode opcode = unresolved_opcode(access.insn);
+    bool writes = opcode == BC_PUTFIELD || opcode == BC_PUTSTATIC;
+    u32 objects = opcode == BC_GETFIELD || opcode == BC_PUTFIELD;
+    u32 slots = writes ? access.origin.pops - objects : type_facts[access.origin.result].slots;
+    FieldProbe before = writes ? plan_field_probe(decoder, access.insn, true) : (FieldProbe){OP_NOP, 0};
+    FieldProbe after = plan_field_probe(decoder, access.insn, false);
+    if (before.op != OP_NOP) {
+        if (objects)
+            add_copy_from_under(decoder, 1, slots, true);
+        add_probe_op(decoder, before.op, before.operand, objects);
+    }
+    if (after.op != OP_NOP && objects && writes)
+        add_copy_from_under(decoder, 1, slots, false);
+    else if (after.op != OP_NOP && objects)
+        add(decoder, OP_DUP);
+    decoder_append(decoder, access);
+    if (after.op == OP_NOP)
+        return;
+    if (objects && !writes)
+        add_sink(decoder, slots, 1);
+    add_probe_op(decoder, after.op, after.operand, objects);
+}
+
+/* Arrays */
+
+static void instrument_element(Decoder *decoder, Translation access)
+{
+    static const u8 shifts[] = {2, 3, 2, 3, 2, 0, 1, 1};
+    Op op = access.insn.op;
+    Role role = decoder->instrumentation->role;
+    bool writes = op >= OP_IASTORE,
+         publishes = role == ROLE_CONCURRENT && (op == OP_AALOAD || op == OP_AASTORE);
+    if (!checks(role) && !publishes) {
+        decoder_append(decoder, access);
+        return;
+    }
+    u32 shift = shifts[op - (writes ? OP_IASTORE : OP_IALOAD)], slots = shift == 3 ? 2 : 1;
+    u32 read = publishes ? EVENT_ACQUIRE_ELEMENT : shift >= 2 ? PROBE_READ_WORD_ELEMENT : EVENT_READ_ELEMENT;
+    Probe *probe = probe_here(decoder, read + writes);
+    probe->shift = (u8)shift;
+    probe->offset = array_base_offset(shift);
+
+    if (writes)
+        add_copy_from_under(decoder, 2, slots, publishes);
+    else
+        add(decoder, OP_DUP2);
+    if (writes && publishes)
+        add_probe(decoder, probe, 2);
+    decoder_append(decoder, access);
+    if (!writes)
+        add_sink(decoder, slots, 2);
+    if (!writes || !publishes)
+        add_probe(decoder, probe, 2);
+}
+
+/* Calls */
+
+static bool is_call(Insn insn)
+{
+    if (insn.op == OP_UNRESOLVED)
+        return unresolved_opcode(insn) >= BC_INVOKEVIRTUAL && unresolved_opcode(insn) <= BC_INVOKEDYNAMIC;
+    return (insn.op >= OP_INVOKE_STATIC && insn.op <= OP_INVOKE_DYNAMIC) ||
+           insn.op == OP_INVOKE_INITIALIZER || insn.op == OP_CALL_BUILTIN || insn.op == OP_CALL_NATIVE;
+}
+
+static void add_pass(Decoder *decoder, u32 local, const Probe *probe)
+{
+    add_load(decoder, TYPE_INT, local);
+    decoder_append(decoder, translation_of(OP_PASS_CONTEXT, low_pointer(probe)));
+}
+
+void instrument_insn(Decoder *decoder, Translation translation)
+{
+    const Instrumentation *state = decoder->instrumentation;
+    Insn insn = translation.insn;
+    bool watched = !is_muted(state->role);
+    if (is_call(insn)) {
+        add_pass(decoder, state->context_local, checks(state->role) ? probe_here(decoder, EVENT_CALL) : NULL);
+        decoder_append(decoder, translation);
+    } else if (watched && insn.op == OP_UNRESOLVED && unresolved_opcode(insn) >= BC_GETSTATIC &&
+               unresolved_opcode(insn) <= BC_PUTFIELD) {
+        instrument_field(decoder, translation);
+    } else if (insn.op >= OP_IALOAD && insn.op <= OP_SASTORE) {
+        instrument_element(decoder, translation);
+    } else if (watched && (insn.op == OP_MONITORENTER || insn.op == OP_MONITOREXIT)) {
+        add(decoder, OP_DUP);
+        if (insn.op == OP_MONITOREXIT)
+            add_probe(decoder, probe_here(decoder, EVENT_UNLOCK), 1);
+        decoder_append(decoder, translation);
+        if (insn.op == OP_MONITORENTER)
+            add_probe(decoder, probe_here(decoder, EVENT_LOCK), 1);
+    } else {
+        decoder_append(decoder, translation);
+    }
+}
+
+/* Entry and exit */
+
+static bool is_arraycopy(const Method *method)
+{
+    return method->holder == known_classes[KNOWN_System] && method->name == SYMBOL("arraycopy");
+}
+
+static void add_range_probe(Decoder *decoder, Event event, u32 array_local)
+{
+    add_load(decoder, TYPE_OBJECT, array_local);
+    add_load(decoder, TYPE_INT, array_local + 1);
+    add_load(decoder, TYPE_INT, 4);
+    add_probe(decoder, probe_here(decoder, event), 3);
+}
+
+static u32 add_new_local(Decoder *decoder, BasicType type)
+{
+    decoder_append(decoder, translation_store(type, decoder->local_count));
+    return decoder->local_count++;
+}
+
+static void add_context_local(Decoder *decoder)
+{
+    static const struct {
+        u32 cleared, set;
+    } modes[] = {
+        [ROLE_APPLICATION] = {MODE_MUTED | MODE_CONCURRENT, MODE_CHECKED},
+        [ROLE_LIBRARY] = {MODE_CHECKED | MODE_CONCURRENT, 0},
+        [ROLE_CONCURRENT] = {MODE_CHECKED, MODE_CONCURRENT},
+        [ROLE_PLUMBING] = {MODE_CHECKED | MODE_CONCURRENT, MODE_MUTED},
+        [ROLE_LINKAGE] = {MODE_CHECKED | MODE_CONCURRENT, MODE_MUTED | MODE_LINKING},
+        [ROLE_ROOT] = {UINT32_MAX, 0},
+    };
+    Instrumentation *state = decoder->instrumentation;
+    add(decoder, OP_TAKE_CONTEXT);
+    if (is_muted(state->role)) {
+        add(decoder, OP_DUP);
+        state->callers_context_local = add_new_local(decoder, TYPE_INT);
+    }
+    if (modes[state->role].cleared)
+        add_with_constant(decoder, OP_IAND, ~modes[state->role].cleared);
+    if (modes[state->role].set)
+        add_with_constant(decoder, OP_IOR, modes[state->role].set);
+    state->context_local = add_new_local(decoder, TYPE_INT);
+}
+
+static bool is_application_initializer(const Method *method)
+{
+    return !method->holder->trusted && method->name == SYMBOL("<clinit>");
+}
+
+void instrument_entry(Decoder *decoder)
+{
+    const Method *method = decoder->method;
+    Instrumentation *state = decoder->instrumentation = allocate(sizeof(Instrumentation));
+    state->role = role_of(method->holder, method);
+    state->has_exit = is_muted(state->role) || is_application_initializer(method);
+    add_context_local(decoder);
+
+    if ((method->access & ACC_STATIC || method->name == SYMBOL("<init>")) && has_initializer(method->holder))
+        add_class_probe(decoder, PROBE_USE_CLASS, method->holder);
+    if (is_arraycopy(method)) {
+        add_range_probe(decoder, EVENT_READ_RANGE, 0);
+        add_range_probe(decoder, EVENT_WRITE_RANGE, 2);
+    }
+    for (const Hook *hook = NULL; (hook = next_hook(method, hook));) {
+        for (int local = 0; local <= hook->local; local++)
+            add_load(decoder, TYPE_OBJECT, (u32)local);
+        if (!hook->at_exit)
+            add_probe(decoder, probe_here(decoder, hook->event), (u32)(hook->local + 1));
+        else if (hook->local != NO_LOCAL)
+            state->object_local = add_new_local(decoder, TYPE_OBJECT);
+        state->has_exit |= hook->at_exit;
+    }
+}
+
+bool instrument_has_exit(const Decoder *decoder)
+{
+    return decoder->instrumentation->has_exit;
+}
+
+void instrument_exit(Decoder *decoder)
+{
+    const Instrumentation *state = decoder->instrumentation;
+    if (!state->has_exit)
+        return;
+    for (const Hook *hook = NULL; (hook = next_hook(decoder->method, hook));) {
+        if (hook->at_exit && hook->local != NO_LOCAL)
+            add_load(decoder, TYPE_OBJECT, state->object_local);
+        if (hook->at_exit)
+            add_probe(decoder, probe_here(decoder, hook->event), hook->local != NO_LOCAL);
+    }
+    if (is_application_initializer(decoder->method))
+        add_class_probe(decoder, EVENT_INITIALIZED, decoder->method->holder);
+    if (is_muted(state->role))
+        add_pass(decoder, state->callers_context_local, NULL);
+}
+
+bool instrument_allows_builtin(const Method *method)
+{
+    return method->access & ACC_NATIVE || role_of(method->holder, method) != ROLE_OBJECT;
+}
+
+bool probe_has_hook(const Method *method)
+{
+    return is_arraycopy(method) || next_hook(method, NULL);
+}
+
+bool probe_forbids_intrinsic(const Method *method)
+{
+    Role role = role_of(method->holder, method);
+    return role == ROLE_OBJECT || probe_has_hook(method) ||
+           method->holder->name == SYMBOL("jdk/internal/misc/Unsafe");
+}

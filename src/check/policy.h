@@ -1,0 +1,73 @@
+/* policy.h: which code the race detector checks, and which events it listens for. See policy.def. */
+#ifndef WEFT_POLICY_CHECK_H
+#define WEFT_POLICY_CHECK_H
+#include "check/context.h"
+
+typedef enum Role {
+    ROLE_APPLICATION, /* checked */
+    ROLE_OBJECT,      /* checked when checked code calls it, and not when the JDK uses it for itself */
+    ROLE_CONDUIT,     /* is whatever its caller is */
+    ROLE_LIBRARY,     /* not checked, but its synchronisation counts */
+    ROLE_CONCURRENT,  /* likewise, and its plain references synchronise too */
+    ROLE_PLUMBING,    /* muted, with all that it calls but the application */
+    ROLE_LINKAGE,     /* likewise, and the application's bootstrap methods are not checked */
+    ROLE_ROOT,        /* where a thread's own work begins */
+} Role;
+
+/* Probe.kind, after ProbeKind. The comments give the operands. */
+typedef enum Event {
+    EVENT_READ_ELEMENT = PROBE_OTHER, /* array, index */
+    EVENT_WRITE_ELEMENT,
+    EVENT_ACQUIRE_ELEMENT,
+    EVENT_RELEASE_ELEMENT,
+    EVENT_READ_RANGE, /* array, index, length */
+    EVENT_WRITE_RANGE,
+    EVENT_CALL, /* never fired */
+    /* The rest take an object, or nothing. */
+    EVENT_ACQUIRE_FIELD,
+    EVENT_RELEASE_FIELD,
+    EVENT_LOCK,
+    EVENT_UNLOCK,
+    EVENT_WAIT,
+    EVENT_WAITED,
+    EVENT_UNPARK,
+    EVENT_PARKED,
+    EVENT_SEND,
+    EVENT_RECEIVE,
+    EVENT_HOLD,
+    EVENT_LET_GO,
+    /* These count in muted code too. */
+    EVENT_READ_OBJECT,
+    EVENT_INITIALIZED,
+    EVENT_START,
+    EVENT_SWITCH,
+    EVENT_END,
+    EVENT_JOIN,
+    EVENT_INTERRUPT,
+    EVENT_NOTICE_INTERRUPT,
+    EVENT_NOTICE_OWN_INTERRUPT,
+    EVENT_LEAVE_CONTAINER, /* container, thread */
+    EVENT_JOIN_CONTAINER,
+    EVENT_BEGIN_OPTIMISM,
+    EVENT_END_OPTIMISM,
+    EVENT_ACQUIRE_ALL,
+} Event;
+
+enum { NO_LOCAL = -1 };
+
+typedef struct Hook {
+    const char *holder, *method;
+    bool at_exit;
+    Event event;
+    int local; /* the last that is passed */
+} Hook;
+
+/* With a NULL method, the class's own. */
+Role role_of(const Class *cls, const Method *method);
+/* The hook after `previous`, or the first for NULL; NULL after the last. */
+const Hook *next_hook(const Method *method, const Hook *previous);
+/* Whether plain accesses to it are checked, in checked code. */
+bool field_is_checked(const Field *field);
+/* The field of an instance or mirror at that offset; NULL if there is none. */
+const Field *field_at(const Object *object, size_t offset);
+#endif

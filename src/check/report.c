@@ -1,0 +1,212 @@
+/* report.c: the settings of -Xrace, telling new races from known ones, and the verdict at exit. */
+#include "check/report.h"
+
+#include "base/launch.h"
+#include "base/map.h"
+#include "base/options.h"
+#include "check/policy.h"
+#include "check/race.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+enum { DEFAULT_EXIT_CODE = 66, RECENT_BITS = 12 };
+
+static struct {
+    bool halt;
+    int exit_code;
+    const char *log_path, *sarif_path;
+} settings = {.exit_code = DEFAULT_EXIT_CODE};
+
+/* Guarded by the lock. */
+static Mutex lock = {.rank = RANK_REPORT};
+static FILE *out, *sarif;
+static Map known;
+static u32 reported, benign, suppressed;
+static bool finished;
+
+/* Pairs of nodes that have been judged, so that a race in a hot loop takes no lock. */
+static u64 recent[1 << RECENT_BITS];
+
+static const char *apply_setting(char *setting)
+{
+    char *value = setting, *name = strsep(&value, "="), *end = NULL;
+    if (!strcmp(name, "halt") && !value) {
+        settings.halt = true;
+    } else if (!strcmp(name, "exitcode") && value) {
+        long code = strtol(value, &end, 10);
+        if (end == value || *end || code < 0 || code > UINT8_MAX)
+            return format_string("-Xrace: exitcode must be a number from 0 to 255, not '%s'", value);
+        settings.exit_code = (int)code;
+    } else if (!strcmp(name, "log") && value && *value) {
+        settings.log_path = value;
+    } else if (!strcmp(name, "sarif") && value && *value) {
+        settings.sarif_path = value;
+    } else if (!strcmp(name, "suppress") && value && *value) {
+        return suppressions_read(value);
+    } else {
+        return format_string(
+            "-Xrace: '%s' is none of halt, exitcode=N, log=FILE, sarif=FILE and suppress=FILE", name);
+    }
+    return NULL;
+}
+
+const char *race_configure(const char *text)
+{
+    options.DetectRaces = true;
+    const char *error = NULL;
+    for (char *list = *text ? format_string("%s", text) : NULL; list && !error;)
+        error = apply_setting(strsep(&list, ","));
+    return error;
+}
+
+static const char *open_output(const char *pattern, FILE **file)
+{
+    if (!pattern)
+        return NULL;
+    char *path = launch_expand_path(pattern);
+    *file = fopen(path, "we");
+    char *error = *file ? NULL : format_string("-Xrace: cannot write %s: %s", path, strerror(errno));
+    free(path);
+    return error;
+}
+
+/* Under the lock. */
+static void finish(void)
+{
+    finished = true;
+    if (reported || benign || suppressed || settings.log_path)
+        fprintf(out, "Weft found %u data race%s; not reported: %u lazy cache%s, %u suppressed\n", reported,
+                reported == 1 ? "" : "s", benign, benign == 1 ? "" : "s", suppressed);
+    if (sarif)
+        sarif_write(sarif);
+    fflush(NULL);
+}
+
+static void conclude(int status, void *unused)
+{
+    mutex_lock(&lock);
+    finish();
+    mutex_unlock(&lock);
+    if (reported && status == 0 && settings.exit_code)
+        _exit(settings.exit_code);
+}
+
+const char *race_init(void)
+{
+    out = stderr;
+    const char *error = open_output(settings.log_path, &out);
+    error = error ? error : open_output(settings.sarif_path, &sarif);
+    if (error)
+        return error;
+    if (!cells_init())
+        return "-Xrace: cannot reserve address space for four times the heap; try a smaller -Xmx";
+    context_init();
+    on_exit(conclude, NULL);
+    return NULL;
+}
+
+void race_begin(void)
+{
+    store_release(&race_is_watching, true);
+}
+
+static u64 mix(u64 hash, u64 value)
+{
+    hash = (hash ^ value) * 0x9E3779B97F4A7C15u;
+    return hash ^ hash >> 29;
+}
+
+/* The line in the application, so that `count++` is one place. */
+static u64 place_of(const ReportedStack *stack)
+{
+    if (stack->caller == stack->count)
+        return 0;
+    const ProbeSite *site = stack->frames[stack->caller];
+    const Source *source = probe_source(&site->probe);
+    return mix(mix(source->class_name->hash, source->method_name->hash),
+               (u64)(site->line < 0 ? site->probe.bci : site->line));
+}
+
+/* A race is a pair of places and, unless it is inside a JDK object, the field. */
+static bool is_known(const Report *report)
+{
+    u64 first = place_of(&report->parties[0].stack), second = place_of(&report->parties[1].stack);
+    const Field *field = report->field;
+    u64 subject = field && !field->holder->trusted ? mix(field->holder->name->hash, field->name->hash) : 0;
+    const void *key = (const void *)(mix(mix(subject, MIN(first, second)), MAX(first, second)) | 1);
+    bool was_known = map_get(&known, key);
+    map_put(&known, key, &known);
+    return was_known;
+}
+
+static void report_party(Party *party, Access access)
+{
+    const ContextNode *node = context_node(access_node(access));
+    party->writes = access & ACCESS_WRITES;
+    party->locks = node->kind == LABEL_LOCKS ? node->label : 0;
+    report_stack(&party->stack, node->kind == LABEL_LOCKS ? node->parent : access_node(access));
+    party->known = identity_at(access, &party->thread);
+}
+
+/* In one write, so that it is not mixed with the program's own output. */
+static void print(const Report *report)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *buffer = open_memstream(&text, &size);
+    VM_CHECK(buffer, "out of native memory for a report");
+    report_print(report, buffer, isatty(fileno(out)) && !getenv("NO_COLOR"));
+    fclose(buffer);
+    fwrite(text, 1, size, out);
+    fflush(out);
+    free(text);
+}
+
+static void judge(Thread *self, const Race *race)
+{
+    Report report = {.field = class_is_array(class_of(race->object)) ? NULL
+                                                                     : field_at(race->object, race->offset)};
+    report_party(&report.parties[0], race->access);
+    report_party(&report.parties[1], race->earlier);
+    report.parties[0].thread = self->race.strand->identity;
+    report.parties[0].known = true;
+    if (finished || is_known(&report))
+        return;
+    if (race_is_benign(&report, race)) {
+        benign++;
+        return;
+    }
+    report_describe(&report, race);
+    if (report_is_suppressed(&report)) {
+        suppressed++;
+    } else {
+        reported++;
+        print(&report);
+        if (sarif)
+            sarif_add(&report);
+        if (settings.halt) {
+            finish();
+            _exit(settings.exit_code);
+        }
+    }
+    free(report.subject);
+    free(report.suppression);
+}
+
+void race_found(Thread *self, const Race *race)
+{
+    /* What a constructor wrote is seen through final fields, however the object itself arrived. */
+    if (!(race->access & ACCESS_WRITES) && publishes_final_fields(race))
+        clock_add(&self->race.strand->clock, race->earlier);
+
+    u64 pair = (u64)access_node(race->access) << 32 | access_node(race->earlier) | (u64)1 << 63;
+    u64 *entry = &recent[mix(0, pair) >> (64 - RECENT_BITS)];
+    if (load_relaxed(entry) == pair)
+        return;
+    strand_rename(self);
+    mutex_lock(&lock);
+    judge(self, race);
+    mutex_unlock(&lock);
+    store_relaxed(entry, pair);
+}

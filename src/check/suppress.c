@@ -1,0 +1,94 @@
+/* suppress.c: the file that -Xrace:suppress names. Each line is a kind, a colon and a pattern. */
+#include "check/report.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fnmatch.h>
+
+typedef enum SuppressionKind {
+    SUPPRESS_CLASS,
+    SUPPRESS_FIELD,
+    SUPPRESS_METHOD,
+    SUPPRESSION_KINDS
+} SuppressionKind;
+
+static const char *const kind_names[SUPPRESSION_KINDS] = {"class", "field", "method"};
+static VECTOR(char *) patterns[SUPPRESSION_KINDS];
+
+static char *trim(char *text)
+{
+    while (isspace((u8)*text))
+        text++;
+    for (char *end = text + strlen(text); end > text && isspace((u8)end[-1]);)
+        *--end = '\0';
+    return text;
+}
+
+static bool add_line(char *line)
+{
+    char *pattern = trim(strsep(&line, "#"));
+    if (!*pattern)
+        return true;
+    const char *kind_name = trim(strsep(&pattern, ":"));
+    for (u32 kind = 0; pattern && *(pattern = trim(pattern)) && kind < SUPPRESSION_KINDS; kind++) {
+        if (strcmp(kind_name, kind_names[kind]) == 0) {
+            vector_push(&patterns[kind], format_string("%s", pattern));
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *suppressions_read(const char *path)
+{
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    FILE *file = fopen(path, "re");
+    char *line = NULL, *error = NULL;
+    size_t capacity = 0;
+    for (u32 number = 1; file && !error && getline(&line, &capacity, file) >= 0; number++) {
+        size_t skipped = number == 1 && !strncmp(line, byte_order_mark, 3) ? 3 : 0;
+        if (number == 1 && (u8)line[0] >= 0xFE)
+            error = format_string("-Xrace: %s is in UTF-16; save it as UTF-8", path);
+        else if (!add_line(line + skipped))
+            error = format_string(
+                "-Xrace: %s, line %u: expected class:PATTERN, field:PATTERN or method:PATTERN", path, number);
+    }
+    if (!file || ferror(file))
+        error = format_string("-Xrace: cannot read %s: %s", path, strerror(errno));
+    free(line);
+    if (file)
+        fclose(file);
+    return error;
+}
+
+/* Frees the name. */
+static bool is_listed(SuppressionKind kind, char *name)
+{
+    bool found = false;
+    VECTOR_FOR_EACH (pattern, &patterns[kind])
+        found = found || fnmatch(*pattern, name, FNM_NOESCAPE) == 0;
+    free(name);
+    return found;
+}
+
+static bool is_stack_listed(const ReportedStack *stack)
+{
+    for (u32 index = 0; index < stack->count; index++) {
+        const ProbeSite *frame = stack->frames[index];
+        if (is_listed(SUPPRESS_METHOD, frame_method_name(frame)) ||
+            (index <= stack->caller &&
+             is_listed(SUPPRESS_CLASS, name_with_dots(probe_source(&frame->probe)->class_name))))
+            return true;
+    }
+    return false;
+}
+
+bool report_is_suppressed(const Report *report)
+{
+    const Field *field = report->field;
+    if (field && (is_listed(SUPPRESS_CLASS, name_with_dots(field->holder->name)) ||
+                  is_listed(SUPPRESS_FIELD,
+                            format_string("%s.%s", class_external_name(field->holder), field->name->text))))
+        return true;
+    return is_stack_listed(&report->parties[0].stack) || is_stack_listed(&report->parties[1].stack);
+}

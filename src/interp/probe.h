@@ -1,0 +1,76 @@
+/* probe.h: what the engines know of the race detector. src/check defines these functions.
+ *
+ * Under -Xrace the decoder adds three kinds of instruction, and otherwise none, so the detector costs nothing
+ * when it is off. Each method keeps its calling context, an int, in a local of its own; so inlining,
+ * exceptions, deoptimisation and continuations carry it along without knowing.
+ *
+ *   OP_TAKE_CONTEXT   pushes Thread.race.context
+ *   OP_PASS_CONTEXT   pops a context and stores it there, extended by the Probe, if it has one
+ *   OP_PROBE          pops a few ints and objects and then a context, and shows them to probe_fire */
+#ifndef WEFT_PROBE_H
+#define WEFT_PROBE_H
+#include "interp/translate.h"
+
+/* Compiled code inlines the common case of these. */
+typedef enum ProbeKind {
+    PROBE_READ_FIELD, /* object */
+    PROBE_WRITE_FIELD,
+    PROBE_READ_WORD_ELEMENT, /* array, index; an element of four bytes or more */
+    PROBE_WRITE_WORD_ELEMENT,
+    PROBE_OTHER, /* the first of src/check's own */
+    PROBE_USE_CLASS = UINT8_MAX,
+} ProbeKind;
+
+/* A place in the program. It is never freed, and names nothing that can be unloaded but by `source`. */
+typedef struct Probe {
+    u8 kind;
+    u8 shift; /* of an element */
+    u16 bci;
+    u32 offset; /* of a field, or of element 0 */
+    LowPointer source;
+    LowPointer cls; /* whose mirror stands in for the object, which is then no operand; or 0 */
+} Probe;
+
+enum { MAX_PROBE_OPERANDS = 4 };
+/* Added to the opcode of an OP_UNRESOLVED that is the probe of a field access, and not the access. */
+enum { PROBE_OPCODE = 0x100, PROBE_BEFORE = 0x200 };
+
+static inline bool probe_has_fast_path(const Probe *probe)
+{
+    return probe->kind < PROBE_OTHER || probe->kind == PROBE_USE_CLASS;
+}
+
+/* In Thread.race.used_classes. */
+static inline u32 used_class_index(LowPointer cls)
+{
+    return (lookup_hash(cls) >> 3) % USED_CLASS_COUNT;
+}
+
+/* Leaves. `count` includes the context. */
+void probe_fire(Thread *self, const Probe *probe, const Slot *operands, u32 count);
+u32 probe_extend_context(u32 context, const Probe *probe);
+/* What such an OP_UNRESOLVED becomes; NULL if the access needs none. */
+const Probe *probe_for_field(const Method *method, u32 bci, const Field *field, Opcode opcode, bool before);
+/* Whether the method must run as it is decoded, and not as a compiler's intrinsic. */
+bool probe_forbids_intrinsic(const Method *method);
+/* Whether it has probes even if it is a builtin. */
+bool probe_has_hook(const Method *method);
+/* About how many times longer probes make a method. */
+enum { PROBE_GROWTH = 3 };
+
+/* Note [Shadow fast path]. Each four bytes of the heap have two words of shadow, the last write and the last
+ * read, at Thread.race.shadow + 4 * offset. An access whose word agrees with Thread.race.epoch from bit
+ * EPOCH_SHIFT up has nothing to add. */
+enum { SHADOW_SCALE_SHIFT = 2, EPOCH_SHIFT = 27 };
+
+/* Note [Context cache]. Where h is context_hash, the entry at the top CONTEXT_CACHE_BITS of h holds the
+ * rest of h, shifted up, and below that the extended context. h is a bijection, so the match is exact. */
+enum { CONTEXT_BITS = 25, CONTEXT_CACHE_BITS = 18, CONTEXT_KEY_BITS = CONTEXT_BITS + 28 };
+#define CONTEXT_MULTIPLIER (UINT64_C(0x9E3779B97F4A7C15) << (64 - CONTEXT_KEY_BITS))
+extern u64 *context_cache; /* in the low space */
+
+static inline u64 context_hash(u32 context, const Probe *probe)
+{
+    return (context + ((u64)low_pointer(probe) >> 3 << CONTEXT_BITS)) * CONTEXT_MULTIPLIER;
+}
+#endif

@@ -1,0 +1,23 @@
+/* race_state.h: what compiled code needs of the race detector in each Thread. See interp/probe.h. */
+#ifndef WEFT_RACE_STATE_H
+#define WEFT_RACE_STATE_H
+#include "heap/shadow.h"
+
+#include <string.h>
+
+enum { USED_CLASS_COUNT = 64 };
+
+typedef struct RaceState {
+    u64 epoch;
+    const void *shadow;
+    struct Strand *strand; /* of the running Java thread; NULL until the detector looks it up */
+    u32 context;
+    LowPointer used_classes[USED_CLASS_COUNT]; /* whose initialisation that thread has acquired */
+} RaceState;
+
+/* Another Java thread runs from here on. No shadow word agrees with this epoch. */
+static inline void race_state_reset(RaceState *state)
+{
+    *state = (RaceState){.epoch = UINT64_MAX, .shadow = heap_shadow, .context = state->context};
+}
+#endif
