@@ -211,18 +211,19 @@ static Class *define(Thread *self, const Definition *definition, Realm *realm)
 }
 
 /* The low space keeps a margin for what the classes that exist go on to allocate. */
-static bool metadata_is_full(void)
+static bool metadata_is_full(size_t discounted)
 {
-    return low_space_used() > MIN(options.MaxMetaspaceSize ?: SIZE_MAX, metadata_capacity / 4 * 3);
+    return low_space_used() - discounted >
+           MIN(options.MaxMetaspaceSize ?: SIZE_MAX, metadata_capacity / 4 * 3);
 }
 
 /* The boot loader is exempt, so that the error can be handled. */
 static bool make_room_for_class(Thread *self, const Loader *loader)
 {
-    if (loader == boot_loader || !metadata_is_full())
+    if (loader == boot_loader || !metadata_is_full(0))
         return true;
     heap_collect(self, "Metadata GC Threshold");
-    if (metadata_is_full())
+    if (metadata_is_full(realms_unfreed_size()))
         host_throw_out_of_memory(self, "Metaspace");
     return !has_exception(self);
 }

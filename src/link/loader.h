@@ -90,4 +90,6 @@ void definition_prefer_module_image(Definition *definition);
  * compilation may `still_read` their metadata, freeing it is left to a later call. */
 void realms_unload(bool still_read);
 bool any_realm_is_dead(void);
+/* Leaf. The bytes of metadata that wait for such a later call. */
+size_t realms_unfreed_size(void);
 #endif

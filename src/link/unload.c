@@ -56,3 +56,11 @@ void realms_unload(bool still_read)
         realm_free(realm);
     }
 }
+
+size_t realms_unfreed_size(void)
+{
+    size_t size = 0;
+    for (const Realm *realm = unlinked; realm; realm = realm->next)
+        size += realm->arena.size;
+    return size;
+}
