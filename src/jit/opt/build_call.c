@@ -134,7 +134,9 @@ static Node *call_bulk_builtin(Builder *builder, Method *method, BuiltinFunction
 Node *build_method_call(Builder *builder, Method *method, Node **arguments)
 {
     const Code *code = load_acquire(&method->code);
-    const Builtin *builtin = code && !(method->access & ACC_SYNCHRONIZED) ? code->builtin : NULL;
+    bool has_more_to_do =
+        method->access & ACC_SYNCHRONIZED || (options.DetectRaces && probe_has_hook(method));
+    const Builtin *builtin = code && !has_more_to_do ? code->builtin : NULL;
     if (builtin && builtin->kind == BUILTIN_BULK)
         return call_bulk_builtin(builder, method, builtin->function, arguments);
     if (!builtin || builtin->kind != BUILTIN_LEAF)
