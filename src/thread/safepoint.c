@@ -7,6 +7,7 @@
 
 /* About as long as a sleep and a wake-up take. */
 enum { SPIN_NANOS = 30 * 1000 };
+enum { HEAD_START_NANOS = 100 * 1000 };
 
 typedef struct Stop {
     Thread *(*find)(void *); /* NULL stops the world */
@@ -50,6 +51,33 @@ static void publish(u32 *word, u32 value, int wake_count)
 {
     if (exchange(word, value) & SLEEPER)
         futex_wake(word, wake_count);
+}
+
+/* Note [Crowded release]. If a stop has held more threads than there are cores, waking them all puts the
+ * stopper behind them in the kernel's queue, and what it has stopped the world for waits many time slices.
+ * So it wakes only as many as the other cores can run. One of those, the herald, gives it a head start and
+ * then wakes the rest. */
+static u32 held_count;
+static bool herald_is_wanted;
+
+static void release_threads(void)
+{
+    u32 processors = (u32)machine_processors();
+    bool crowded = processors > 1 && load_relaxed(&held_count) >= processors;
+    if (crowded)
+        store_relaxed(&herald_is_wanted, true);
+    publish(&releases, (load_relaxed(&releases) & ~SLEEPER) + STEP, crowded ? (int)processors - 1 : INT_MAX);
+}
+
+static void await_next_release(u32 seen, bool spin)
+{
+    fetch_add(&held_count, 1);
+    await_change(&releases, seen, spin, NO_DEADLINE);
+    fetch_add(&held_count, -1);
+    if (load_relaxed(&herald_is_wanted) && exchange(&herald_is_wanted, false)) {
+        futex_wait(&(u32){0}, 0, os_nanos() + HEAD_START_NANOS); /* it may be on the stopper's core */
+        futex_wake(&releases, INT_MAX);
+    }
 }
 
 void safepoint_request(Thread *target, Request request)
@@ -104,7 +132,7 @@ void safepoint_await_release(Thread *self)
             return;
         store_seq_cst(&self->state, THREAD_SAFE);
         safepoint_announce_safe(self);
-        await_change(&releases, seen, false, NO_DEADLINE);
+        await_next_release(seen, false);
         store_seq_cst(&self->state, THREAD_ACTIVE);
     }
 }
@@ -157,7 +185,7 @@ void safepoint_yield(Thread *self)
 
 static void await_release_of(void *seen)
 {
-    await_change(&releases, *(u32 *)seen, true, NO_DEADLINE);
+    await_next_release(*(u32 *)seen, true);
 }
 
 void safepoint_lock_threads(Thread *self)
@@ -237,7 +265,7 @@ static void run_stop(Thread *self, void *argument)
     for (u32 index = 0; index < stop->report.thread_count; index++)
         fetch_and(&targets[index]->requests, ~(u32)REQUEST_STOP);
     store_release(&stopping, false);
-    publish(&releases, (load_relaxed(&releases) & ~SLEEPER) + STEP, INT_MAX);
+    release_threads();
     publish(&stopper, 0, INT_MAX);
 }
 
