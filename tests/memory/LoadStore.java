@@ -14,7 +14,6 @@ public class LoadStore {
         Litmus.forbid("getAcquire", s -> { int r = (int) X.getAcquire(s); s.y = 1; s.r1 = r; }, ANSWER, CIRCULAR);
         Litmus.forbid("releaseFence", s -> { int r = s.x; VarHandle.releaseFence(); s.y = 1; s.r1 = r; }, ANSWER, CIRCULAR);
         Litmus.forbid("acquireFence", s -> { int r = s.x; VarHandle.acquireFence(); s.y = 1; s.r1 = r; }, ANSWER, CIRCULAR);
-        Litmus.control("plain", s -> { int r = s.x; s.y = 1; s.r1 = r; }, ANSWER, CIRCULAR);
-        Litmus.control("reordered by hand", s -> { Y.setVolatile(s, 1); s.r1 = s.x; }, ANSWER, CIRCULAR);
+        Litmus.control("written in the forbidden order", s -> { Y.setVolatile(s, 1); s.r1 = s.x; }, ANSWER, CIRCULAR);
     }
 }

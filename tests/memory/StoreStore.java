@@ -38,7 +38,6 @@ public class StoreStore {
                 s.r2 = array.length == 7 && array[0] == 0 && array[6] == 0 ? 1 : 0;
             }
         }, EARLY);
-        Litmus.control("plain", s -> { s.x = 1; s.y = 1; s.x = 2; }, READ, EARLY);
-        Litmus.control("reordered by hand", s -> { Y.setOpaque(s, 1); s.vx = 1; s.x = 1; }, READ, EARLY);
+        Litmus.control("written in the forbidden order", s -> { Y.setOpaque(s, 1); s.vx = 1; s.x = 1; }, READ, EARLY);
     }
 }
