@@ -50,7 +50,10 @@ typedef struct Scope {
     Binding bindings[];
 } Scope;
 
-/* An object whose allocation was removed. Unbound fields are zero. */
+/* An object whose allocation was removed. Unbound fields are zero.
+ *
+ * A negative length marks the result of a valueOf method. Its first binding is then the library's array of
+ * cached boxes, of which the first holds length + 1. */
 typedef struct VirtualObject {
     LowPointer cls;
     i32 length; /* of an array */

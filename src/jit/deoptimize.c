@@ -29,6 +29,18 @@ static const StoredVirtual *next_virtual(const StoredVirtual *stored)
     return (const StoredVirtual *)((const u8 *)stored + stored_virtual_size(stored->binding_count));
 }
 
+/* NULL unless the object is a box that the library keeps. */
+static Object *cached_box(const Deoptimization *deoptimization, const StoredVirtual *stored)
+{
+    if (stored->length >= 0)
+        return NULL;
+    const Object *cache = slot_object(value_of(deoptimization, &stored->bindings[0]));
+    Slot bits = stored->binding_count > 1 ? value_of(deoptimization, &stored->bindings[1]) : 0;
+    i64 value = stored->binding_count > 1 && stored->bindings[1].type == TYPE_LONG ? (i64)bits : (i32)bits;
+    u64 index = (u64)(value - (stored->length + 1));
+    return index < (u64)array_length(cache) ? array_get(cache, (i32)index) : NULL;
+}
+
 static bool materialize(Thread *self, Deoptimization *deoptimization)
 {
     const Frame *frame = deoptimization->frame;
@@ -37,15 +49,19 @@ static bool materialize(Thread *self, Deoptimization *deoptimization)
                         *stored = first;
     for (u32 index = 0; index < details->virtual_count; index++, stored = next_virtual(stored)) {
         Class *cls = low_address(stored->cls);
-        Object *object = class_is_array(cls) ? new_array(self, cls, stored->length) : new_instance(self, cls);
+        Object *object = cached_box(deoptimization, stored);
+        if (!object)
+            object = class_is_array(cls) ? new_array(self, cls, stored->length) : new_instance(self, cls);
         if (!object)
             return false;
         vector_push(&deoptimization->objects, handle_new(object));
     }
     stored = first;
     for (u32 index = 0; index < details->virtual_count; index++, stored = next_virtual(stored)) {
-        for (const Binding *binding = stored->bindings; binding < stored->bindings + stored->binding_count;
-             binding++) {
+        if (cached_box(deoptimization, stored))
+            continue;
+        for (const Binding *binding = stored->bindings + (stored->length < 0);
+             binding < stored->bindings + stored->binding_count; binding++) {
             u8 *address = (u8 *)handle_get(deoptimization->objects.items[index]) + binding->target;
             store_slot(binding->type, address, value_of(deoptimization, binding));
             write_barrier(address);

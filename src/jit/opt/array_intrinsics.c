@@ -2,6 +2,7 @@
  *
  * The rest branch to the builtin. A load may reach a word past an array's end, which the heap allows. */
 #include "jit/opt/intrinsics.h"
+#include "jit/opt/target.h"
 
 #define USUALLY 0.9f
 
@@ -93,6 +94,51 @@ bool intrinsic_latin1_compare(Invocation *call)
     graph_move_to(graph, is_prefix);
     join_add(builder, &results, add_binary(graph, IR_SUB, first_length, second_length));
     return join_with_call(call, results, undecided);
+}
+
+/* Goes on where the test holds, and adds the other way to `failures`. */
+static void require(Invocation *call, Edge **failures, Test test, float chance)
+{
+    Block *failed = build_fork(call->builder, test, chance), *passed = call->graph->block;
+    graph_move_to(call->graph, failed);
+    join_add(call->builder, failures, NULL);
+    graph_move_to(call->graph, passed);
+}
+
+/* System.arraycopy of a few elements between arrays of one class, of which one is known to be an array. */
+bool intrinsic_array_copy(Invocation *call)
+{
+    enum { SOURCE, SOURCE_INDEX, TARGET, TARGET_INDEX, COUNT };
+    static const float surely = 0.999f, is_short = 0.8f, least_frequency = 0.02f;
+    Graph *graph = call->graph;
+    Node **arguments = call->arguments, *count = arguments[COUNT], *classes[2];
+    const Class *cls = stamp_at(graph, arguments[SOURCE]).cls;
+    cls = cls && class_is_array(cls) ? cls : stamp_at(graph, arguments[TARGET]).cls;
+    if (!cls || !class_is_array(cls) || !target_short_copy_bytes() ||
+        graph->block->frequency < least_frequency)
+        return false;
+
+    Edge *failures = NULL, *results = NULL;
+    Node *longest = int_constant(graph, target_short_copy_bytes() >> cls->element_shift);
+    require(call, &failures, (Test){count, REL_UNSIGNED | REL_LE, longest}, is_short);
+    for (u32 i = 0; i < 2; i++) {
+        require(call, &failures, test_nonnull(graph, arguments[2 * i]), surely);
+        classes[i] = add_unary(graph, IR_CLASS_OF, KIND_INT, arguments[2 * i]);
+    }
+    require(call, &failures, (Test){classes[0], REL_EQ, classes[1]}, USUALLY);
+    for (u32 i = 0; i < 2; i++) {
+        Node *length = add_unary(graph, IR_LENGTH, KIND_INT, arguments[2 * i]), *index = arguments[2 * i + 1];
+        require(call, &failures, (Test){index, REL_GE, graph->zero}, surely);
+        require(call, &failures,
+                (Test){add_binary(graph, IR_ADD, index, count), REL_UNSIGNED | REL_LE, length}, surely);
+    }
+    Node *copy = node_with_inputs(graph, IR_COPY, KIND_VOID, COUNT + 1, arguments);
+    copy->shift = cls->element_shift;
+    copy->alias = element_alias(class_component(cls)->type);
+    reduce(graph, copy);
+    join_add(call->builder, &results, NULL);
+    build_join(call->builder, failures);
+    return join_with_call(call, results, graph->block);
 }
 
 /* Array.newArray, for a constant component. */

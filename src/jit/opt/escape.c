@@ -54,6 +54,8 @@ static void add_field(Layout *layout, u32 offset, BasicType type)
 /* NULL if the object is too large, or means something to the collector. */
 static const Layout *layout_of(Graph *graph, const Node *allocation)
 {
+    if (allocation->op == IR_BOX)
+        return allocation->layout;
     Class *cls = allocation->cls;
     bool is_array = allocation->op == IR_NEW_ARRAY;
     const Node *length = is_array ? allocation->inputs[0] : graph->zero;
@@ -95,6 +97,11 @@ static void add_candidate(Analysis *analysis, Node *node, const Layout *layout)
         analysis->candidates[analysis->count - 1] = (Candidate){.node = node, .layout = layout};
 }
 
+static bool makes_object(const Node *node)
+{
+    return node->op == IR_NEW || node->op == IR_NEW_ARRAY || node->op == IR_BOX;
+}
+
 static void find_candidates(Analysis *analysis)
 {
     Graph *graph = analysis->graph;
@@ -103,7 +110,7 @@ static void find_candidates(Analysis *analysis)
         FOR_EACH_PHI (phi, block)
             room += phi->kind == KIND_REF;
         FOR_EACH_NODE (node, block)
-            room += node->op == IR_NEW || node->op == IR_NEW_ARRAY;
+            room += makes_object(node);
     }
     analysis->candidates = ARRAY_IN(graph, Candidate, room);
     FOR_EACH_BLOCK (block, graph) {
@@ -112,13 +119,15 @@ static void find_candidates(Analysis *analysis)
             add_candidate(analysis, phi, first ? first->layout : NULL);
         }
         FOR_EACH_NODE (node, block)
-            add_candidate(analysis, node,
-                          node->op == IR_NEW || node->op == IR_NEW_ARRAY ? layout_of(graph, node) : NULL);
+            add_candidate(analysis, node, makes_object(node) ? layout_of(graph, node) : NULL);
     }
 }
 
 static bool is_harmless_use(Candidate *candidate, const Node *user, u32 input)
 {
+    /* A box may be shared, so it has no identity of its own. */
+    if (candidate->layout->length < 0 && user->op != IR_LOAD)
+        return false;
     if ((user->op == IR_LOAD || user->op == IR_STORE) && input == 0) {
         int field = field_index(candidate->layout, user);
         if (field >= 0 && user->op == IR_STORE) {
@@ -334,7 +343,10 @@ static bool rewrite(Analysis *analysis, Node *node, Node ***contents)
 {
     Graph *graph = analysis->graph;
     if (node->scratch) {
-        contents[node->scratch - 1] = zero_fields(graph, candidate_of(analysis, node)->layout);
+        Node **fields = contents[node->scratch - 1] =
+            zero_fields(graph, candidate_of(analysis, node)->layout);
+        for (u32 i = 0; i < 2 && node->op == IR_BOX; i++)
+            fields[i] = node->inputs[!i];
         return false;
     }
     const Candidate *object = node->input_count ? candidate_of(analysis, node->inputs[0]) : NULL;

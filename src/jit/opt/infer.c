@@ -113,6 +113,7 @@ Stamp infer_stamp(Graph *graph, const Node *node)
     case IR_CURRENT_THREAD: return (Stamp){.cls = known_classes[KNOWN_Thread], .nonnull = true};
     case IR_NEW:
     case IR_NEW_ARRAY: return stamp_exact(node->cls);
+    case IR_BOX: return stamp_exact(node->layout->cls);
     case IR_LOAD:
         if (node->kind != KIND_REF)
             return stamp_of_type(node->type);

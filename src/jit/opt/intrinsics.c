@@ -205,6 +205,51 @@ static bool refers_to(Invocation *call)
                 add_test(call->graph, (Test){add_load(call->graph, referent), REL_EQ, call->arguments[1]}));
 }
 
+/* The array from which valueOf takes its small boxes, once its class is initialised; else NULL. */
+static Node *box_cache(Graph *graph, Code *code)
+{
+    for (u32 index = 0; index < code->insn_count; index++) {
+        Insn insn = code_peek(code, index);
+        const Field *field = insn.op == OP_GET_STATIC ? insn_pointer(insn) : NULL;
+        if (field && field->descriptor->text[0] == '[')
+            return add_load(graph, field_address(graph, NULL, field));
+    }
+    return NULL;
+}
+
+/* `variant` is the least value that is cached. */
+static bool box(Invocation *call)
+{
+    Graph *graph = call->graph;
+    Class *cls = call->method->holder;
+    Node *value = call->arguments[0];
+    if (value->kind == KIND_REF || !class_is_initialized(cls))
+        return false;
+    const Field *field = cls->file->fields;
+    while (field->access & ACC_STATIC)
+        field++;
+    Node *cache = box_cache(graph, method_code(call->method));
+    if (!cache || cache->op != IR_OBJECT)
+        return false;
+
+    const Object *boxes = handle_get(cache->handle);
+    u64 index = (u64)(value->value - call->variant);
+    if (is_constant(value) && index < (u64)array_length(boxes))
+        return give(call, object_constant(graph, array_get(boxes, (i32)index)));
+
+    Layout *layout = NEW_IN(graph, Layout);
+    *layout = (Layout){cls, call->variant - 1, 2, ARRAY_IN(graph, u16, 2), ARRAY_IN(graph, u8, 2)};
+    layout->types[0] = TYPE_OBJECT;
+    layout->types[1] = field->type;
+    layout->offsets[1] = (u16)field->offset;
+    Node *node = NODE(graph, IR_BOX, KIND_REF, add_narrow(graph, field->type, value), cache,
+                      int_constant(graph, array_length(boxes)));
+    node->layout = layout;
+    node->state = state_before(call->builder);
+    graph->allocates = true;
+    return give(call, reduce(graph, node));
+}
+
 /* Threads. `variant` is an offset in Thread. */
 
 static bool read_thread_field(Invocation *call)

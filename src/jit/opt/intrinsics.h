@@ -19,5 +19,6 @@ Class *constant_class(Graph *graph, Node *mirror);
 /* array_intrinsics.c */
 bool intrinsic_bytes_equal(Invocation *call);
 bool intrinsic_latin1_compare(Invocation *call);
+bool intrinsic_array_copy(Invocation *call);
 bool intrinsic_new_array(Invocation *call);
 #endif

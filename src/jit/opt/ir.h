@@ -92,10 +92,10 @@ typedef struct State {
     const u16 *targets; /* as Binding.target; every monitor that is held is listed as ELIDED_LOCK */
 } State;
 
-/* The fields or elements of a virtual object. */
+/* The fields or elements of a virtual object. A box has its cache and then its value. */
 typedef struct Layout {
     Class *cls;
-    i32 length;
+    i32 length; /* as VirtualObject.length */
     u32 count;
     u16 *offsets;
     u8 *types;

@@ -60,11 +60,6 @@ static u8 field_alias(const Field *field)
     return ALIAS_FIRST_FIELD + (low_pointer(field) * 0x9E3779B1u >> 16) % (ALIAS_COUNT - ALIAS_FIRST_FIELD);
 }
 
-static u8 element_alias(BasicType type)
-{
-    return type == TYPE_BOOLEAN ? TYPE_BYTE : type;
-}
-
 Address field_address(Graph *graph, Node *object, const Field *field)
 {
     /* The collector clears a referent at any poll. */
@@ -254,6 +249,15 @@ static Node *value_of(Node *access)
     return access->op == IR_LOAD ? access : access->inputs[2];
 }
 
+Node *memory_value_after(const Block *block, const Node *load)
+{
+    u32 seen = 0;
+    for (const Known *known = block->known; known && !load->order && seen++ < MAX_KNOWN; known = known->next)
+        if (same_place(known->access, load))
+            return resolved(value_of(known->access));
+    return NULL;
+}
+
 Node *memory_reduce(Graph *graph, Node *access)
 {
     if (access->op == IR_STORE) {
@@ -263,6 +267,9 @@ Node *memory_reduce(Graph *graph, Node *access)
     }
     if (access->op != IR_LOAD)
         return NULL;
+    if (access->inputs[0]->op == IR_BOX && access->field &&
+        access->field->holder == access->inputs[0]->layout->cls)
+        return resolved(access->inputs[0]->inputs[0]);
     if (access->inputs[0]->op == IR_OBJECT) {
         const Object *object = handle_get(access->inputs[0]->handle);
         Node *constant = access->field ? fold_constant_field(graph, access, object)
@@ -270,12 +277,8 @@ Node *memory_reduce(Graph *graph, Node *access)
         if (constant)
             return constant;
     }
-    u32 seen = 0;
-    for (const Known *known = graph->block->known; known && !access->order && seen++ < MAX_KNOWN;
-         known = known->next)
-        if (same_place(known->access, access))
-            return add_narrow(graph, access->type, value_of(known->access));
-    return NULL;
+    Node *value = memory_value_after(graph->block, access);
+    return value ? add_narrow(graph, access->type, value) : NULL;
 }
 
 static bool may_overlap(const Node *store, const Node *access)
@@ -370,6 +373,8 @@ u64 memory_writes(const Node *node)
         return node->order == UNSAFE_VOLATILE || node->alias == ALIAS_ANY
                    ? ALL_BUT_FINALS | (u64)1 << node->alias
                    : (u64)1 << node->alias | (u64)1 << ALIAS_ANY;
+    if (node->op == IR_COPY)
+        return (u64)1 << node->alias | (u64)1 << ALIAS_ANY;
     if (node->op == IR_LOAD || node->op == IR_FENCE)
         return node->order == UNSAFE_ACQUIRE || node->order == UNSAFE_VOLATILE ? ALL_BUT_FINALS : 0;
     return node_has(node, ACCESS) ? ALL_BUT_FINALS | (u64)1 << node->alias : 0;

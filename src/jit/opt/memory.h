@@ -10,6 +10,11 @@
  * BasicType, with booleans and the C heap among the bytes, and fields have a hash above those. */
 enum { ALIAS_ANY, ALIAS_FINAL, ALIAS_THREAD, ALIAS_FIRST_FIELD = TYPE_VOID, ALIAS_COUNT = 64 };
 
+static inline u8 element_alias(BasicType type)
+{
+    return type == TYPE_BOOLEAN ? TYPE_BYTE : type;
+}
+
 typedef struct Address {
     Node *base, *index;
     u32 shift;
@@ -46,6 +51,9 @@ static inline void add_store(Graph *graph, Address address, Node *value)
 bool access_offset(const Node *access, i64 *offset);
 /* The aliases whose known contents the node may change, as a set. */
 u64 memory_writes(const Node *node);
+
+/* What the load would give at the end of the block; NULL if that is not known. */
+Node *memory_value_after(const Block *block, const Node *load);
 
 /* For reduce.c. */
 void memory_enter(Graph *graph, Block *block);

@@ -21,6 +21,7 @@ static void finish_pass(Graph *graph, const char *name)
 static void simplify_all(Graph *graph)
 {
     RUN(simplify);
+    RUN(carry_loads);
     RUN(eliminate_range_checks);
     RUN(remove_dead_code);
 }

@@ -17,7 +17,10 @@ void simplify(Graph *graph);
 /* escape.c: replaces objects that never escape by their fields. False if there are none. */
 bool replace_scalars(Graph *graph);
 
-/* range_checks.c: replaces guards on a loop's counter by guards before it. Directly after simplify. */
+/* carry.c: keeps in a phi what each iteration stores and the next loads. Directly after simplify. */
+void carry_loads(Graph *graph);
+
+/* range_checks.c: replaces guards on a loop's counter by guards before it. Directly after that. */
 void eliminate_range_checks(Graph *graph);
 
 /* selects.c: turns unpredictable branches into selections. */

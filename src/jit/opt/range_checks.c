@@ -19,7 +19,8 @@ typedef struct Counted {
     Graph *graph;
     Loop *loop;
     Induction induction;
-    Node *steps; /* from the first iteration to the last, once the counter is known not to overflow */
+    Node *last_counter; /* as a long */
+    Node *steps;        /* from the first iteration to the last, once the counter is known not to overflow */
 } Counted;
 
 static bool is_linear(const Loop *loop, Node *node, u32 depth)
@@ -36,7 +37,8 @@ static bool is_linear(const Loop *loop, Node *node, u32 depth)
     case IR_SUB:
         return is_linear(loop, node->inputs[0], depth + 1) && is_linear(loop, node->inputs[1], depth + 1);
     case IR_MUL:
-        return (is_invariant(loop, node->inputs[0]) || is_invariant(loop, node->inputs[1])) &&
+        return (is_invariant(loop, resolved(node->inputs[0])) ||
+                is_invariant(loop, resolved(node->inputs[1]))) &&
                is_linear(loop, node->inputs[0], depth + 1) && is_linear(loop, node->inputs[1], depth + 1);
     case IR_SHL: return is_constant(node->inputs[1]) && is_linear(loop, node->inputs[0], depth + 1);
     case IR_NEG: return is_linear(loop, node->inputs[0], depth + 1);
@@ -55,6 +57,8 @@ static Node *value_after(const Counted *counted, Node *node, Node *steps)
     node = resolved(node);
     if (is_invariant(counted->loop, node))
         return add_convert(graph, KIND_LONG, node);
+    if (node == counted->induction.counter && steps == counted->steps)
+        return counted->last_counter;
     if (node->op == IR_PHI)
         return add_binary(graph, IR_ADD, add_convert(graph, KIND_LONG, resolved(node->inputs[0])),
                           add_by_constant(graph, IR_MUL, steps, phi_stride(node)));
@@ -101,6 +105,12 @@ static bool count_steps(Counted *counted)
     span = add_by_constant(graph, IR_ADD, span, -!induction->inclusive);
     learn_stamp(graph, span, stamp_range(0, UINT32_MAX));
     counted->steps = add_by_constant(graph, IR_DIV, span, size);
+    Node *distance = add_by_constant(graph, IR_MUL, counted->steps, induction->stride);
+    counted->last_counter = size > 1
+                                ? add_binary(graph, IR_ADD, start, distance)
+                                : add_convert(graph, KIND_LONG,
+                                              add_by_constant(graph, IR_ADD, induction->limit,
+                                                              induction->inclusive ? 0 : -induction->stride));
     return true;
 }
 
@@ -120,7 +130,7 @@ static bool move_guard(Counted *counted, const Node *guard)
 {
     Graph *graph = counted->graph;
     Loop *loop = counted->loop;
-    Test test = node_test(guard);
+    Test test = {resolved(guard->inputs[0]), guard->relation, resolved(guard->inputs[1])};
     if (test.relation & REL_TYPE || !kind_is_integer(test.left->kind))
         return false;
     if (is_invariant(loop, test.left))

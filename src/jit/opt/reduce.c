@@ -132,12 +132,11 @@ static bool runs_in_most_iterations(const Block *block, const Loop *loop)
     return block->frequency >= HOISTED_GUARD_SHARE * loop->header->frequency;
 }
 
-/* The cursor is in the preheader, and `stamp` is what is known of the base in the loop. */
-static bool make_load_safe(Graph *graph, Loop *loop, Node *load, Stamp stamp)
+bool make_load_safe(Graph *graph, Loop *loop, Node *load, Stamp stamp)
 {
     Node *base = load->inputs[0];
     Stamp outside = stamp_at(graph, base);
-    if (load->order != UNSAFE_PLAIN || load->unchecked || loop->writes >> load->alias & 1 || !outside.nonnull)
+    if (load->order != UNSAFE_PLAIN || load->unchecked || !outside.nonnull)
         return false;
     if (!load->field) {
         if (!outside.cls || outside.cls != stamp.cls || !class_is_array(outside.cls))
@@ -171,13 +170,12 @@ static bool make_safe(Graph *graph, Loop *loop, Node *node, Block *home, Stamp f
         node->reason = reason;
         return true;
     }
-    case IR_LOAD: return make_load_safe(graph, loop, node, first_input);
+    case IR_LOAD: return !(loop->writes >> node->alias & 1) && make_load_safe(graph, loop, node, first_input);
     case IR_CLASS_OF:
     case IR_LENGTH: return stamp_at(graph, node->inputs[0]).nonnull;
     case IR_METADATA: {
         const Node *base = node->inputs[0];
-        const Class *cls =
-            node->unchecked || base->op != IR_CLASS_OF ? NULL : stamp_at(graph, base->inputs[0]).cls;
+        const Class *cls = base->op != IR_CLASS_OF ? NULL : stamp_at(graph, base->inputs[0]).cls;
         return cls && node->value < (i64)offsetof(Class, vtable) &&
                (node->value != offsetof(Class, component) || class_is_array(cls));
     }

@@ -49,6 +49,10 @@ void add_guard(Graph *graph, Test test, TrapReason reason, State *state);
 /* The state in which the loop is entered; NULL if a check for `reason` may not be made there. */
 State *loop_guess_state(Graph *graph, Loop *loop, TrapReason reason);
 
+/* Whether a load in the loop could be made at the cursor, which is in the preheader; may add a guard to that
+ * end. `stamp` is what is known of the load's base where it is. */
+bool make_load_safe(Graph *graph, Loop *loop, Node *load, Stamp stamp);
+
 /* facts.c */
 
 typedef enum Answer { ANSWER_UNKNOWN, ANSWER_YES, ANSWER_NO } Answer;

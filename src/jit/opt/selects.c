@@ -73,13 +73,71 @@ static bool convert(Graph *graph, Block *block)
     return true;
 }
 
+/* The values that take one way of a branch on a constant; false unless they are a half of the ints. */
+static bool range_of_way(const Block *block, u32 way, Stamp *range)
+{
+    Test test = way ? test_negated(node_test(block->exit)) : node_test(block->exit);
+    u8 direction = test.relation & ~REL_EQ;
+    if (test.left->kind != KIND_INT || !is_constant(test.right) ||
+        (direction != REL_LT && direction != REL_GT))
+        return false;
+    i64 strict = !(test.relation & REL_EQ);
+    Stamp half = direction == REL_LT ? stamp_range(INT32_MIN, test.right->value - strict)
+                                     : stamp_range(test.right->value + strict, INT32_MAX);
+    *range = stamp_range(MAX(range->low, half.low), MIN(range->high, half.high));
+    return range->low <= range->high;
+}
+
+/* Whether two empty blocks lead to the same place with the same values. */
+static bool lead_alike(const Block *first, const Block *second)
+{
+    if (speculation_cost(first) || speculation_cost(second) ||
+        first->successors[0].block != second->successors[0].block)
+        return false;
+    const Block *merge = first->successors[0].block;
+    u32 edges[2] = {block_predecessor_index(merge, first), block_predecessor_index(merge, second)};
+    FOR_EACH_PHI (phi, merge)
+        if (resolved(phi->inputs[edges[0]]) != resolved(phi->inputs[edges[1]]))
+            return false;
+    return true;
+}
+
+/* Makes one unsigned test of `low <= value && value <= high`. */
+static bool join_range_tests(Graph *graph, Block *block)
+{
+    for (u32 ways = 0; ways < 4 && block->exit->op == IR_BRANCH; ways++) {
+        u32 outer = ways / 2, inner = ways % 2;
+        Block *next = block->successors[outer].block, *outside = block->successors[!outer].block;
+        Stamp range = stamp_any(KIND_INT);
+        if (next->first || !next->exit || next->exit->op != IR_BRANCH ||
+            next->exit->inputs[0] != block->exit->inputs[0] ||
+            !lead_alike(outside, next->successors[!inner].block) || !range_of_way(block, outer, &range) ||
+            !range_of_way(next, inner, &range))
+            continue;
+        graph_move_to(graph, block);
+        Node *offset = add_by_constant(graph, IR_ADD, resolved(block->exit->inputs[0]), -range.low);
+        Test within = {offset, REL_UNSIGNED | REL_LE, int_constant(graph, range.high - range.low)};
+        float chance = block->successors[outer].chance * next->successors[inner].chance;
+        node_set_test(next->exit, inner ? test_negated(within) : within);
+        next->successors[inner].chance = chance;
+        next->successors[!inner].chance = 1 - chance;
+        block_take_exit(block, next);
+        Block *merge = outside->successors[0].block;
+        block_remove_predecessor(merge, block_predecessor_index(merge, outside));
+        return true;
+    }
+    return false;
+}
+
 /* Backwards, so that a choice within a way is made first. */
 void convert_branches(Graph *graph)
 {
     bool changed = false;
     reduce_begin(graph);
-    for (u32 index = graph->order.count; index-- > 0;)
+    for (u32 index = graph->order.count; index-- > 0;) {
+        changed |= join_range_tests(graph, graph->order.blocks[index]);
         changed |= convert(graph, graph->order.blocks[index]);
+    }
     if (!changed)
         return;
     graph_reorder(graph);

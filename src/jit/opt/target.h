@@ -12,6 +12,9 @@ u32 target_vector_bytes(void);
 bool target_has_vector_op(IrOp op, BasicType type, u32 bytes);
 bool target_converts_vectors(BasicType to, BasicType from);
 
+/* The most that an IR_COPY may move; 0 if there is no such operation. */
+u32 target_short_copy_bytes(void);
+
 /* Folds nodes into the operands of others, which may leave them dead. */
 void target_select(Graph *graph);
 

@@ -121,6 +121,7 @@ void generate_vector_access(Emitter *emitter, Operand address);
 Operand second_operand(Emitter *emitter);
 void generate_access(Emitter *emitter);
 void generate_allocation(Emitter *emitter);
+void generate_box(Emitter *emitter);
 void generate_monitor(Emitter *emitter);
 
 /* generate_probe.c */

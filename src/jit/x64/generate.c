@@ -269,6 +269,7 @@ static void generate_operation(Emitter *emitter)
     case IR_LOAD ... IR_FENCE: generate_access(emitter); break;
     case IR_NEW:
     case IR_NEW_ARRAY: generate_allocation(emitter); break;
+    case IR_BOX: generate_box(emitter); break;
     case IR_MONITOR_ENTER:
     case IR_MONITOR_EXIT: generate_monitor(emitter); break;
     case IR_PHI:

@@ -94,11 +94,44 @@ static void generate_atomic(Emitter *emitter)
     generate_barrier(emitter, address);
 }
 
+static Operand element_at(Emitter *emitter, u32 array_input, Register temporary)
+{
+    u32 shift = emitter->node->shift;
+    emit_lea(emitter->as, W64, temporary, object_field(input_register(emitter, array_input), 0));
+    return mem_indexed(temporary, input_register(emitter, array_input + 1), shift, array_base_offset(shift));
+}
+
+/* One load and one store under a mask, in a register that SSE code cannot see. */
+static void generate_copy(Emitter *emitter)
+{
+    enum { ZMM16 = 16, K1 = 1 };
+    Assembler *as = emitter->as;
+    u32 shift = emitter->node->shift;
+    u32 moves = shift < 2 ? 0xF20F00 : 0xF30F00; /* vmovdqu8, 16, 32 and 64 */
+    VexFlags flags = EVEX_512 | EVEX_MASKED | (shift & 1 ? VEX_W : 0);
+    move_input(emitter, R10, 4);
+    emit_move_immediate(as, RAX, UINT64_MAX);
+    emit_vex(as, VEX_W, 0x0F38F5, RAX, R10, reg(RAX));      /* bzhi */
+    emit_vex(as, VEX_W, 0xF20F92, K1, NO_SOURCE, reg(RAX)); /* kmovq */
+    emit_vex(as, flags | EVEX_ZEROING, moves | 0x6F, ZMM16, NO_SOURCE, element_at(emitter, 0, RAX));
+    Operand target = element_at(emitter, 2, RAX);
+    emit_vex(as, flags, moves | 0x7F, ZMM16, NO_SOURCE, target);
+    if (emitter->node->alias != TYPE_OBJECT)
+        return;
+    /* With a count of zero, the last element is the one before the first: perhaps the length. */
+    emit_lea(as, W64, RAX, target);
+    emit_lea(as, W64, R10, mem_indexed(RAX, R10, shift, -1));
+    emit_element_barrier(as, mem(RAX, 0));
+    emit_element_barrier(as, mem(R10, 0));
+}
+
 void generate_access(Emitter *emitter)
 {
     const Node *node = emitter->node;
     if (node->lanes)
         generate_vector_access(emitter, address_of(emitter, node, 0, 1, RAX));
+    else if (node->op == IR_COPY)
+        generate_copy(emitter);
     else if (node->op == IR_LOAD)
         generate_load(emitter);
     else if (node->op == IR_STORE && node->order != UNSAFE_VOLATILE)
@@ -112,10 +145,11 @@ void generate_access(Emitter *emitter)
 static void generate_slow_allocation(Emitter *emitter, Stub *stub)
 {
     const Node *node = emitter->node;
-    emit_store_immediate(emitter->as, W64, thread_argument(0), (i32)low_pointer(node->cls));
+    const Class *cls = node->op == IR_BOX ? node->layout->cls : node->cls;
+    emit_store_immediate(emitter->as, W64, thread_argument(0), (i32)low_pointer(cls));
     if (node->op == IR_NEW_ARRAY)
         store_input(emitter, thread_argument(1), 0);
-    call_gate(emitter, runtime_gates.call_saving[node->op == IR_NEW ? RUNTIME_NEW : RUNTIME_NEW_ARRAY]);
+    call_gate(emitter, runtime_gates.call_saving[node->op == IR_NEW_ARRAY ? RUNTIME_NEW_ARRAY : RUNTIME_NEW]);
     move_result(emitter, RAX);
     emit_jump(emitter->as, CC_ALWAYS, &stub->resume);
 }
@@ -133,6 +167,29 @@ void generate_allocation(Emitter *emitter)
     else
         emit_new_array(as, result, node->cls, input_register(emitter, 0), &stub->entry);
     emit_bind(as, &stub->resume);
+}
+
+void generate_box(Emitter *emitter)
+{
+    Assembler *as = emitter->as;
+    const Layout *layout = emitter->node->layout;
+    Register result = result_register(emitter), value = input_register(emitter, 0);
+    Width width = kind_width(emitter->node->inputs[0]->kind);
+    Label uncached = {0}, done = {0};
+    emit_lea(as, width, R10, mem(value, -(layout->length + 1)));
+    emit_alu_immediate(as, ALU_CMP, width, reg(R10), input_immediate(emitter, 2));
+    emit_jump_short(as, CC_ABOVE_EQUAL, &uncached);
+    move_input(emitter, RAX, 1);
+    emit_lea(as, W64, RAX, object_field(RAX, 0));
+    emit_move(as, W32, result, mem_indexed(RAX, R10, 2, array_base_offset(2)));
+    emit_jump_short(as, CC_ALWAYS, &done);
+
+    emit_bind(as, &uncached);
+    Stub *stub = add_stub(emitter, generate_slow_allocation);
+    emit_new(as, result, layout->cls, &stub->entry);
+    emit_bind(as, &stub->resume);
+    emit_store(as, type_width(layout->types[1]), object_field(result, layout->offsets[1]), value);
+    emit_bind(as, &done);
 }
 
 static void generate_slow_enter(Emitter *emitter, Stub *stub)

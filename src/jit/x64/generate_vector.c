@@ -37,6 +37,11 @@ u32 target_vector_bytes(void)
                                                   : 0;
 }
 
+u32 target_short_copy_bytes(void)
+{
+    return target_vector_bytes() == 64 ? 64 : 0;
+}
+
 bool target_has_vector_op(IrOp op, BasicType type, u32 bytes)
 {
     u32 opcode = op < COUNT_OF(opcodes) ? opcodes[op][lane_column(type)] : 0;

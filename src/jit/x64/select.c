@@ -242,6 +242,15 @@ Demands target_demands(const Graph *graph, const Node *node)
         }
         break;
     case IR_LOAD ... IR_GET_AND_ADD: demand_access(node, &demands); break;
+    case IR_BOX:
+        demands.as_constant = 1 << 1 | 1 << 2;
+        demands.destroyed = GENERAL(R10);
+        demands.early_result = true;
+        break;
+    case IR_COPY:
+        demands.as_constant = 1 << 4;
+        demands.destroyed = GENERAL(R10);
+        break;
     case IR_NEW_ARRAY:
         demands.as_constant = is_constant(node->inputs[0]) && (u64)node->inputs[0]->value <= UINT16_MAX;
         FALLTHROUGH;

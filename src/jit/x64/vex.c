@@ -6,15 +6,15 @@ void emit_vex_opcode(Assembler *as, VexFlags flags, u32 opcode, int number, int 
     u32 prefix = opcode >> (map == 1 ? 16 : 24);
     u32 tail = (~source & 15) << 3 | (prefix == 0x66 ? 1 : prefix == 0xF3 ? 2 : prefix ? 3 : 0);
     bool high_index = !operand.is_register && operand.index >= R8, high_base = operand.base >= R8;
-    u32 registers = (number < R8) << 7 | !high_index << 6 | !high_base << 5;
+    u32 registers = !(number & 8) << 7 | !high_index << 6 | !high_base << 5;
     u32 wide = flags & VEX_W ? 0x80 : 0, length = flags & VEX_256                  ? 1
                                                   : (flags & EVEX_512) == EVEX_512 ? 2
                                                                                    : 0;
     if (flags & EVEX) {
         emit_u8(as, 0x62);
-        emit_u8(as, registers | 0x10 | map);
+        emit_u8(as, registers | (~number & 16) | map);
         emit_u8(as, wide | tail | 4);
-        emit_u8(as, length << 5 | 8);
+        emit_u8(as, (flags & EVEX_ZEROING ? 0x80 : 0) | length << 5 | 8 | !!(flags & EVEX_MASKED));
     } else if (map == 1 && !high_index && !high_base && !wide) {
         emit_u8(as, 0xC5);
         emit_u8(as, (registers & 0x80) | tail | length << 2);

@@ -1,10 +1,17 @@
-/* vex.h: the encoding of AVX and BMI instructions, and of AVX-512 without its masks and upper registers. */
+/* vex.h: the encoding of AVX, AVX-512 and BMI instructions. Only `number` may be a register above 15. */
 #ifndef WEFT_X64_VEX_H
 #define WEFT_X64_VEX_H
 #include "jit/x64/assembler.h"
 
 /* Combined with an opcode that is written as for emit_op, such as 0xF20F58 or 0x660F3A0B. */
-typedef enum VexFlags { VEX_W = 1, VEX_256 = 2, EVEX = 4, EVEX_512 = EVEX | 8 } VexFlags;
+typedef enum VexFlags {
+    VEX_W = 1,
+    VEX_256 = 2,
+    EVEX = 4,
+    EVEX_512 = EVEX | 8,
+    EVEX_MASKED = 16, /* by k1 */
+    EVEX_ZEROING = 32,
+} VexFlags;
 
 enum { NO_SOURCE = 0 };
 
