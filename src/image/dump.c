@@ -62,6 +62,13 @@ static Loader *builtin_loader(int kind)
     return NULL;
 }
 
+/* A small JDK may have no module for a loader, which the VM then has not met. */
+static Module *modules_of(int kind)
+{
+    const Loader *loader = builtin_loader(kind);
+    return loader ? loader->modules : NULL;
+}
+
 /* With it, the VM defines the module's classes itself. The library's reader of the module image would start
  * threads and use method handles. */
 static void give_protection_domain(Thread *self, Module *module)
@@ -245,7 +252,7 @@ static void list_modules(void)
 {
     size_t length = 0;
     for (int kind = 0; kind < LOADER_CUSTOM; kind++) {
-        for (const Module *module = builtin_loader(kind)->modules; module; module = module->next) {
+        for (const Module *module = modules_of(kind); module; module = module->next) {
             if (length + module->name->length + 2 > sizeof(header.modules))
                 fail("the JDK has too many modules");
             length += (size_t)sprintf(header.modules + length, "%s,", module->name->text);
@@ -324,7 +331,7 @@ void dump_finish(Thread *self)
 {
     has_booted = true;
     for (int kind = LOADER_PLATFORM; kind < LOADER_CUSTOM; kind++)
-        for (Module *module = builtin_loader(kind)->modules; module; module = module->next)
+        for (Module *module = modules_of(kind); module; module = module->next)
             give_protection_domain(self, module);
     replay(self);
     statics_prepare(self);
