@@ -65,6 +65,8 @@ static inline void bulk_poll(Thread *self)
 typedef u8 Bytes16 __attribute__((vector_size(16), aligned(1)));
 typedef u16 Chars8 __attribute__((vector_size(16), aligned(1)));
 typedef u64 Words2 __attribute__((vector_size(16), aligned(1)));
+
+typedef unsigned __int128 u128;
 typedef u16 UnalignedU16 __attribute__((aligned(1)));
 typedef u32 UnalignedU32 __attribute__((aligned(1)));
 typedef u64 UnalignedU64 __attribute__((aligned(1)));

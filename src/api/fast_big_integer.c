@@ -4,8 +4,6 @@
  * and leaves a quarter of the multiplications. The library has checked all lengths. */
 #include "api/bulk.h"
 
-typedef unsigned __int128 u128;
-
 /* Montgomery operands have at most this many limbs, and so do all but lopsided products. */
 enum { USUAL_LIMBS = 256 };
 

@@ -1,16 +1,60 @@
-/* fast_checksums.c: CRC-32 and CRC-32C by carry-less multiplication, on CPUs that have it. Elsewhere the
- * JDK's zlib and Java code do the work.
- *
- * Both are remainders of a polynomial division, so 16 bytes of the message may be replaced by their product
- * with x^d modulo the divisor, added d bits further on. Folding so leaves one short message with the same
- * remainder, which a table finishes. Bits are reflected throughout: the highest power comes first. */
+/* fast_checksums.c: Adler-32 in vectors, and CRC-32 and CRC-32C by carry-less multiplication on CPUs that
+ * have it. The library has checked all bounds. */
 #include "api/bulk.h"
 
 #include <pthread.h>
 
+/* Adler-32 is the sum of the bytes, and the sum of that after each. Lane i does the same for every LANES-th
+ * byte from the i-th, which within a slice cannot overflow. */
+static WIDEST_VECTORS u32 adler_slice(u32 checksum, const u8 *bytes, size_t size)
+{
+    enum { LANES = 32, MODULUS = 65521 };
+    u32 sums[LANES] = {0}, sums_of_sums[LANES] = {0};
+    size_t at = 0;
+    for (; at + LANES <= size; at += LANES) {
+        for (size_t i = 0; i < LANES; i++)
+            sums_of_sums[i] += sums[i] += bytes[at + i];
+    }
+    u64 sum = (u16)checksum, sum_of_sums = (checksum >> 16) + at * sum;
+    for (size_t i = 0; at && i < LANES; i++) {
+        sum += sums[i];
+        sum_of_sums += (u64)LANES * sums_of_sums[i] - i * sums[i];
+    }
+    for (; at < size; at++)
+        sum_of_sums += sum += bytes[at];
+    return (u32)(sum_of_sums % MODULUS << 16 | sum % MODULUS);
+}
+
+static Slot adler_update(Thread *self, const Slot *arguments, const u8 *bytes, size_t size)
+{
+    if (!bulk_begin(&self, arguments, size))
+        return BUILTIN_DECLINED;
+    u32 checksum = (u32)arguments[0];
+    FOR_EACH_SLICE (self, done, slice, size)
+        checksum = adler_slice(checksum, bytes + done, slice);
+    return checksum;
+}
+
+static Slot adler_array(Thread *self, Slot *arguments)
+{
+    return adler_update(self, arguments, ARRAY_DATA(u8, slot_object(arguments[1])) + arguments[2],
+                        arguments[3]);
+}
+
+static Slot adler_memory(Thread *self, Slot *arguments)
+{
+    return adler_update(self, arguments, (const u8 *)arguments[1] + arguments[3], arguments[4]);
+}
+
+BUILTINS(adler32, "java/util/zip/Adler32", BULK("updateBytes", NULL, adler_array),
+         BULK("updateByteBuffer", NULL, adler_memory));
+
 #ifdef __x86_64__
 #include <wmmintrin.h>
 
+/* A CRC is the remainder of a polynomial division, so 16 bytes of the message may be replaced by their
+ * product with x^d modulo the divisor, added d bits further on. Folding so leaves one short message with the
+ * same remainder, which a table finishes. Bits are reflected throughout: the highest power comes first. */
 enum { BLOCK = sizeof(Words2), STREAMS = 4, TABLES = 8 };
 
 typedef struct Crc {
@@ -101,7 +145,7 @@ __attribute__((target("pclmul"))) static u32 by_folding(const Crc *crc, u32 rema
     return by_table(crc, by_table(crc, 0, (const u8 *)&block, BLOCK), (const u8 *)end, size % BLOCK);
 }
 
-/* The library has checked the bounds. CRC32 passes its remainder inverted. */
+/* CRC32 passes its remainder inverted. */
 static Slot update(Thread *self, const Slot *arguments, const Crc *crc, const u8 *bytes, size_t size)
 {
     if (!bulk_begin(&self, arguments, size))

@@ -1,6 +1,7 @@
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
@@ -23,7 +24,10 @@ public class Digests {
                 System.out.println(HexFormat.of().formatHex(((MessageDigest) digest.clone()).digest()));
             }
         }
+        byte[] ones = new byte[100_000];
+        Arrays.fill(ones, (byte) -1);
         for (Checksum checksum : List.of(new CRC32(), new CRC32C(), new Adler32())) {
+            checksum.update(ones);
             for (int length = 0; length < data.length; length += length < 200 ? 1 : length) {
                 checksum.update(data, length % 13, length);
                 checksum.update(length);
