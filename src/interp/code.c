@@ -28,7 +28,7 @@ u32 switch_case(const Switch *table, i32 key)
 const Shuffle *op_shuffle(Op op)
 {
     static const Shuffle shuffles[] = {
-        [OP_DUP - OP_DUP] = {1, 2, {0, 0}},
+        [0] = {1, 2, {0, 0}},
         [OP_DUP_X1 - OP_DUP] = {2, 3, {1, 0, 1}},
         [OP_DUP_X2 - OP_DUP] = {3, 4, {2, 0, 1, 2}},
         [OP_DUP2 - OP_DUP] = {2, 4, {0, 1, 0, 1}},

@@ -30,7 +30,8 @@ static const u32 opcodes[][LANE_TYPES] = {
 /* The first processors with AVX-512 slow down when they use it. VBMI2 came with those that do not. */
 u32 target_vector_bytes(void)
 {
-    bool is_wide = __builtin_cpu_supports("x86-64-v4") && __builtin_cpu_supports("avx512vbmi2");
+    bool is_wide = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
+                   __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vbmi2");
     return options.MaxVectorSize >= 64 && is_wide ? 64
            : options.MaxVectorSize >= 32          ? 32
            : options.MaxVectorSize >= 16          ? 16
