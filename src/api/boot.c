@@ -10,6 +10,7 @@
 #include "base/options.h"
 #include "check/race.h"
 #include "image/image.h"
+#include "interp/backtrace.h"
 #include "interp/engine_init.h"
 #include "link/initialize.h"
 #include "link/loader.h"
@@ -30,7 +31,7 @@ static _Noreturn void fail(Thread *self, const char *reason)
     if (reason)
         dprintf(STDOUT_FILENO, "%s\n", reason);
     if (self)
-        crash_print_exception(take_exception(self));
+        exception_print(take_exception(self));
     if (hooks.abort)
         hooks.abort();
     exit(1);

@@ -22,7 +22,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_FRAMES = 64, MAX_CAUSES = 8, REPORT_SECONDS = 10, SIGNAL_STACK_SIZE = 128 * KB };
+enum { MAX_FRAMES = 64, REPORT_SECONDS = 10, SIGNAL_STACK_SIZE = 128 * KB };
 
 static const int fault_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
 static struct sigaction earlier_actions[COUNT_OF(fault_signals)];
@@ -47,42 +47,11 @@ static void *fault_pc(void)
 #endif
 }
 
-static void print_java_frame(int file, const Method *method, i32 bci)
-{
-    dprintf(file, "\tat %s.%s(", class_external_name(method->holder), method->name->text);
-    if (!method->code_attribute || bci < 0) {
-        dprintf(file, "Native Method)\n");
-        return;
-    }
-    Bytes source = attribute_find(method->file, method->file->attributes, "SourceFile");
-    int line = bytecode_line(method->file, method->code_attribute, (u32)bci);
-    dprintf(file, "%s",
-            source.start ? pool_utf8(method->file, read_u16(source.start))->text : "Unknown Source");
-    dprintf(file, line < 0 ? ")\n" : ":%d)\n", line);
-}
-
 static void print_java_stack(int file, Thread *self)
 {
     StackWalk walk = stack_walk(self);
     for (int depth = 0; depth < MAX_FRAMES && stack_walk_next(&walk); depth++)
-        print_java_frame(file, walk.method, walk.bci);
-}
-
-void crash_print_exception(Object *exception)
-{
-    for (int depth = 0; exception && depth < MAX_CAUSES; depth++) {
-        char *message = string_to_utf8(get_object(exception, offsets.Throwable_detailMessage));
-        dprintf(STDOUT_FILENO, "%s%s%s%s\n", depth ? "Caused by: " : "",
-                class_external_name(class_of(exception)), message ? ": " : "", message ?: "");
-        free(message);
-        u32 count;
-        const TraceFrame *frames =
-            backtrace_frames(get_object(exception, offsets.Throwable_backtrace), &count);
-        for (u32 i = 0; i < count; i++)
-            print_java_frame(STDOUT_FILENO, low_address(frames[i].method), frames[i].bci);
-        Object *cause = get_object(exception, offsets.Throwable_cause);
-        exception = cause == exception ? NULL : cause;
-    }
+        trace_frame_print(file, walk.method, walk.bci);
 }
 
 /* dladdr knows only exported functions, and the VM exports few; the file's own symbol table has all. The

@@ -9,9 +9,6 @@ void crash_init(void);
 /* Whether the signal is one of those. */
 bool crash_owns_signal(int number);
 
-/* Prints an exception and its causes on the standard output, without running Java. */
-void crash_print_exception(Object *exception);
-
 /* For a failure that is not the VM's: prints only the Java stack, on the standard output. */
 _Noreturn void crash_abort_with_java_stack(Thread *self);
 #endif

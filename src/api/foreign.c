@@ -3,6 +3,7 @@
 #include "link/foreign.h"
 #include "api/crash.h"
 #include "api/jni_functions.h"
+#include "interp/backtrace.h"
 #include "link/native.h"
 #include "link/resolve.h"
 
@@ -156,7 +157,7 @@ static Integers run_upcall(const Upcall *upcall, const u64 *registers, const u64
     Slot returned = call_java_slots(self, method, slots);
     /* The library exits on any exception of the target, so this one came before: a stack overflow. */
     if (has_exception(self)) {
-        crash_print_exception(take_exception(self));
+        exception_print(take_exception(self));
         crash_abort_with_java_stack(self);
     }
     return result_count == 2 ? (Integers){buffer[0], buffer[second_result]} : (Integers){returned, returned};

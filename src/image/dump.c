@@ -3,10 +3,10 @@
  * has learnt of this process is forgotten (statics.c), and the rest is written out. */
 #include "image/format.h"
 
-#include "api/crash.h"
 #include "base/launch.h"
 #include "base/options.h"
 #include "image/statics.h"
+#include "interp/backtrace.h"
 #include "interp/code.h"
 #include "link/dynamic.h"
 #include "link/engine.h"
@@ -41,7 +41,7 @@ static _Noreturn void fail(const char *reason)
 static void require_no_exception(Thread *self)
 {
     if (has_exception(self)) {
-        crash_print_exception(take_exception(self));
+        exception_print(take_exception(self));
         fail("the class library threw an exception");
     }
 }

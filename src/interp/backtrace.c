@@ -11,6 +11,9 @@
 #include "link/reflection.h"
 #include "link/strings.h"
 
+#include <stdio.h>
+#include <unistd.h>
+
 /* The elements of the int[]. */
 typedef struct Backtrace {
     u32 count : 31;
@@ -253,4 +256,34 @@ bool stack_trace_element_fill(Thread *self, Object *element, const Method *metho
            set_text(self, element, offsets.StackTraceElement_fileName, source_file_name(cls->file)) &&
            set_text(self, element, offsets.StackTraceElement_moduleName, class_module(cls)->name) &&
            set_text(self, element, offsets.StackTraceElement_moduleVersion, class_module(cls)->version);
+}
+
+void trace_frame_print(int file, const Method *method, i32 bci)
+{
+    dprintf(file, "\tat %s.%s(", class_external_name(method->holder), method->name->text);
+    if (!method->code_attribute || bci < 0) {
+        dprintf(file, "Native Method)\n");
+        return;
+    }
+    const Symbol *source = source_file_name(method->file);
+    int line = bytecode_line(method->file, method->code_attribute, (u32)bci);
+    dprintf(file, line < 0 ? "%s)\n" : "%s:%d)\n", source ? source->text : "Unknown Source", line);
+}
+
+void exception_print(Object *exception)
+{
+    enum { MAX_CAUSES = 8 };
+    for (int depth = 0; exception && depth < MAX_CAUSES; depth++) {
+        char *message = string_to_utf8(get_object(exception, offsets.Throwable_detailMessage));
+        dprintf(STDOUT_FILENO, "%s%s%s%s\n", depth ? "Caused by: " : "",
+                class_external_name(class_of(exception)), message ? ": " : "", message ?: "");
+        free(message);
+        u32 count;
+        const TraceFrame *frames =
+            backtrace_frames(get_object(exception, offsets.Throwable_backtrace), &count);
+        for (u32 i = 0; i < count; i++)
+            trace_frame_print(STDOUT_FILENO, low_address(frames[i].method), frames[i].bci);
+        Object *cause = get_object(exception, offsets.Throwable_cause);
+        exception = cause == exception ? NULL : cause;
+    }
 }

@@ -46,4 +46,8 @@ const TraceFrame *backtrace_origin(const Object *backtrace);
 
 /* Sets the fields of a StackTraceElement. */
 bool stack_trace_element_fill(Thread *self, Object *element, const Method *method, i32 bci);
+
+/* Leaves, for when Java cannot run. The second prints the causes too, on the standard output. */
+void trace_frame_print(int file, const Method *method, i32 bci);
+void exception_print(Object *exception);
 #endif
