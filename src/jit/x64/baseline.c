@@ -123,7 +123,7 @@ static void compile_checks(Baseline *baseline, RuntimeCall poll, i32 cost, u32 l
     Detour *armed = baseline_detour(baseline, runtime_gates.call[poll], PAUSE_BEFORE);
     emit_poll(as, &armed->start);
     emit_bind(as, &armed->back);
-    if (!baseline->profile || !baseline->code->code_attribute)
+    if (!baseline->profile)
         return;
     Detour *hot = baseline_detour(baseline, runtime_gates.call_with_pair[RUNTIME_TIER_UP], PAUSE_BEFORE);
     hot->arguments[0] = constant_argument(loop);
@@ -356,7 +356,8 @@ static Baseline begin_baseline(Code *code, Profile *profile)
     Baseline baseline = {
         .builder = {.kind = BLOB_BASELINE, .code = code, .loop = NO_LOOP, .frame_slots = code->frame_slots},
         .code = code,
-        .profile = options.MaxTier > 1 ? profile : NULL,
+        /* A native method stays in this tier for good, and threads would fight over its counters. */
+        .profile = options.MaxTier > 1 && code->code_attribute ? profile : NULL,
     };
     baseline.stack = ARENA_ARRAY(&baseline.arena, StackValue, code->stack_slots);
     return baseline;
