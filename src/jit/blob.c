@@ -38,6 +38,11 @@ Position blob_position(const Blob *blob, uintptr_t address)
     return (Position){.method = low_pointer(code->method), .bci = code->origins[insn].bci};
 }
 
+const Site *blob_site_at(const Blob *blob, u32 return_offset)
+{
+    return search(blob->sites, blob->site_count, sizeof(Site), return_offset);
+}
+
 void compiled_frame_describe(Frame *frame)
 {
     const Blob *blob = frame->blob = code_space_find(*frame->sp);
@@ -53,7 +58,7 @@ void compiled_frame_describe(Frame *frame)
         frame->insn = site->insn;
         frame->pause = site->pause;
     } else {
-        const Site *site = frame->site = search(blob->sites, blob->site_count, sizeof(Site), offset);
+        const Site *site = frame->site = blob_site_at(blob, offset);
         VM_CHECK(site, "no site at %u in the optimised code of %s", offset,
                  method_external_name(blob->code->method));
         frame->kind = FRAME_OPTIMIZED;

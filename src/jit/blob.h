@@ -75,6 +75,9 @@ typedef struct Site {
      * never returns. */
     u8 pause;
     u8 trap; /* TrapReason, for a call of gate `trap` */
+    /* There is no call: the instruction that begins one byte earlier faults on null, and the signal's handler
+     * makes it seem to have called gate `trap`. B1 does not apply, since nothing returns here. */
+    bool faults;
 } Site;
 
 typedef enum BlobKind { BLOB_BASELINE, BLOB_OPTIMIZED } BlobKind;
@@ -167,6 +170,8 @@ static inline u32 blob_object_count(const Blob *blob)
 LowPointer blob_entry_at(const Blob *blob, u32 insn);
 /* Roughly where in the source an address within the blob is. */
 Position blob_position(const Blob *blob, uintptr_t address);
+/* Of optimised code; NULL if there is none. */
+const Site *blob_site_at(const Blob *blob, u32 return_offset);
 /* The value that a paused optimised frame keeps at a location that is not IN_VIRTUAL. */
 Slot *frame_location(const Frame *frame, Location location);
 

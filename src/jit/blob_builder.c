@@ -221,10 +221,13 @@ static void pack_optimized(Blob *blob, const BlobBuilder *builder, u8 *next)
                 memcpy(blob->start + object->offset, &object->object->ref, sizeof(Ref));
 
     const Site *sites = blob->sites;
-    for (u32 index = 0; index < blob->site_count; index++)
-        VM_CHECK(sites[index].return_offset + PATCH_SIZE <=
-                     (index + 1 < blob->site_count ? sites[index + 1].return_offset : blob->size),
-                 "B1 fails in %s", method_external_name(blob->code->method));
+    for (u32 index = blob->site_count, end = blob->size; index--;) {
+        if (sites[index].faults)
+            continue;
+        VM_CHECK(sites[index].return_offset + PATCH_SIZE <= end, "B1 fails in %s",
+                 method_external_name(blob->code->method));
+        end = sites[index].return_offset;
+    }
 }
 
 static size_t tables_size(const BlobBuilder *builder)

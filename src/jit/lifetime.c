@@ -78,7 +78,8 @@ static void patch_revoked(void *unused)
         Blob *blob = vector_pop(&revoked);
         const Site *sites = blob->sites;
         for (u32 index = 0; index < blob->site_count; index++)
-            backend_patch_site(blob->start + sites[index].return_offset);
+            if (!sites[index].faults)
+                backend_patch_site(blob->start + sites[index].return_offset);
         blob->patched = true;
     }
 }

@@ -114,9 +114,8 @@ void allocate_registers(Graph *graph, Allocation *allocation);
 /* slots.c: decides where each spilled value is stored, and shares out the frame. */
 void assign_slots(Graph *graph, Allocation *allocation);
 
-/* sites.c: adds the Site of a node that has a state. */
-void describe_site(Graph *graph, const Allocation *allocation, const Node *node, u32 return_offset,
-                   u32 landing);
+/* sites.c: completes a Site from the state of a node, and adds it. */
+void describe_site(Graph *graph, const Allocation *allocation, const Node *node, Site site);
 
 /* Tells -Xlog:safepoint where the code of an IR_UNPOLLED begins. In the order of the code. */
 void describe_unpolled_loop(Graph *graph, const Node *node, u32 offset);

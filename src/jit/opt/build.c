@@ -269,7 +269,8 @@ static void read_iteration(Builder *builder, const Loop *loop)
 
 static bool changes_in_loop(const Activation *frame, const Span *header, u32 slot)
 {
-    return frame->slots[slot] && (slot >= frame->code->local_count || bitset_has(header->assigned, slot));
+    return frame->slots[slot] && frame->slots[slot]->op != IR_VIRTUAL &&
+           (slot >= frame->code->local_count || bitset_has(header->assigned, slot));
 }
 
 /* A first iteration makes the checks that may no longer be guessed at before the loop. It also separates an

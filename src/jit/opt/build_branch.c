@@ -217,7 +217,8 @@ static bool is_phi_of(const Node *node, const Block *merge)
     return node && node->op == IR_PHI && node->block == merge;
 }
 
-/* Whether the cursor is at a merge that has only just chosen the operand, mostly among constants. */
+/* Whether the cursor is at a merge that has only just chosen the operand, mostly among constants and tests.
+ */
 static bool is_worth_threading(const Builder *builder)
 {
     const Block *merge = builder->graph->block;
@@ -229,7 +230,8 @@ static bool is_worth_threading(const Builder *builder)
         return false;
     u32 undecided = 0;
     for (u32 i = 0; i < phi->input_count; i++)
-        undecided += !is_constant(phi->inputs[i]);
+        undecided +=
+            !is_constant(phi->inputs[i]) && phi->inputs[i]->op != IR_TEST && phi->inputs[i]->op != IR_COMPARE;
     return undecided < phi->input_count && undecided <= MAX_THREADED_COPIES;
 }
 

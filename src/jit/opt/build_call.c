@@ -340,6 +340,8 @@ static Node *invoke_linked(Builder *builder, const Linkage *linkage, Node **oper
 Node *build_invoke(Builder *builder, Insn insn)
 {
     Node **arguments = builder_operands(builder);
+    if (insn.op == OP_INVOKE_DIRECT)
+        build_receiver(builder);
     if (insn.op != OP_INVOKE_STATIC && insn.op != OP_INVOKE_DYNAMIC && insn.op != OP_INVOKE_POLYMORPHIC)
         build_null_check(builder, arguments[0]);
     if (!is_reachable(builder))

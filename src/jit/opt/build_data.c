@@ -131,6 +131,37 @@ Node *build_new(Builder *builder, Class *cls)
     return add_allocation(builder, node_new(builder->graph, IR_NEW, KIND_REF, 0), cls);
 }
 
+/* Nothing can see an object before its constructor is called, so it is allocated only then, after the
+ * arguments. That keeps it out of the way of their calls, and spares the constructor's stores their barriers.
+ */
+static Node *promise_object(Builder *builder, Class *cls)
+{
+    Activation *frame = builder->frame;
+    for (Node *known = frame->unborn; known; known = known->next)
+        if (known->made_at == frame->insn)
+            return known;
+    Node *object = node_new(builder->graph, IR_VIRTUAL, KIND_REF, 0);
+    Layout *layout = NEW_IN(builder->graph, Layout);
+    layout->cls = cls;
+    object->layout = layout;
+    object->stamp = stamp_exact(cls);
+    object->made_at = frame->insn;
+    object->next = frame->unborn;
+    return frame->unborn = object;
+}
+
+void build_receiver(Builder *builder)
+{
+    Activation *frame = builder->frame;
+    Node **operands = builder_operands(builder), *promised = operands[0];
+    if (promised->op != IR_VIRTUAL)
+        return;
+    Node *object = build_new(builder, promised->layout->cls);
+    for (Node **slot = frame->slots; slot <= operands; slot++)
+        *slot = *slot == promised ? object : *slot;
+    frame->before = NULL;
+}
+
 Node *build_new_array(Builder *builder, Class *cls, Node *length)
 {
     return add_allocation(builder, NODE(builder->graph, IR_NEW_ARRAY, KIND_REF, length), cls);
@@ -321,7 +352,7 @@ Node *build_instruction(Builder *builder, Insn insn)
     case OP_PROBE: add_probe(graph, IR_PROBE, KIND_VOID, insn, operands); return NULL;
     case OP_UNRESOLVED: return build_unresolved(builder, insn, operands);
     case OP_GET_FIELD ... OP_PUT_STATIC: return build_field_access(builder, op, insn_pointer(insn), operands);
-    case OP_NEW: return build_new(builder, insn_pointer(insn));
+    case OP_NEW: return promise_object(builder, insn_pointer(insn));
     case OP_NEW_ARRAY:
         build_check(builder, (Test){operands[0], REL_GE, graph->zero}, TRAP_ARITHMETIC, RUNTIME_NEW_ARRAY,
                     class_constant(graph, insn_pointer(insn)), operands[0]);
@@ -330,7 +361,10 @@ Node *build_instruction(Builder *builder, Insn insn)
     case OP_CHECKCAST:
     case OP_INSTANCEOF: return build_type_test(builder, op, operands[0], insn_pointer(insn));
     case OP_INVOKE_STATIC ... OP_INVOKE_DYNAMIC: return build_invoke(builder, insn);
-    case OP_OBJECT_INIT: build_object_init(builder, operands[0]); return NULL;
+    case OP_OBJECT_INIT:
+        build_receiver(builder);
+        build_object_init(builder, operands[0]);
+        return NULL;
     default:
         if (!arithmetic[op])
             graph_abandon(graph, OUTCOME_REFUSED, "it has no bytecode");

@@ -43,6 +43,7 @@ typedef struct Activation {
 
     Edge **waiting; /* by span id */
     Edge *returns;
+    Node *unborn; /* see build_data.c; linked by `next` */
 } Activation;
 
 typedef struct Builder {
@@ -114,6 +115,8 @@ void build_throw(Builder *builder, Node *exception);
 /* Any instruction that does not jump. Returns its result, or NULL. */
 Node *build_instruction(Builder *builder, Insn insn);
 Node *build_new(Builder *builder, Class *cls);
+/* Before the call of a constructor: allocates the receiver, if that was put off. */
+void build_receiver(Builder *builder);
 /* The length is not negative. */
 Node *build_new_array(Builder *builder, Class *cls, Node *length);
 /* `arguments` are by slot. */

@@ -109,19 +109,21 @@ typedef struct Cases {
 } Cases;
 
 struct Node {
-    u8 op;       /* IrOp */
-    u8 kind;     /* Kind */
-    u8 type;     /* BasicType */
-    u8 relation; /* Relation */
-    u8 reason;   /* TrapReason */
-    u8 order;    /* UnsafeOrder */
-    u8 alias;    /* see memory.h */
+    u8 op;          /* IrOp */
+    u8 kind;        /* Kind */
+    u8 type;        /* BasicType */
+    u8 relation;    /* Relation */
+    u8 reason;      /* TrapReason */
+    u8 null_reason; /* with `checks_null` */
+    u8 order;       /* UnsafeOrder */
+    u8 alias;       /* see memory.h */
     u8 shift;
     u8 lanes;
     u8 stable_dimensions;   /* IR_OBJECT: levels of elements that are @Stable */
     bool unchecked : 1;     /* a read that only its place in the program makes safe */
     bool nullable_base : 1; /* a type test that may meet null; an access, then at a raw address */
     bool needs_barrier : 1;
+    bool checks_null : 1; /* its access faults in place of a guard */
     bool used_after_loop : 1;
     u16 input_count;
     u32 id;
@@ -142,6 +144,7 @@ struct Node {
         const Layout *layout;
     };
     union {
+        u32 made_at;        /* the instruction of an IR_VIRTUAL that is still to be constructed */
         const Field *field; /* of an access, if it is known */
         Node *memory;       /* a load that instruction selection has made an operand of this node */
     };

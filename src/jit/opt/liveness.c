@@ -62,6 +62,15 @@ static void number_nodes(Graph *graph, Allocation *allocation)
         bitset_set(allocation->references, value, allocation->lifetimes[value].node->kind == KIND_REF);
 }
 
+/* Only unverified code can use an object that is still to be constructed. */
+static void number_input(Graph *graph, Allocation *allocation, Node *input)
+{
+    if (input->op == IR_VIRTUAL)
+        graph_abandon(graph, OUTCOME_REFUSED, "it uses an object before its constructor");
+    if (!input->scratch)
+        number_value(allocation, input);
+}
+
 static void keep_alive(const Allocation *allocation, u64 *live, const Node *value, u32 position)
 {
     if (!value->block)
@@ -101,8 +110,7 @@ static void note_phi_inputs(Graph *graph, Allocation *allocation, const Block *b
         lifetime->start = MIN(lifetime->start, block->exit->id);
         lifetime->end = MAX(lifetime->end, block->exit->id);
         Node *input = phi->inputs[edge];
-        if (!input->scratch)
-            number_value(allocation, input);
+        number_input(graph, allocation, input);
         Lifetime *source = lifetime_of(allocation, input);
         if (input->block && input != phi) {
             add_use(graph, source, block->exit);
@@ -116,8 +124,7 @@ static void note_inputs(Graph *graph, Allocation *allocation, Node *node, u64 *l
     bool is_call = node->op == IR_CALL || node->op == IR_CALL_RUNTIME || node->op == IR_CALL_LEAF;
     for (u32 i = 0, slot = 0; i < node->input_count; i++) {
         Node *input = node->inputs[i];
-        if (!input->scratch)
-            number_value(allocation, input);
+        number_input(graph, allocation, input);
         keep_alive(allocation, live, input, node->id);
         if (input->block && !is_call)
             add_use(graph, lifetime_of(allocation, input), node);

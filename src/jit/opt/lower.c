@@ -37,6 +37,16 @@ static bool needs_barrier(const Graph *graph, const Node *access, const Node *ne
            access->inputs[0] != newest && access->inputs[access->input_count - 1] != graph->null;
 }
 
+/* One barrier serves all the fields of an object, if it follows the last store and nothing can trap before
+ * it. */
+static void share_barrier(Node *access, Node **pending)
+{
+    if (*pending && access->needs_barrier && access->field && access->inputs[0] == (*pending)->inputs[0])
+        (*pending)->needs_barrier = false;
+    if (access->needs_barrier && access->field)
+        *pending = access;
+}
+
 static bool has_site(const Graph *graph, const Loop *loop)
 {
     for (u32 index = loop->header->index; index < loop->end; index++)
@@ -77,12 +87,16 @@ void lower_graph(Graph *graph)
         const Node *fresh = block->predecessor_count ? newest[block->predecessors[0]->index] : NULL;
         for (u32 i = 1; i < block->predecessor_count; i++)
             fresh = fresh == newest[block->predecessors[i]->index] ? fresh : NULL;
+        Node *barrier = NULL;
         FOR_EACH_NODE (node, block) {
             lower_read(graph, node);
-            if (node_has(node, ACCESS))
+            if (node_has(node, ACCESS)) {
                 node->needs_barrier = needs_barrier(graph, node, fresh);
-            else if (node_has(node, SITE))
+                share_barrier(node, &barrier);
+            } else if (node_has(node, SITE)) {
                 fresh = node->op == IR_NEW || node->op == IR_NEW_ARRAY ? node : NULL;
+            }
+            barrier = node->state ? NULL : barrier;
             calls |= node->op == IR_CALL;
         }
         newest[block->index] = fresh;

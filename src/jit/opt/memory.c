@@ -258,12 +258,34 @@ Node *memory_value_after(const Block *block, const Node *load)
     return NULL;
 }
 
+/* Whether the access is to a field of an object that has only had other fields set since it was made. */
+static bool is_untouched_field(const Graph *graph, const Node *access)
+{
+    enum { MAX_DISTANCE = 24 };
+    const Node *object = access->inputs[0];
+    if (object->op != IR_NEW || object->block != graph->block || !access->field)
+        return false;
+    u32 distance = 0;
+    for (const Node *node = object->next; node; node = node->next) {
+        if (++distance > MAX_DISTANCE ||
+            (node->op == IR_STORE ? !node->field || node->field == access->field || node->inputs[2] == object
+                                  : memory_writes(node)))
+            return false;
+    }
+    return true;
+}
+
 Node *memory_reduce(Graph *graph, Node *access)
 {
     if (access->op == IR_STORE) {
         Node *value = access->inputs[2];
         if (value->op == IR_NARROW && type_facts[value->type].shift >= type_facts[access->type].shift)
             access->inputs[2] = value->inputs[0];
+    }
+    if (is_untouched_field(graph, access)) {
+        Node *zero = constant_of(graph, kind_of_type(access->type), 0);
+        if (access->op == IR_LOAD || (access->op == IR_STORE && access->inputs[2] == zero))
+            return zero;
     }
     if (access->op != IR_LOAD)
         return NULL;

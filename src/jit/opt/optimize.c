@@ -51,7 +51,6 @@ static void improve(Graph *graph)
 static void generate(Graph *graph)
 {
     RUN(target_select);
-    RUN(remove_dead_code);
     Allocation allocation = {0};
     find_lifetimes(graph, &allocation);
     allocate_registers(graph, &allocation);

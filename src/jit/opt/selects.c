@@ -5,7 +5,10 @@
 /* A way that is taken less often is left to the branch predictor. */
 static const float MIN_CHANCE = 0.12f;
 
-enum { MAX_SPECULATED_NODES = 3, MAX_SELECTIONS = 3 };
+/* For each node that a selection runs in vain, the branch must be this much less predictable. */
+static const float CHANCE_PER_NODE = 0.05f;
+
+enum { MAX_SPECULATED_NODES = 6, MAX_SELECTIONS = 3, MAX_ROUNDS = 3 };
 
 static bool is_cheap(const Node *node)
 {
@@ -45,7 +48,7 @@ static bool is_worth_selecting(const Block *block, const Block *merge, const u32
         return true;
     float chance = MIN(block->successors[0].chance, block->successors[1].chance);
     return chance >= MIN_CHANCE && selections <= (block->exit->relation & REL_TYPE ? 1 : MAX_SELECTIONS) &&
-           cost <= MAX_SPECULATED_NODES;
+           chance >= CHANCE_PER_NODE * (float)cost;
 }
 
 static bool convert(Graph *graph, Block *block)
@@ -130,7 +133,7 @@ static bool join_range_tests(Graph *graph, Block *block)
 }
 
 /* Backwards, so that a choice within a way is made first. */
-void convert_branches(Graph *graph)
+static bool convert_all(Graph *graph)
 {
     bool changed = false;
     reduce_begin(graph);
@@ -138,8 +141,14 @@ void convert_branches(Graph *graph)
         changed |= join_range_tests(graph, graph->order.blocks[index]);
         changed |= convert(graph, graph->order.blocks[index]);
     }
-    if (!changed)
-        return;
-    graph_reorder(graph);
-    remove_dead_code(graph);
+    return changed;
+}
+
+/* Nested choices are worth another round only in loops. */
+void convert_branches(Graph *graph)
+{
+    for (u32 round = 0; round < (graph->order.loop_count ? MAX_ROUNDS : 1) && convert_all(graph); round++) {
+        graph_reorder(graph);
+        remove_dead_code(graph);
+    }
 }

@@ -1,15 +1,17 @@
 /* sites.c: telling the collector and the deoptimiser where values are. */
 #include "jit/opt/allocation.h"
 
+enum { MAX_VIRTUALS = 512 };
+
 typedef struct Describer {
     Graph *graph;
     const Allocation *allocation;
     const Node *node;
     const Registers *registers;
-    /* For a trap, which collects only if it has objects to make. */
-    bool gathers;
+    bool gathers; /* the references: at a trap, which collects if it has objects to make */
     Location *references;
-    u32 reference_count;
+    const Node **virtuals;
+    u32 reference_count, virtual_count;
 } Describer;
 
 static Location constant_location(Graph *graph, const Node *constant)
@@ -21,11 +23,15 @@ static Location constant_location(Graph *graph, const Node *constant)
     return location(IN_CONSTANT, index);
 }
 
-static Location virtual_location(const State *state, const Node *object)
+static Location virtual_location(Describer *describer, const Node *object)
 {
     u32 index = 0;
-    for (; state->object != object; state = state->outer)
+    while (index < describer->virtual_count && describer->virtuals[index] != object)
         index++;
+    if (index == MAX_VIRTUALS)
+        graph_abandon(describer->graph, OUTCOME_REFUSED, "too many virtual objects");
+    describer->virtuals[index] = object;
+    describer->virtual_count += index == describer->virtual_count;
     return location(IN_VIRTUAL, index);
 }
 
@@ -42,7 +48,7 @@ static int register_at_site(const Describer *describer, const Lifetime *lifetime
 static Location locate(Describer *describer, const Node *value)
 {
     if (value->op == IR_VIRTUAL)
-        return virtual_location(describer->node->state, value);
+        return virtual_location(describer, value);
     if (!value->block)
         return constant_location(describer->graph, value);
     const Lifetime *lifetime = lifetime_of(describer->allocation, value);
@@ -94,32 +100,38 @@ static void list_live_references(Describer *describer, const Placement *placemen
     }
 }
 
-void describe_site(Graph *graph, const Allocation *allocation, const Node *node, u32 return_offset,
-                   u32 landing)
+static VirtualObject describe_virtual(Describer *describer, const Node *object)
+{
+    const State *state = describer->node->state;
+    while (state && state->object != object)
+        state = state->outer;
+    Binding *bindings = state ? ARRAY_IN(describer->graph, Binding, state->count) : NULL;
+    return (VirtualObject){low_pointer(object->layout->cls), object->layout->length,
+                           state ? bind_values(describer, state, bindings) : 0, bindings};
+}
+
+void describe_site(Graph *graph, const Allocation *allocation, const Node *node, Site site)
 {
     const Placement *placement = &allocation->placements[node->id];
-    const State *state = node->state;
-    u32 virtual_count = 0;
-    for (const State *object = state; object->object; object = object->outer)
-        virtual_count++;
     FOR_EACH_REGISTER (number, placement->registers->taken)
         allocation->lifetimes[placement->registers->holders[number]].where = (i8)number;
-
     Location references[allocation->slot_count + REGISTER_COUNT + 1];
-    Describer describer = {
-        graph, allocation, node, placement->registers, virtual_count && !node_has(node, SITE), references, 0};
+    const Node *objects[MAX_VIRTUALS];
+    VirtualObject virtuals[MAX_VIRTUALS];
+    Describer describer = {graph,   allocation, node, placement->registers, !node_has(node, SITE), references,
+                           objects, 0,          0};
     list_live_references(&describer, placement);
-    VirtualObject *virtuals = ARRAY_IN(graph, VirtualObject, virtual_count);
-    for (u32 i = 0; i < virtual_count; i++, state = state->outer) {
-        const Layout *layout = state->object->layout;
-        Binding *bindings = ARRAY_IN(graph, Binding, state->count);
-        virtuals[i] = (VirtualObject){low_pointer(layout->cls), layout->length,
-                                      bind_values(&describer, state, bindings), bindings};
-    }
-    u32 scope = describe_activation(&describer, state);
-    u32 details =
-        blob_add_details(&graph->blob, references, describer.reference_count, virtuals, virtual_count);
-    blob_add_site(&graph->blob, (Site){return_offset, landing, scope, details, state->pause, node->reason});
+
+    const State *activation = state_activation(node->state);
+    site.scope = describe_activation(&describer, activation);
+    site.pause = activation->pause;
+    for (u32 i = 0; i < describer.virtual_count; i++)
+        virtuals[i] = describe_virtual(&describer, objects[i]);
+    if (describer.gathers && !describer.virtual_count)
+        describer.reference_count = 0;
+    site.details = blob_add_details(&graph->blob, references, describer.reference_count, virtuals,
+                                    describer.virtual_count);
+    blob_add_site(&graph->blob, site);
 }
 
 void describe_unpolled_loop(Graph *graph, const Node *node, u32 offset)

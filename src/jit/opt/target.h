@@ -15,7 +15,7 @@ bool target_converts_vectors(BasicType to, BasicType from);
 /* The most that an IR_COPY may move; 0 if there is no such operation. */
 u32 target_short_copy_bytes(void);
 
-/* Folds nodes into the operands of others, which may leave them dead. */
+/* Folds nodes into the operands of others. */
 void target_select(Graph *graph);
 
 /* What a node asks of the allocator. Its result may share a register with an input that dies there. */

@@ -49,7 +49,8 @@ static void verify_node(const Verifier *verifier, const Node *node, const Block 
         for (u32 i = 0; i < state->count; i++) {
             Node *value = resolved(state->values[i]);
             verify_use(verifier, node, value, block);
-            require(verifier, value->op != IR_VIRTUAL || describes(node->state, value), node,
+            require(verifier,
+                    value->op != IR_VIRTUAL || !value->layout->count || describes(node->state, value), node,
                     "does not describe a virtual object");
         }
     }

@@ -100,6 +100,8 @@ void generate_parallel_moves(Emitter *emitter, const Move *moves);
 /* generate.c */
 
 Stub *add_stub(Emitter *emitter, void (*generate)(Emitter *, Stub *));
+/* The next instruction stands in for a check of null. */
+void add_fault_site(Emitter *emitter);
 /* Calls a gate, with a Site for the current node. */
 void call_gate(Emitter *emitter, LowPointer gate);
 

@@ -442,7 +442,18 @@ void backend_patch_site(u8 *return_address)
 
 bool engine_handle_fault(Thread *self, void *ucontext)
 {
-    return false; /* compiled code makes every check explicitly */
+    greg_t *registers = ((ucontext_t *)ucontext)->uc_mcontext.gregs;
+    const Blob *blob = code_space_find((uintptr_t)registers[REG_RIP]);
+    if (!blob || blob->kind != BLOB_OPTIMIZED)
+        return false;
+    Slot return_address = (Slot)registers[REG_RIP] + 1;
+    const Site *site = blob_site_at(blob, (u32)return_address - low_pointer(blob->start));
+    if (!site || !site->faults)
+        return false;
+    registers[REG_RSP] -= (greg_t)sizeof(Slot);
+    *(Slot *)registers[REG_RSP] = return_address;
+    registers[REG_RIP] = runtime_gates.trap;
+    return true;
 }
 
 /* The faulting frame itself is at no site, so it is left out. */

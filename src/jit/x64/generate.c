@@ -4,7 +4,7 @@
 typedef struct CallSite {
     struct CallSite *next;
     const Node *node;
-    u32 return_offset;
+    Site site;
 } CallSite;
 
 enum { LOOP_ALIGNMENT = 32, MIN_ALIGNED_TRIPS = 8, MIN_TABLE_CASES = 5, MAX_TABLE_SPARSENESS = 6 };
@@ -23,12 +23,22 @@ Stub *add_stub(Emitter *emitter, void (*generate)(Emitter *, Stub *))
     return stub;
 }
 
+static void note_site(Emitter *emitter, Site site)
+{
+    CallSite *noted = *emitter->sites_end = NEW_IN(emitter->graph, CallSite);
+    *noted = (CallSite){NULL, emitter->node, site};
+    emitter->sites_end = &noted->next;
+}
+
 /* Every call takes at least PATCH_SIZE bytes, as B1 requires. */
 static void add_site(Emitter *emitter)
 {
-    CallSite *site = *emitter->sites_end = NEW_IN(emitter->graph, CallSite);
-    *site = (CallSite){NULL, emitter->node, emitter->as->size};
-    emitter->sites_end = &site->next;
+    note_site(emitter, (Site){emitter->as->size, .trap = emitter->node->reason});
+}
+
+void add_fault_site(Emitter *emitter)
+{
+    note_site(emitter, (Site){emitter->as->size + 1, .trap = emitter->node->null_reason, .faults = true});
 }
 
 void call_gate(Emitter *emitter, LowPointer gate)
@@ -346,10 +356,10 @@ void target_generate(Graph *graph, const Allocation *allocation)
     emit_nops(emitter.as, PATCH_SIZE);
     generate_literals(&emitter);
 
-    for (const CallSite *site = emitter.sites; site; site = site->next) {
-        const Block *block = site->node->block;
-        bool lands = block->exit->op == IR_CATCH && site->node == block->last;
-        describe_site(graph, allocation, site->node, site->return_offset,
-                      lands ? label_of(&emitter, block->successors[1].block)->position - 1 : 0);
+    for (CallSite *noted = emitter.sites; noted; noted = noted->next) {
+        const Block *block = noted->node->block;
+        if (block->exit->op == IR_CATCH && noted->node == block->last)
+            noted->site.landing = label_of(&emitter, block->successors[1].block)->position - 1;
+        describe_site(graph, allocation, noted->node, noted->site);
     }
 }

@@ -254,6 +254,8 @@ static void generate_shift(Emitter *emitter)
         move_input(emitter, RCX, 1);
         move_input(emitter, result, 0);
         emit_shift(as, SHIFT_ROR, width, reg(result));
+    } else if (node->op == IR_SHL && distance == 1) {
+        emit_lea(as, width, result, mem_indexed(left, left, 0, 0));
     } else if (is_immediate) {
         move_input(emitter, result, 0);
         emit_shift_immediate(as,

@@ -14,6 +14,8 @@ static Operand address_of(Emitter *emitter, const Node *access, u32 base_input, 
     bool is_fixed = input_is_immediate(emitter, index_input);
     i64 offset =
         access->value + (is_fixed ? emitter->node->inputs[index_input]->value * (1 << access->shift) : 0);
+    if (emitter->node->checks_null)
+        add_fault_site(emitter);
     if (base_value->kind == KIND_REF) {
         if (is_fixed && !access->nullable_base)
             return object_field(base, offset);

@@ -2,6 +2,7 @@
  *
  * rax and xmm15 are never allocated: any node may use them while it runs. */
 #include "jit/opt/memory.h"
+#include "jit/opt/passes.h"
 #include "jit/x64/emitter.h"
 
 #define GENERAL(number) ((RegisterSet)1 << (number))
@@ -38,11 +39,12 @@ static bool fits_displacement(i64 offset)
     return offset > -(1 << 30) && offset < 1 << 30;
 }
 
-/* An index register is zero-extended, so it may lose a constant only if it is not negative without it. */
+/* An index that is an int is zero-extended, so it may lose a constant only if it is not negative without it.
+ */
 static void select_address(Node *access)
 {
     Node *index = access->inputs[1];
-    if (!is_op_by_constant(index, IR_ADD) || index->inputs[0]->stamp.low < 0 ||
+    if (!is_op_by_constant(index, IR_ADD) || (index->kind == KIND_INT && index->inputs[0]->stamp.low < 0) ||
         !fits_displacement(index->inputs[1]->value))
         return;
     i64 offset = access->value + index->inputs[1]->value * (1 << access->shift);
@@ -131,12 +133,73 @@ static void select_arithmetic(Graph *graph, Node *node, u32 epoch)
         fold_load(graph, node);
 }
 
-void target_select(Graph *graph)
+/* Whether the node's first instruction reads or writes a field of the object, in the page that null names. */
+static bool faults_on_null(const Node *node, const Node *object)
+{
+    enum { PROTECTED_BYTES = 4096 };
+    bool is_access = node->op == IR_LOAD || (node->op == IR_STORE && node->order != UNSAFE_VOLATILE);
+    const Node *access = is_access ? node : node_has(node, TESTS) ? node->memory : NULL;
+    return access && node->inputs[!is_access] == object && !access->nullable_base && !access->lanes &&
+           is_constant_of(node->inputs[is_access ? 1 : node->input_count - 1], 0) &&
+           (u64)access->value < PROTECTED_BYTES;
+}
+
+/* The node that can check for null in the guard's place. What lies between must not rely on the check. */
+static Node *find_faulting(const Node *guard)
+{
+    enum { MAX_DISTANCE = 6 };
+    Node *node = guard->next ? guard->next : guard->block->exit;
+    for (u32 distance = 0; distance < MAX_DISTANCE; distance++) {
+        if (faults_on_null(node, guard->inputs[0]))
+            return !node->checks_null && (!node->state || node->state == guard->state) ? node : NULL;
+        if (!node_has(node, TOTAL) || node->memory || node->relation & REL_TYPE)
+            break;
+        node = node->next ? node->next : guard->block->exit;
+    }
+    return NULL;
+}
+
+static void make_null_checks_implicit(Block *block)
+{
+    for (Node *node = block_take_nodes(block), *next; node; node = next) {
+        next = node->next;
+        bool is_null_check = node->op == IR_GUARD && node->relation == REL_NE &&
+                             node->inputs[0]->kind == KIND_REF && is_constant(node->inputs[1]) &&
+                             !node->memory;
+        Node *faulting = is_null_check ? find_faulting(node) : NULL;
+        if (faulting) {
+            faulting->checks_null = true;
+            faulting->null_reason = node->reason;
+            faulting->state = node->state;
+        } else {
+            block_append(block, node);
+        }
+    }
+}
+
+/* A byte that is masked at once is loaded without its sign. */
+static void select_mask(Node *node)
+{
+    Node *load = node->inputs[0];
+    if (load->op != IR_LOAD || load->uses != 1 || load->lanes ||
+        (load->type != TYPE_BYTE && load->type != TYPE_SHORT) ||
+        !is_constant_of(node->inputs[1], load->type == TYPE_BYTE ? UINT8_MAX : UINT16_MAX))
+        return;
+    load->type = load->type == TYPE_BYTE ? TYPE_BOOLEAN : TYPE_CHAR;
+    load->stamp = node->stamp = stamp_of_type(load->type);
+    load->uses = node->uses;
+    node->replacement = load;
+}
+
+static void select_instructions(Graph *graph)
 {
     u32 epoch = 0;
     FOR_EACH_BLOCK (block, graph) {
         FOR_EACH_STEP (node, block) {
             IrOp op = node->op;
+            node_resolve_inputs(node);
+            if (op == IR_AND)
+                select_mask(node);
             if (node_has(node, ACCESS))
                 select_address(node);
             else if (node_has(node, TESTS))
@@ -149,6 +212,14 @@ void target_select(Graph *graph)
             node->scratch = epoch;
         }
     }
+}
+
+void target_select(Graph *graph)
+{
+    select_instructions(graph);
+    remove_dead_code(graph);
+    FOR_EACH_BLOCK (block, graph)
+        make_null_checks_implicit(block);
 }
 
 static bool is_immediate(const Node *node)
