@@ -26,8 +26,8 @@ enum {
     REGION_PRICE = NANOS_PER_MILLI / 4,
     LONG_PAUSE = 15 * NANOS_PER_MILLI,
 
-    /* Unless this much of what survives eden dies during its second chance, only the newest part of eden gets
-       one. */
+    /* Unless this much of what survives eden dies during its second chance, only the newest part of eden
+     * gets one. */
     USEFUL_CHANCE_PERCENT = 40,
     NEWEST_FRACTION = 8,
     TRIAL_LENGTH = 2,
@@ -44,6 +44,7 @@ enum {
     WORK_PER_WORKER = 1 * NANOS_PER_MILLI,
     LONGEST_SERIAL_SPELL = 64,
 
+    /* See policy_sparse_percent. */
     SPARSE_PERCENT = 75,
     VERY_SPARSE_PERCENT = 30,
     LEAST_GAIN = MEGABYTES(4),
@@ -57,6 +58,7 @@ enum {
     BUSY_GROWTH_PERCENT = 80,
     LEAST_GROWTH = MEGABYTES(12),
     LEAST_METADATA_GROWTH = 32 * MB,
+    /* Once it has grown this much further during a marking, threads that allocate wait for it. */
     LEAST_ALLOWANCE = MEGABYTES(64),
     STALL = NANOS_PER_MILLI / 2,
     LONGEST_STALL = 16 * STALL,
@@ -64,20 +66,20 @@ enum {
 
 static struct {
     u32 eden;
-    i64 last_end;      /* of a young collection */
-    i64 share;         /* see GROW_SHARE; a moving average */
-    i64 regret;        /* avoidable time since eden last grew */
-    i64 expected_work; /* of the next young collection, for one worker */
-    u32 workers;       /* of the current one */
-    u32 serial_spell, serial_left;
+    i64 last_end;                  /* of a young collection */
+    i64 share;                     /* see GROW_SHARE; a moving average */
+    i64 regret;                    /* avoidable time since eden last grew */
+    i64 expected_work;             /* of the next young collection, for one worker */
+    u32 workers;                   /* of the current one */
+    u32 serial_spell, serial_left; /* collections without helpers: in all, and still to come */
     u32 copy_reserve;
-    u32 compaction_cost;
-    i64 plain_work;          /* of the last collection that did not compact */
-    size_t survived, spared; /* by the last young collection */
-    i32 late_survival;       /* the percentage of such bytes that survive again */
-    u32 wasted_chances;      /* in a row */
-    u64 survived_in_a_row;
-    u32 streak, promotions_left;
+    u32 compaction_cost;         /* see CompactionGoal */
+    i64 plain_work;              /* of the last collection that did not compact */
+    size_t survived, spared;     /* by the last young collection */
+    i32 late_survival;           /* the percentage of such bytes that survive again */
+    u32 wasted_chances;          /* in a row */
+    u64 survived_in_a_row;       /* regions of eden that mostly did */
+    u32 streak, promotions_left; /* promotions in place between two samples: in all, and still to come */
 
     u32 marking_threshold;
     size_t metadata_threshold;
