@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/options.h"
 #include "classfile/bytecodes.h"
+#include "interp/compiled.h"
 #include "interp/continuation.h"
 #include "link/initialize.h"
 #include "link/loader.h"
@@ -103,6 +104,13 @@ static u32 count_monitors(const Method *method, i32 bci)
     return count;
 }
 
+static u32 count_records(const StackWalk *walk)
+{
+    u32 count = count_monitors(walk->method, walk->bci);
+    u32 elided = walk->scope ? compiled_scope_elided_locks(walk->scope) : 0;
+    return count - MIN(count, elided);
+}
+
 typedef struct Records {
     const LockRecord *oldest, *end;
 } Records;
@@ -124,7 +132,7 @@ static void capture_frames(Snapshot *snapshot, ThreadWalk walk, Records records,
         u32 depth = snapshot->trace.frames.count;
         if (depth < limit)
             trace_add(&snapshot->trace, method, walk.frame.bci);
-        for (u32 count = request->monitors ? count_monitors(method, walk.frame.bci) : 0; count; count--)
+        for (u32 count = request->monitors ? count_records(&walk.frame) : 0; count; count--)
             vector_push(&depths, depth < snapshot->trace.frames.count ? (i32)depth : NO_FRAME);
     }
     /* From the oldest, since the newest frame may be about to enter or may just have left. */

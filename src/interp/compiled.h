@@ -21,6 +21,7 @@ void compiled_frame_describe(Frame *frame);
 void compiled_frame_visit(const Frame *frame, RootVisitor *visitor);
 /* The activation that inlined this one, or NULL. Moves the frame's `code` and `insn` there. */
 const struct Scope *compiled_scope_caller(Frame *frame, const struct Scope *scope);
+u32 compiled_scope_elided_locks(const struct Scope *scope);
 Object *compiled_scope_object(const Frame *frame, const struct Scope *scope, u32 local);
 
 /* Records that an exception left an instruction. */

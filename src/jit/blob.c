@@ -92,6 +92,14 @@ Slot *frame_location(const Frame *frame, Location location)
     }
 }
 
+u32 compiled_scope_elided_locks(const Scope *scope)
+{
+    u32 count = 0;
+    for (u32 index = 0; index < scope->binding_count; index++)
+        count += scope->bindings[index].target == ELIDED_LOCK;
+    return count;
+}
+
 Object *compiled_scope_object(const Frame *frame, const Scope *scope, u32 local)
 {
     for (const Binding *binding = scope->bindings; binding < scope->bindings + scope->binding_count;
