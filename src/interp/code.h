@@ -42,6 +42,11 @@ typedef struct Origin {
     u8 result; /* BasicType on the stack: int, long, float, double, object or void */
 } Origin;
 
+typedef struct Provisional {
+    Insn unresolved, resolved;
+    Class *cls;
+} Provisional;
+
 typedef struct Switch {
     u32 count;
     bool dense;    /* the keys are consecutive */

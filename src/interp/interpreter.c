@@ -411,10 +411,19 @@ OBJECT_INIT:
     register_finalizer(self, object);
     goto resume;
 
+PROVISIONAL : {
+    const Provisional *provisional = insn_pointer(insn);
+    if (!class_is_being_initialized_by(self, provisional->cls))
+        goto resolve;
+    insn = provisional->resolved;
+    RUN();
+}
+
 UNRESOLVED:
     /* A cast or test of null does not resolve its class, and leaves zero on the stack either way. */
     if ((unresolved_opcode(insn) == BC_CHECKCAST || unresolved_opcode(insn) == BC_INSTANCEOF) && !TOP(1))
         NEXT();
+resolve:
     PUBLISH(retry);
     insn = code_resolve(self, CODE(), (u32)(pc - CODE()->insns));
     if (insn.op == OP_UNRESOLVED)

@@ -184,11 +184,23 @@ static bool is_always_usable(const Code *code, const Class *cls)
            (code->method->holder == cls && code->method->access & ACC_STATIC);
 }
 
+static void store_provisional(Code *code, u32 index, Provisional contents)
+{
+    Provisional *provisional = realm_allocate(code->method->holder->realm, sizeof(Provisional));
+    *provisional = contents;
+    Insn insn = contents.unresolved;
+    insn.op = OP_PROVISIONAL;
+    insn.operand = low_pointer(provisional);
+    store_release(&code->insns[index].bits, insn.bits);
+}
+
 static Insn quicken(Thread *self, Code *code, u32 index)
 {
-    const Insn before = insn_load(&code->insns[index]);
-    if (before.op != OP_UNRESOLVED)
-        return before;
+    const Insn stored = insn_load(&code->insns[index]);
+    const Provisional *provisional = stored.op == OP_PROVISIONAL ? insn_pointer(stored) : NULL;
+    if (stored.op != OP_UNRESOLVED && !(provisional && (self || class_is_initialized(provisional->cls))))
+        return stored;
+    const Insn before = provisional ? provisional->unresolved : stored;
     Quickening quickening = {self, code, index, before, NULL};
     Opcode opcode = unresolved_opcode(before);
     u32 pool_index = before.operand & UINT16_MAX;
@@ -217,6 +229,8 @@ static Insn quicken(Thread *self, Code *code, u32 index)
     }
     if (is_always_usable(code, cls))
         store_release(&code->insns[index].bits, quickening.insn.bits);
+    else if (!provisional)
+        store_provisional(code, index, (Provisional){before, quickening.insn, cls});
     return quickening.insn;
 }
 

@@ -141,8 +141,7 @@ Slot runtime_resolve(Thread *self, Slot *arguments)
     frame_at(self->java_sp, &frame);
     if (code_resolve(self, frame.code, frame.insn).op == OP_UNRESOLVED)
         return 0;
-    bool for_good = insn_load(&frame.code->insns[frame.insn]).op != OP_UNRESOLVED;
-    const Blob *blob = for_good ? baseline_compile_late(frame.code, frame.insn, (const u8 *)*frame.sp) : NULL;
+    const Blob *blob = baseline_compile_late(frame.code, frame.insn, (const u8 *)*frame.sp);
     if (!blob)
         return runtime_exit_to_interpreter(self, arguments);
     tiers_announce(blob);

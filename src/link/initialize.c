@@ -39,11 +39,7 @@ Method *class_initializer(Class *cls)
 
 static bool is_usable(const Thread *self, const Class *cls)
 {
-    ClassState state = load_acquire(&cls->state);
-    return state == CLASS_INITIALIZED ||
-           (state == CLASS_INITIALIZING &&
-            load_acquire(&FIELD_AT(Ref, class_mirror(cls), offsets.Class_vm_initialization)) ==
-                self->current);
+    return class_is_initialized(cls) || class_is_being_initialized_by(self, cls);
 }
 
 static bool declares_instance_code(const Class *interface)

@@ -14,6 +14,13 @@ bool class_link(Thread *self, Class *cls);
  * After false with no exception pending, the caller calls WeftRuntime.initialize. */
 bool class_try_initialize(Thread *self, Class *cls);
 
+/* Leaf. */
+static inline bool class_is_being_initialized_by(const Thread *self, const Class *cls)
+{
+    return load_acquire(&cls->state) == CLASS_INITIALIZING &&
+           load_acquire(&FIELD_AT(Ref, class_mirror(cls), offsets.Class_vm_initialization)) == self->current;
+}
+
 /* Both steps, for C code. */
 bool class_initialize(Thread *self, Class *cls);
 

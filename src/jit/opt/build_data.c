@@ -222,6 +222,20 @@ static Node *build_unresolved(Builder *builder, Insn insn, Node **operands)
     return opcode == BC_CHECKCAST ? graph->null : graph->zero;
 }
 
+/* The guard fails for good when the initialiser ends, and the instruction is then a plain one. */
+static Node *build_provisional(Builder *builder, const Provisional *provisional)
+{
+    Graph *graph = builder->graph;
+    const Field *initializer = known_classes[KNOWN_Class]->file->fields;
+    while (!initializer->injected || initializer->offset != offsets.Class_vm_initialization)
+        initializer++;
+    Address address =
+        field_address(graph, object_constant(graph, class_mirror(provisional->cls)), initializer);
+    Node *current = add_load(graph, thread_address(graph, offsetof(Thread, current), TYPE_OBJECT));
+    build_guard(builder, (Test){add_load(graph, address), REL_EQ, current}, TRAP_UNRESOLVED);
+    return build_instruction(builder, provisional->resolved);
+}
+
 static void build_monitor_enter(Builder *builder, Node *object)
 {
     Graph *graph = builder->graph;
@@ -350,6 +364,7 @@ Node *build_instruction(Builder *builder, Insn insn)
                   insn.operand ? add_probe(graph, IR_EXTEND_CONTEXT, KIND_INT, insn, operands) : operands[0]);
         return NULL;
     case OP_PROBE: add_probe(graph, IR_PROBE, KIND_VOID, insn, operands); return NULL;
+    case OP_PROVISIONAL: return build_provisional(builder, insn_pointer(insn));
     case OP_UNRESOLVED: return build_unresolved(builder, insn, operands);
     case OP_GET_FIELD ... OP_PUT_STATIC: return build_field_access(builder, op, insn_pointer(insn), operands);
     case OP_NEW: return promise_object(builder, insn_pointer(insn));

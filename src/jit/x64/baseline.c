@@ -261,8 +261,27 @@ static void compile_increment(Baseline *baseline)
     emit_store(&baseline->as, W64, baseline_local(baseline, local), RAX);
 }
 
+/* Leaves the class's initialiser, or anyone once it has finished, to go on with the plain instruction. */
+static void compile_provisional(Baseline *baseline)
+{
+    Assembler *as = &baseline->as;
+    const Provisional *provisional = insn_pointer(baseline->insn);
+    baseline_flush(baseline, baseline->insn.top);
+    Detour *other = baseline_detour(baseline, runtime_gates.call[RUNTIME_EXIT_TO_INTERPRETER], PAUSE_BEFORE);
+    emit_alu_immediate(as, ALU_CMP, W8, mem_absolute(&provisional->cls->state), CLASS_INITIALIZED);
+    emit_jump_short(as, CC_EQUAL, &other->back);
+    emit_move(as, W32, RAX, mem_absolute(&provisional->cls->mirror));
+    emit_move(as, W32, RAX, object_field(RAX, offsets.Class_vm_initialization));
+    emit_alu(as, ALU_CMP, W32, RAX, THREAD_FIELD(current));
+    emit_jump(as, CC_NOT_EQUAL, &other->start);
+    emit_bind(as, &other->back);
+    baseline->insn = provisional->resolved;
+}
+
 static void compile_insn(Baseline *baseline)
 {
+    if (baseline->insn.op == OP_PROVISIONAL)
+        compile_provisional(baseline);
     Insn insn = baseline->insn;
     u32 top = baseline->top = insn.top;
     StackValue *pushed = &baseline->stack[top];
