@@ -4,6 +4,7 @@
  * long as the process. */
 #include "api/arguments.h"
 
+#include "agent/agent.h"
 #include "base/launch.h"
 #include "base/log.h"
 #include "base/options.h"
@@ -64,12 +65,6 @@ static const char *ignore(const Rule *rule, const char *value)
 static const char *set_sharing(const Rule *rule, const char *value)
 {
     return image_take_option(value);
-}
-
-static const char *refuse_agent(const Rule *rule, const char *value)
-{
-    return format_string("Weft does not support agents: %.*s%s", (int)strlen(rule->text) - 1, rule->text,
-                         value);
 }
 
 /* The detail is a list of what would follow -XX:. */
@@ -161,6 +156,18 @@ static const char *add_property(const Rule *rule, const char *value)
         number += after_prefix(property->key, rule->detail) != NULL;
     launch_set_property(format_string("%s%d", rule->detail, number), value);
     return NULL;
+}
+
+/* The detail says how the value names a library. */
+static const char *add_agent(const Rule *rule, const char *value)
+{
+    char *specification = format_string(rule->detail, value);
+    if (!strcmp(rule->text, "-Xrun*") && strchr(specification, ':'))
+        *strchr(specification, ':') = '=';
+    agent_request(specification, !strcmp(rule->text, "-agentpath:*"));
+    return after_prefix(specification, "instrument=")
+               ? add_property(&(Rule){.detail = ADD_MODULES}, "java.instrument")
+               : NULL;
 }
 
 static const char *patch_module(const Rule *rule, const char *value)
@@ -276,10 +283,10 @@ static const Rule rules[] = {
     {"-Xfuture", ignore, NULL},
     {"--illegal-access=*", ignore, NULL},
 
-    {"-javaagent:*", refuse_agent, NULL},
-    {"-agentlib:*", refuse_agent, NULL},
-    {"-agentpath:*", refuse_agent, NULL},
-    {"-Xrun*", refuse_agent, NULL},
+    {"-javaagent:*", add_agent, "instrument=%s"},
+    {"-agentlib:*", add_agent, "%s"},
+    {"-agentpath:*", add_agent, "%s"},
+    {"-Xrun*", add_agent, "%s"},
 };
 
 static bool is_reserved_property(const char *key)

@@ -3,6 +3,7 @@
  * Only what the library cannot initialise by itself is initialised here. The rest waits for its first use. */
 #include "api/boot.h"
 
+#include "agent/agent.h"
 #include "api/arguments.h"
 #include "api/crash.h"
 #include "api/signals.h"
@@ -104,11 +105,15 @@ static bool start_modules(Thread *self)
     const Value to_standard_error = {.i = false}, with_stack_trace = {.i = false};
     if (call_known(self, KNOWN_System_initPhase2, (Value[]){to_standard_error, with_stack_trace}).i != 0)
         exit(1); /* it has said why */
-    return !has_exception(self) && image_after_modules(self) && run(self, KNOWN_System_initPhase3);
+    if (has_exception(self) || !image_after_modules(self))
+        return false;
+    agents_start(self);
+    return run(self, KNOWN_System_initPhase3);
 }
 
 Thread *boot(void)
 {
+    require(NULL, agents_load());
     Thread *self = start_runtime();
     thread_become_safe(self);
     if (!(java_library = jdk_library_open("libjava.so")))
@@ -124,5 +129,6 @@ Thread *boot(void)
     if (options.DetectRaces)
         race_begin();
     image_after_boot(self);
+    agents_init(self);
     return self;
 }

@@ -1,4 +1,5 @@
 /* invocation.c: JNI's invocation API: creating and destroying the VM, and attaching threads to it. */
+#include "agent/agent.h"
 #include "api/arguments.h"
 #include "api/boot.h"
 #include "api/jni_functions.h"
@@ -82,6 +83,8 @@ JNIEXPORT jint JNI_GetCreatedJavaVMs(JavaVM **vms, jsize capacity, jsize *count)
 static jint get_env(JavaVM *vm, void **env, jint version)
 {
     *env = NULL;
+    if (is_jvmti_version(version))
+        return agent_new_environment(env, version);
     if (!current_thread)
         return JNI_EDETACHED;
     if (!jni_version_is_supported(version))
@@ -190,6 +193,7 @@ static void shut_down(Thread *self)
     java_threads_await_non_daemons(self);
     call_known(self, KNOWN_Shutdown_shutdown, NULL);
     take_exception(self);
+    agents_die(self);
 }
 
 static jint destroy_java_vm(JavaVM *vm)

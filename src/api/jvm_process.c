@@ -1,4 +1,5 @@
 /* jvm_process.c: what the JDK's libraries ask about the process: time, properties, libraries and halting. */
+#include "agent/agent.h"
 #include "api/arguments.h"
 #include "api/jni_functions.h"
 #include "base/launch.h"
@@ -134,7 +135,7 @@ JNIEXPORT jboolean JVM_IsStaticallyLinked(void)
 
 JNIEXPORT jboolean JVM_PrintWarningAtDynamicAgentLoad(void)
 {
-    return true;
+    return agent_attach_is_unexpected();
 }
 
 /* Halting */
@@ -148,6 +149,10 @@ JNIEXPORT void JVM_BeforeHalt(void)
  * handler that uses JNI. */
 JNIEXPORT void JVM_Halt(jint status)
 {
+    if (current_thread) {
+        VM_ENTER(current_thread);
+        agents_die(current_thread);
+    }
     if (hooks.exit)
         hooks.exit(status);
     exit(status);

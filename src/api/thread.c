@@ -5,6 +5,7 @@
 #include "link/loader.h"
 #include "link/native.h"
 #include "link/strings.h"
+#include "thread/agent_hooks.h"
 #include "thread/java_thread.h"
 #include "thread/monitor.h"
 #include "thread/os_thread.h"
@@ -71,6 +72,7 @@ bool java_thread_attach(Thread *self, const char *name, Object *group, bool daem
         return false;
     }
     platform_thread_publish(self);
+    TELL_AGENTS(agent_on_thread_start(self));
     return true;
 }
 
@@ -310,10 +312,9 @@ static Slot take_threads_to_unblock(Thread *self, Slot *arguments)
     return encode(virtual_threads_await_unblocked(self));
 }
 
-/* The notifications are for JVMTI and the flight recorder. */
+/* Agents need none of these notifications; agent/events.c has the two that they do. */
 BUILTINS(virtual_thread, "java/lang/VirtualThread", LEAF("registerNatives", NULL, builtin_do_nothing),
          FRAMED("takeVirtualThreadListToUnblock", NULL, take_threads_to_unblock),
-         LEAF("notifyJvmtiStart", NULL, builtin_do_nothing), LEAF("notifyJvmtiEnd", NULL, builtin_do_nothing),
          LEAF("notifyJvmtiMount", NULL, builtin_do_nothing),
          LEAF("notifyJvmtiUnmount", NULL, builtin_do_nothing),
          LEAF("notifyJvmtiDisableSuspend", NULL, builtin_do_nothing),

@@ -53,13 +53,6 @@ static bool runs_on(const Thread *host, const Object *thread)
                               : decode(host->carrier) == thread;
 }
 
-/* The frames of one Java thread: a carrier's lie below those of its virtual thread. */
-typedef struct ThreadWalk {
-    StackWalk frame;
-    const Object *continuation; /* the virtual thread's, if one is mounted */
-    bool wants_virtual, in_virtual;
-} ThreadWalk;
-
 static ThreadWalk walk_host(Thread *host, const Object *thread)
 {
     ThreadWalk walk = {stack_walk(host), NULL, is_virtual(thread), has_virtual_frames(host)};
@@ -68,7 +61,18 @@ static ThreadWalk walk_host(Thread *host, const Object *thread)
     return walk;
 }
 
-static bool walk_next(ThreadWalk *walk)
+ThreadWalk thread_walk(const Object *thread)
+{
+    Thread *host = encode(thread) == current_thread->current ? current_thread : find_host((void *)thread);
+    if (host && runs_on(host, thread))
+        return walk_host(host, thread);
+    if (!is_virtual(thread))
+        return (ThreadWalk){.wants_virtual = true}; /* which finds nothing */
+    Object *continuation = get_object(thread, offsets.VirtualThread_cont);
+    return (ThreadWalk){stack_walk_continuation(continuation), continuation, true, true};
+}
+
+bool thread_walk_next(ThreadWalk *walk)
 {
     do {
         if (walk->frame.method == known_methods[KNOWN_Continuation_enter] &&
@@ -91,7 +95,7 @@ static bool leaves_monitor(const Bytecode *bytecode, u32 bci)
 
 /* Lock records do not name their frames, which would cost every entry something. So they are shared out
  * among the frames by what the bytecode says that each holds. */
-static u32 count_monitors(const Method *method, i32 bci)
+u32 frame_monitor_count(const Method *method, i32 bci)
 {
     u32 count = (method->access & ACC_SYNCHRONIZED) != 0;
     if (bci < 0 || !method->code_attribute)
@@ -106,7 +110,7 @@ static u32 count_monitors(const Method *method, i32 bci)
 
 static u32 count_records(const StackWalk *walk)
 {
-    u32 count = count_monitors(walk->method, walk->bci);
+    u32 count = frame_monitor_count(walk->method, walk->bci);
     u32 elided = walk->scope ? compiled_scope_elided_locks(walk->scope) : 0;
     return count - MIN(count, elided);
 }
@@ -121,7 +125,7 @@ static void capture_frames(Snapshot *snapshot, ThreadWalk walk, Records records,
     VECTOR(i32) depths = {0}; /* one for each entry, newest first */
     u32 limit = (u32)request->max_frames;
     for (bool top = true;
-         walk_next(&walk) && (request->monitors || snapshot->trace.frames.count < limit || top);
+         thread_walk_next(&walk) && (request->monitors || snapshot->trace.frames.count < limit || top);
          top = false) {
         Method *method = walk.frame.method;
         if (top)
@@ -195,8 +199,8 @@ static void capture_unmounted(Snapshot *snapshot, Object *thread, const Snapshot
     if (!chunk)
         return;
     ChunkContents contents = chunk_contents(chunk);
-    ThreadWalk walk = {stack_walk_continuation(continuation), continuation, true, true};
-    capture_frames(snapshot, walk, (Records){contents.locks, contents.locks + contents.lock_count}, request);
+    capture_frames(snapshot, thread_walk(thread),
+                   (Records){contents.locks, contents.locks + contents.lock_count}, request);
 }
 
 static void capture(Snapshot *snapshot, Object *thread, const SnapshotRequest *request)

@@ -7,6 +7,19 @@
 #include "interp/backtrace.h"
 #include "thread/status.h"
 
+/* The frames of one Java thread: a carrier's lie below those of its virtual thread. */
+typedef struct ThreadWalk {
+    StackWalk frame;
+    const Object *continuation; /* the virtual thread's, if one is mounted */
+    bool wants_virtual, in_virtual;
+} ThreadWalk;
+
+/* Leaves. The thread is the caller's own, or the world is stopped. */
+ThreadWalk thread_walk(const Object *thread);
+bool thread_walk_next(ThreadWalk *walk);
+/* How many entries of monitors an activation holds there. */
+u32 frame_monitor_count(const Method *method, i32 bci);
+
 enum { NO_FRAME = -1, ALL_FRAMES = -1 };
 
 typedef struct HeldMonitor {

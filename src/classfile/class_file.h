@@ -132,7 +132,8 @@ typedef struct ClassFile {
     u32 interfaces;      /* offset of their pool indices in the file */
     u32 attributes;      /* offset of their count in the file */
 
-    u32 *pool_offsets; /* of each entry's tag in the file */
+    const Bytes *untransformed; /* NULL unless an agent that can retransform has changed it */
+    u32 *pool_offsets;          /* of each entry's tag in the file */
     /* What each entry has resolved to, or 0: a LowPointer to its Symbol, or what link/outcome.h says.
      * Written with release ordering. */
     u32 *resolved;

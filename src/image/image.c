@@ -13,6 +13,7 @@
 #include "link/assertions.h"
 #include "link/initialize.h"
 #include "link/training.h"
+#include "thread/agent_hooks.h"
 #include "thread/upcall.h"
 
 #include <errno.h>
@@ -114,6 +115,10 @@ static const char *judge_options(void)
         return "call sites are to be linked by their bootstrap methods";
     if (options.DetectRaces)
         return "the race detector changes code and the layout of objects";
+    if (!options.ReflectionShortcuts)
+        return "reflection is to use method handles";
+    if (agents_present)
+        return "an agent may want to see classes load";
     if (launch.finalization_disabled)
         return "finalization is disabled";
     if (assertions_may_reach_the_library())

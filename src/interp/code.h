@@ -73,6 +73,7 @@ typedef struct Code {
 
     /* Counts down to baseline code: CALL_COST for a call, 1 for a loop iteration. Updated racily. */
     i32 budget;
+    LowPointer twin;          /* see agent/watch.h */
     struct RefMaps *ref_maps; /* made on demand */
     struct Profile *profile;  /* the compilers'; NULL until there is baseline code */
 

@@ -1,6 +1,7 @@
 #include "interp/continuation.h"
 
 #include "link/loader.h"
+#include "thread/agent_hooks.h"
 #include "thread/monitor.h"
 #include "thread/upcall.h"
 
@@ -62,6 +63,7 @@ static void thaw(Thread *self)
     sp -= cut - contents.sp;
     VM_CHECK((uintptr_t)sp > self->stack_end, "a continuation's frame does not fit its new carrier's stack");
     self->java_sp = memcpy(sp, contents.sp, (size_t)(cut - contents.sp) * sizeof(Slot));
+    TELL_DEBUGGER(debugger_on_thaw(self, sp, sp + (cut - contents.sp)));
 
     heap_begin_chunk_access(chunk);
     *chunk_sp(chunk) = (u32)(cut - chunk_words(chunk));

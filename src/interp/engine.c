@@ -19,6 +19,16 @@ LowPointer engine_initial_entry(void)
     return gates.interpret;
 }
 
+void engine_hand_over_code(Method *method, Method *heir)
+{
+    Code *code = method->code;
+    code->method = heir;
+    if (code->twin)
+        ((Code *)low_address(code->twin))->method = heir;
+    method->code = NULL;
+    method->entry = gates.interpret;
+}
+
 typedef struct Upcall {
     Method *method;
     Slot result;

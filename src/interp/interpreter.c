@@ -104,6 +104,9 @@ static ALWAYS_INLINE void copy_slots(Slot *to, const Slot *from, u32 count)
 /* Comes before anything that may collect, throw or walk the stack. */
 #define PUBLISH(gate) \
     (frame_header(sp)->insn = (LowPointer)(uintptr_t)pc, *sp = gates.gate, self->java_sp = sp)
+/* Follows what may have stopped the thread, since a debugger may then have moved the frame to another Code.
+ */
+#define RELOAD() (pc = low_address(frame_header(sp)->insn))
 #define THROW(call)     \
     do {                \
         PUBLISH(retry); \
@@ -146,6 +149,7 @@ static ALWAYS_INLINE void copy_slots(Slot *to, const Slot *from, u32 count)
         Object *allocated = (call);      \
         if (UNLIKELY(!allocated))        \
             goto resume;                 \
+        RELOAD();                        \
         YIELD(depth, encode(allocated)); \
     } while (0)
 
@@ -428,6 +432,15 @@ resolve:
     insn = code_resolve(self, CODE(), (u32)(pc - CODE()->insns));
     if (insn.op == OP_UNRESOLVED)
         goto resume;
+    RELOAD();
+    RUN();
+
+WATCH:
+    PUBLISH(retry);
+    insn = debugger_on_instruction(self);
+    if (insn.op == OP_WATCH)
+        goto resume;
+    RELOAD();
     RUN();
 
 INVOKE_DIRECT:

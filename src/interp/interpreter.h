@@ -11,4 +11,8 @@ extern bool interpreter_counts;
  * interpreted frames until control must pass to other code, and keeps no state (F3). Then it returns either
  * a compiled method to call with Thread.arguments, or NULL to return Thread.result to the top frame. */
 Method *interpret(Thread *self, Method *callee);
+
+/* Defined by src/agent, for OP_WATCH in the top frame. Returns the instruction to run there, or OP_WATCH if
+ * the thread is to go on by F3 instead. */
+Insn debugger_on_instruction(Thread *self);
 #endif

@@ -30,6 +30,14 @@ bool engine_revoke(const void *subject)
     return false;
 }
 
+void engine_pause_optimizer(Thread *self)
+{
+}
+
+void engine_resume_optimizer(Thread *self, bool discard)
+{
+}
+
 bool engine_handle_fault(Thread *self, void *ucontext)
 {
     return false;

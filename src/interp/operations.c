@@ -3,6 +3,7 @@
 #include "interp/stack.h"
 #include "link/arrays.h"
 #include "link/loader.h"
+#include "thread/agent_hooks.h"
 #include "thread/continuation.h"
 #include "thread/monitor.h"
 #include "thread/safepoint.h"
@@ -58,6 +59,7 @@ static bool runs_application_code(Thread *self)
 void serve_poll(Thread *self)
 {
     WITHOUT_PINS(self, safepoint_poll(self));
+    TELL_DEBUGGER(debugger_on_poll(self));
     if (load_relaxed(&self->requests) & REQUEST_ACCESS_ERROR) {
         safepoint_take_request(self, REQUEST_ACCESS_ERROR);
         throw_new(self, KNOWN_InternalError, "a fault occurred in an unsafe memory access operation");

@@ -1,11 +1,14 @@
 /* roots.c: shows the collector what threads and continuations refer to. See heap/host.h. */
 #include "heap/host.h"
 #include "interp/continuation.h"
+#include "thread/agent_hooks.h"
 #include "thread/safepoint.h"
 
 void host_stop_world(Thread *self, const char *name, void (*operation)(void *), void *argument)
 {
+    TELL_AGENTS(agent_on_collection(self, false));
     safepoint_run(self, name, operation, argument);
+    TELL_AGENTS(agent_on_collection(self, true));
 }
 
 void host_block(Thread *self, void (*wait)(void *), void *argument)

@@ -5,6 +5,7 @@
 #include "interp/operations.h"
 #include "interp/stack.h"
 #include "link/strings.h"
+#include "thread/agent_hooks.h"
 #include "thread/safepoint.h"
 
 /* A catch type that cannot be resolved replaces the exception with the reason. */
@@ -31,8 +32,9 @@ static bool catch_in(Thread *self, const Frame *frame)
         /* A handler that throws to itself is a loop with no OP_LOOP. */
         safepoint_poll(self);
         frame_locals(frame->sp)[code->local_count] = encode(take_exception(self));
-        LowPointer compiled = compiled_handler_entry(code, handler->target);
+        LowPointer compiled = debugging ? 0 : compiled_handler_entry(code, handler->target);
         frame_interpret_at(frame->sp, code, handler->target, compiled ? compiled : gates.retry);
+        TELL_DEBUGGER(debugger_on_catch(self));
         return true;
     }
     return false;
@@ -52,7 +54,8 @@ void unwind(Thread *self)
 {
     if (log_enabled(LOG_EXCEPTIONS, LEVEL_INFO))
         log_exception(self);
-    for (Frame frame;;) {
+    TELL_DEBUGGER(debugger_on_throw(self));
+    for (Frame frame; has_exception(self);) {
         frame_at(self->java_sp, &frame);
         switch (frame.kind) {
         case FRAME_UPCALL: return;
@@ -69,6 +72,7 @@ void unwind(Thread *self)
             case LANDING_NONE: break;
             }
         }
+        TELL_DEBUGGER(debugger_on_unwind(self));
         self->java_sp = frame_caller_sp(&frame);
         safepoint_poll(self);
     }

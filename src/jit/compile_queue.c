@@ -5,6 +5,7 @@
 #include "base/options.h"
 #include "heap/host.h"
 #include "jit/code_space.h"
+#include "jit/lifetime.h"
 #include "link/engine.h"
 #include "thread/safepoint.h"
 
@@ -22,7 +23,7 @@ enum { TASKS_PER_THREAD = 16, MAX_COMPILER_THREADS = 4 };
 static VECTOR(Task) tasks;
 static u32 thread_count, idle_count;
 static u32 arrivals; /* a futex word */
-static u32 compilations;
+static u32 compilations, pauses;
 static i64 compile_nanos;
 
 static Task *find_task(const Code *code, u32 loop)
@@ -37,6 +38,10 @@ static void compile(Thread *self, Code *code, u32 loop)
 {
     u32 epoch = tiers_unload_epoch;
     fetch_add(&compilations, 1);
+    if (load_seq_cst(&pauses)) { /* a method that stays hot asks again */
+        fetch_add(&compilations, -1);
+        return;
+    }
     i64 start = os_nanos();
     Outcome outcome = optimize(self, code, loop);
     fetch_add(&compile_nanos, os_nanos() - start);
@@ -136,6 +141,25 @@ void compile_queue_forget_dead_classes(void)
 EngineTotals engine_totals(void)
 {
     return (EngineTotals){code_space_used(), load_relaxed(&compile_nanos)};
+}
+
+static void await_compilations(void *unused)
+{
+    for (u32 running; (running = load_seq_cst(&compilations));)
+        futex_wait(&compilations, running, os_nanos() + NANOS_PER_MILLI);
+}
+
+void engine_pause_optimizer(Thread *self)
+{
+    fetch_add(&pauses, 1);
+    thread_block(self, await_compilations, NULL);
+}
+
+void engine_resume_optimizer(Thread *self, bool discard)
+{
+    if (discard)
+        lifetime_revoke_all(self);
+    fetch_add(&pauses, -1);
 }
 
 bool compiler_is_busy(void)

@@ -77,10 +77,8 @@ static Blob *baseline_of(Code *code)
         return NULL;
     /* If a rival was first, this blob is merely never entered again. */
     mutex_lock(&code_lock);
-    if (!profile->baseline) {
+    if (!profile->baseline)
         store_release(&profile->baseline, blob);
-        store_release(&code->method->entry, low_pointer(blob->start));
-    }
     mutex_unlock(&code_lock);
     tiers_announce(blob);
     return blob;
@@ -93,8 +91,13 @@ void compiled_tier_up(Thread *self)
     frame_at(self->java_sp, &frame);
     Blob *blob = baseline_of(frame.code);
     frame.code->budget = blob ? 0 : INT32_MAX;
-    if (blob)
-        *frame.sp = blob_entry_at(blob, frame.insn);
+    if (!blob)
+        return;
+    *frame.sp = blob_entry_at(blob, frame.insn);
+    /* A method that has a breakpoint has another Code, and stays with the interpreter. */
+    Method *method = frame.code->method;
+    if (method->code == frame.code && load_relaxed(&method->entry) == gates.interpret)
+        compare_and_set(&method->entry, gates.interpret, low_pointer(frame.code->profile->baseline->start));
 }
 
 LowPointer compiled_handler_entry(Code *code, u32 insn)

@@ -16,16 +16,28 @@ typedef struct PathEntry {
     const Symbol *module; /* that it patches; NULL on the appended path */
     const char *path;
     void *jar; /* once libzip has opened it */
+    struct PathEntry *next;
 } PathEntry;
 
-static VECTOR(PathEntry) entries;
+/* Only ever appended to, so it is read without a lock. */
+static PathEntry *entries;
+
+static void append_entry(PathEntry entry)
+{
+    PathEntry *added = memcpy(allocate(sizeof entry), &entry, sizeof entry);
+    for (PathEntry **end = &entries, *last; (last = compare_and_exchange(end, NULL, added));)
+        end = &last->next;
+}
+
+#define FOR_EACH_ENTRY(entry) \
+    for (PathEntry * (entry) = load_acquire(&entries); (entry); (entry) = load_acquire(&(entry)->next))
 
 static void add_entries(const Symbol *module, const char *paths)
 {
     char *rest = format_string("%s", paths);
     for (const char *path; (path = strsep(&rest, ":"));)
         if (*path)
-            vector_push(&entries, (PathEntry){module, path, NULL});
+            append_entry((PathEntry){.module = module, .path = path});
 }
 
 const char *boot_path_init(void)
@@ -77,16 +89,29 @@ static Bytes read_from_jar(void *jar, const char *file_name)
     return (Bytes){0};
 }
 
+/* libzip gives all who open one file the same handle. */
+static void *open_jar(const char *path)
+{
+    void *(*zip_open)(const char *path, char **error) = jdk_function("libzip.so", "ZIP_Open");
+    char *error = NULL;
+    return zip_open(path, &error);
+}
+
+bool boot_path_append_jar(const char *path)
+{
+    void *jar = open_jar(path);
+    if (jar)
+        append_entry((PathEntry){.path = format_string("%s", path), .jar = jar});
+    return jar;
+}
+
 static Bytes read_from(PathEntry *entry, const char *file_name)
 {
     if (!load_acquire(&entry->jar)) {
         struct stat status;
         if (stat(entry->path, &status) != 0 || !S_ISREG(status.st_mode))
             return read_from_directory(entry->path, file_name);
-        /* libzip gives all who open one file the same handle. */
-        void *(*open_jar)(const char *path, char **error) = jdk_function("libzip.so", "ZIP_Open");
-        char *error = NULL;
-        void *jar = open_jar(entry->path, &error);
+        void *jar = open_jar(entry->path);
         if (!jar)
             return (Bytes){0};
         store_release(&entry->jar, jar);
@@ -104,7 +129,8 @@ static void search_entries(void *argument)
     Search *search = argument;
     Definition *definition = search->definition;
     AUTO_FREE char *file_name = format_string("%s.class", definition->name->text);
-    VECTOR_FOR_EACH (entry, &entries) {
+    FOR_EACH_ENTRY(entry)
+    {
         if (entry->module == search->module && (definition->bytes = read_from(entry, file_name)).start) {
             definition->source = entry->path;
             return;
@@ -114,9 +140,9 @@ static void search_entries(void *argument)
 
 bool boot_path_is_patched(const Module *module)
 {
-    VECTOR_FOR_EACH (entry, &entries)
-        if (entry->module == module->name)
-            return true;
+    FOR_EACH_ENTRY(entry)
+    if (entry->module == module->name)
+        return true;
     return false;
 }
 

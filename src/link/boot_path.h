@@ -13,6 +13,9 @@ const char *boot_path_init(void);
  * The caller frees bytes that are not in place. */
 bool boot_path_find(Thread *self, const Module *module, Definition *definition);
 
+/* For an agent, while the thread is SAFE. False if it is no jar. */
+bool boot_path_append_jar(const char *path);
+
 /* Leaves. */
 bool boot_path_is_patched(const Module *module);
 /* Whether these are the bytes of one of the VM's own classes. */

@@ -45,7 +45,7 @@ Slot builtin_do_nothing(Thread *self, Slot *arguments)
     return 0;
 }
 
-static const Builtin *lookup(const Method *method)
+static const Builtin *lookup(const Method *method, bool available_only)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (method->holder->loader != boot_loader ||
@@ -56,7 +56,8 @@ static const Builtin *lookup(const Method *method)
         const BuiltinClass *list = &__start_weft_builtins[entries[at].list - 1];
         const Builtin *builtin = &list->builtins[entries[at].position];
         if (!strcmp(builtin->name, method->name->text) && !strcmp(list->name, method->holder->name->text) &&
-            (!builtin->descriptor || !strcmp(builtin->descriptor, method->descriptor->text)))
+            (!builtin->descriptor || !strcmp(builtin->descriptor, method->descriptor->text)) &&
+            (!available_only || !builtin->is_available || builtin->is_available()))
             return builtin;
     }
     return NULL;
@@ -64,12 +65,11 @@ static const Builtin *lookup(const Method *method)
 
 const Builtin *builtin_find(const Method *method)
 {
-    const Builtin *builtin = lookup(method);
-    return builtin && builtin->is_available && !builtin->is_available() ? NULL : builtin;
+    return lookup(method, true);
 }
 
 bool builtin_depends_on_machine(const Method *method)
 {
-    const Builtin *builtin = lookup(method);
+    const Builtin *builtin = lookup(method, false);
     return builtin && builtin->is_available;
 }

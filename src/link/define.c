@@ -19,6 +19,7 @@
 #include "link/mirror.h"
 #include "link/training.h"
 #include "link/vtable.h"
+#include "thread/agent_hooks.h"
 #include "thread/upcall.h"
 
 ClassTotals class_totals PERSISTENT;
@@ -33,7 +34,14 @@ static bool is_identifier_character(void *self, u32 character, bool first)
     return call_known(self, test, &(Value){.i = (i32)character}).i;
 }
 
-static ClassFile *parse(Thread *self, const Definition *definition, Realm *realm)
+static const Bytes *keep_bytes(Realm *realm, Bytes bytes)
+{
+    Bytes *kept = realm_allocate(realm, sizeof(Bytes) + bytes.length);
+    *kept = (Bytes){memcpy(kept + 1, bytes.start, bytes.length), bytes.length};
+    return kept;
+}
+
+ClassFile *define_parse(Thread *self, const Definition *definition, Realm *realm)
 {
     const Loader *loader = definition->loader;
     Bytes bytes = definition->bytes;
@@ -65,6 +73,8 @@ static ClassFile *parse(Thread *self, const Definition *definition, Realm *realm
                                             : KNOWN_ClassFormatError,
                   "%s", error.message);
         free(error.message);
+    } else if (definition->untransformed.start) {
+        file->untransformed = keep_bytes(realm, definition->untransformed);
     }
     return file;
 }
@@ -133,7 +143,7 @@ static void set_traits(Class *cls, KnownClass known)
 
 static Class *build(Thread *self, const Definition *definition, Realm *realm, KnownClass *known)
 {
-    ClassFile *file = parse(self, definition, realm);
+    ClassFile *file = define_parse(self, definition, realm);
     Symbol *name = file ? checked_name(self, definition, file) : NULL;
     if (!name)
         return NULL;
@@ -207,6 +217,7 @@ static Class *define(Thread *self, const Definition *definition, Realm *realm)
     activity_note();
     log_info(LOG_CLASS_LOAD, "%s source: %s", class_external_name(cls),
              definition->source ? definition->source : "instance of a class loader");
+    TELL_AGENTS(agent_on_class_load(self, cls));
     return cls;
 }
 
@@ -228,7 +239,7 @@ static bool make_room_for_class(Thread *self, const Loader *loader)
     return !has_exception(self);
 }
 
-Class *class_define(Thread *self, const Definition *definition)
+static Class *define_in_its_realm(Thread *self, const Definition *definition)
 {
     if (!make_room_for_class(self, definition->loader))
         return NULL;
@@ -244,6 +255,12 @@ Class *class_define(Thread *self, const Definition *definition)
     Class *cls = define(self, definition, loader->realm);
     loader_unlock(self, lock);
     return cls;
+}
+
+Class *class_define(Thread *self, const Definition *definition)
+{
+    return UNLIKELY(load_relaxed(&agents_present)) ? agent_define_class(self, definition, define_in_its_realm)
+                                                   : define_in_its_realm(self, definition);
 }
 
 static Symbol *array_name(const Class *component)

@@ -24,6 +24,13 @@ extern Mutex hierarchy_lock;
 bool engine_revoke(const void *subject);
 void engine_discard_revoked(Thread *self);
 
+/* For redefinition. While the optimiser is paused it reads no method. Resuming may first discard all that it
+ * has compiled. */
+void engine_pause_optimizer(Thread *self);
+void engine_resume_optimizer(Thread *self, bool discard);
+/* With the world stopped: the method's Code, running frames and all, becomes that of its copy `heir`. */
+void engine_hand_over_code(Method *method, Method *heir);
+
 static inline const void *call_site_subject(Thread *self, Object *call_site)
 {
     return (const void *)((uintptr_t)identity_hash(self, call_site) << 1 | 1);

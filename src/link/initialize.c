@@ -7,6 +7,7 @@
 #include "base/options.h"
 #include "link/verify.h"
 #include "link/vtable.h"
+#include "thread/agent_hooks.h"
 #include "thread/upcall.h"
 
 static bool needs_verifying(const Class *cls)
@@ -27,7 +28,8 @@ bool class_link(Thread *self, Class *cls)
             return false;
     if ((needs_verifying(cls) && !class_verify(self, cls)) || !vtable_check_constraints(self, cls))
         return false;
-    compare_and_set(&cls->state, CLASS_LOADED, CLASS_LINKED);
+    if (compare_and_set(&cls->state, CLASS_LOADED, CLASS_LINKED))
+        TELL_AGENTS(agent_on_class_prepare(self, cls));
     return true;
 }
 

@@ -66,10 +66,11 @@ Method *known_method(Thread *self, KnownMethod id);
 
 typedef struct Definition {
     Loader *loader;
-    Symbol *name;  /* expected, or NULL */
-    Bytes bytes;   /* copied, unless `in_place` */
-    bool in_place; /* they are the JDK's or the VM's own, and are never freed */
-    bool yields;   /* to a class of that name that another thread has defined meanwhile */
+    Symbol *name;        /* expected, or NULL */
+    Bytes bytes;         /* copied, unless `in_place` */
+    bool in_place;       /* they are the JDK's or the VM's own, and are never freed */
+    bool yields;         /* to a class of that name that another thread has defined meanwhile */
+    Bytes untransformed; /* if they start anywhere: what retransformation is to start from; copied */
     const char *source;
     Object *protection_domain;
     bool generated; /* written by the VM, so neither checked nor verified */

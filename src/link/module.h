@@ -20,6 +20,7 @@ typedef struct Module {
     struct Module *next; /* of its loader */
     Ref object;          /* the java.lang.Module; null until the library has made it */
     bool open;
+    bool transformed;      /* an agent has changed one of its classes */
     Ref protection_domain; /* of its classes, once one of the JDK's loaders has defined any from the module
                               image */
 

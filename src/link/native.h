@@ -57,9 +57,10 @@ typedef struct BuiltinClass {
     static const BuiltinClass table##_class \
         __attribute__((used, section("weft_builtins"), aligned(8))) = {class_name, table, COUNT_OF(table)}
 /* clang-format off */
-#define FRAMED(name, descriptor, function) {name, descriptor, function, BUILTIN_FRAMED, NULL, NULL}
+#define FRAMED(name, descriptor, function) FRAMED_IF(NULL, name, descriptor, function)
 #define LEAF(name, descriptor, function) LEAF_IF(NULL, name, descriptor, function)
 #define BULK(name, descriptor, function) BULK_IF(NULL, name, descriptor, function)
+#define FRAMED_IF(test, name, descriptor, function) {name, descriptor, function, BUILTIN_FRAMED, NULL, test}
 #define LEAF_IF(test, name, descriptor, function) {name, descriptor, function, BUILTIN_LEAF, NULL, test}
 #define BULK_IF(test, name, descriptor, function) {name, descriptor, function, BUILTIN_BULK, NULL, test}
 #define IN_JAVA(name, descriptor, java) IN_JAVA_IF(NULL, name, descriptor, java)

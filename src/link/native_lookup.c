@@ -3,6 +3,7 @@
 #include "base/launch.h"
 #include "link/loader.h"
 #include "link/strings.h"
+#include "thread/agent_hooks.h"
 #include "thread/safepoint.h"
 #include "thread/upcall.h"
 
@@ -121,6 +122,10 @@ void *native_lookup(Thread *self, const Method *method)
                          ?: find_through_loader(self, method, short_name);
     if (!function && !has_exception(self))
         function = find_through_loader(self, method, long_name);
+    const Method *wrapper =
+        !function && !has_exception(self) && agents_present ? agent_unprefixed_method(method) : NULL;
+    if (wrapper)
+        function = native_lookup(self, wrapper);
     if (!function && !has_exception(self))
         throw_new(self, KNOWN_UnsatisfiedLinkError, "'%s'", method_external_name(method));
     free(short_name);

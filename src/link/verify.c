@@ -112,7 +112,11 @@ static NOINLINE bool check_methods(Verifier *verifier)
 
 bool class_verify(Thread *self, Class *cls)
 {
-    const ClassFile *file = cls->file;
+    return class_verify_version(self, cls, cls->file);
+}
+
+bool class_verify_version(Thread *self, Class *cls, const ClassFile *file)
+{
     if (file->major_version < VERSION_6)
         return verify_by_inference(self, cls, NULL);
 

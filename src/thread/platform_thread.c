@@ -1,6 +1,7 @@
 #include "thread/platform_thread.h"
 
 #include "base/log.h"
+#include "thread/agent_hooks.h"
 #include "thread/java_thread.h"
 #include "thread/monitor.h"
 #include "thread/monitor_wait.h"
@@ -231,6 +232,7 @@ static NOINLINE void run_exit_code(Thread *self)
     }
     if (has_exception(self))
         java_thread_report_handler_failure(self, take_exception(self));
+    TELL_AGENTS(agent_on_thread_end(self));
     call_known(self, KNOWN_Thread_exit, &(Value){.l = decode(self->carrier)});
     take_exception(self);
 }
@@ -309,6 +311,7 @@ static NOINLINE bool run_task(Thread *self)
     carrier_became_busy(self);
     log_info(LOG_THREAD, "#%ld runs as \"%s\", on OS thread %d", thread_id(decode(self->carrier)),
              platform->os_name, self->os_id);
+    TELL_AGENTS(agent_on_thread_start(self));
     if (platform->task.run)
         platform->task.run(self, platform->task.argument);
     else

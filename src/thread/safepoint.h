@@ -43,6 +43,7 @@ typedef enum Request {
     REQUEST_ARRIVAL = 2,      /* the stopper has not yet counted it as SAFE */
     REQUEST_PREEMPT = 4,      /* unmount the virtual thread; dropped if the next poll is no place for that */
     REQUEST_ACCESS_ERROR = 8, /* throw InternalError: an access to a mapped file has failed */
+    REQUEST_WATCH = 16,       /* see agent/watch.h */
 } Request;
 
 /* Leaf, for any thread. The caller keeps the target from ending. */

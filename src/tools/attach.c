@@ -5,6 +5,7 @@
  * kernel is asked who each peer is. */
 #include "tools/attach.h"
 
+#include "agent/agent.h"
 #include "base/options.h"
 #include "link/strings.h"
 #include "thread/java_thread.h"
@@ -73,6 +74,8 @@ static void operate(Thread *self, FILE *out, const char *operation, const char *
         print_properties(self, out, "serializePropertiesToByteArray");
     else if (!strcmp(operation, "agentProperties"))
         print_properties(self, out, "serializeAgentPropertiesToByteArray");
+    else if (!strcmp(operation, "load"))
+        agent_attach(self, out, arguments[0], !strcmp(arguments[1], "true"), arguments[2]);
     else if (!strcmp(operation, "inspectheap"))
         inspect_heap(self, out, arguments[0], arguments[1]);
     else if (!strcmp(operation, "dumpheap") && *arguments[2])

@@ -1,0 +1,16 @@
+/* classes.h: what the functions about classes and their members share. */
+#ifndef WEFT_AGENT_CLASSES_H
+#define WEFT_AGENT_CLASSES_H
+#include "agent/env.h"
+
+/* AGENT_ENTER that also declares `cls`. */
+#define ENTER_WITH_CLASS(reference)              \
+    AGENT_ENTER();                               \
+    Class *const cls = checked_class(reference); \
+    REQUIRE(cls, INVALID_CLASS)
+
+/* Leaves, for Deallocate. The text of a UTF-8 entry, and of the one that an attribute names; NULL if there is
+ * no such attribute. */
+char *pool_text(const ClassFile *file, u32 index);
+char *attribute_text(const ClassFile *file, u32 attributes, const char *name);
+#endif

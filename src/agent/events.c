@@ -1,0 +1,225 @@
+/* events.c: enabling and delivering events, and the hooks that need no debugger. */
+#include "agent/events.h"
+
+#include "agent/subject.h"
+#include "agent/tags.h"
+#include "agent/watch.h"
+#include "link/native.h"
+#include "thread/java_thread.h"
+
+typedef void Callback(jvmtiEnv *, Word, Word, Word, Word, Word, Word, Word, Word, Word);
+
+/* The callbacks are in the order of the events. */
+static Callback *callback_of(const Env *env, jvmtiEvent event)
+{
+    return load_relaxed((Callback *const *)&env->callbacks + (event - JVMTI_MIN_EVENT_TYPE_VAL));
+}
+
+EventSet events_for_all(void)
+{
+    EventSet events = 0;
+    FOR_EACH_ENV(env)
+    events |= load_relaxed(&env->events);
+    return events;
+}
+
+static bool suits_phase(jvmtiEvent event)
+{
+    EventSet early = EVENT(VM_START) | EVENT(CLASS_FILE_LOAD_HOOK) | EVENT(CLASS_LOAD) |
+                     EVENT(CLASS_PREPARE) | EVENT(THREAD_START) | EVENT(THREAD_END);
+    jvmtiPhase phase = load_acquire(&agent_phase);
+    return phase == JVMTI_PHASE_LIVE || (phase == JVMTI_PHASE_START && early & event_bit(event));
+}
+
+bool event_is_enabled(Thread *self, const Env *env, jvmtiEvent event)
+{
+    return callback_of(env, event) && suits_phase(event) &&
+           (load_relaxed(&env->events) & event_bit(event) ||
+            (self->current && subject_events(decode(self->current), env) & event_bit(event)));
+}
+
+bool event_is_wanted(Thread *self, jvmtiEvent event)
+{
+    FOR_EACH_ENV(env)
+    {
+        if (event_is_enabled(self, env, event))
+            return true;
+    }
+    return false;
+}
+
+typedef struct Delivery {
+    Callback *callback;
+    jvmtiEnv *env;
+    const Word *words;
+} Delivery;
+
+static void run_callback(void *argument)
+{
+    const Delivery *delivery = argument;
+    const Word *w = delivery->words;
+    delivery->callback(delivery->env, w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8]);
+}
+
+void event_deliver(Thread *self, Env *env, jvmtiEvent event, const Word *words)
+{
+    SHELTER_EXCEPTION(self);
+    Delivery delivery = {callback_of(env, event), &env->table, words};
+    java_thread_mark_foreign(self);
+    if (delivery.callback)
+        thread_block(self, run_callback, &delivery);
+}
+
+void event_post(Thread *self, jvmtiEvent event, const Word *words)
+{
+    FOR_EACH_ENV(env)
+    {
+        if (event_is_enabled(self, env, event))
+            event_deliver(self, env, event, words);
+    }
+}
+
+/* Functions */
+
+static jvmtiError set_callbacks(jvmtiEnv *env, const jvmtiEventCallbacks *callbacks, jint size)
+{
+    REQUIRE(size >= 0, ILLEGAL_ARGUMENT);
+    Callback **to = (Callback **)&env_of(env)->callbacks, *const *from = (Callback *const *)callbacks;
+    for (size_t i = 0; i < sizeof *callbacks / sizeof *to; i++)
+        store_relaxed(&to[i], callbacks && i < (size_t)size / sizeof *to ? from[i] : NULL);
+    return JVMTI_ERROR_NONE;
+}
+
+static EventSet permitted_events(const jvmtiCapabilities *can)
+{
+    return EVENT(VM_START) | EVENT(VM_INIT) | EVENT(VM_DEATH) | EVENT(THREAD_START) | EVENT(THREAD_END) |
+           EVENT(CLASS_FILE_LOAD_HOOK) | EVENT(CLASS_LOAD) | EVENT(CLASS_PREPARE) |
+           EVENT(DYNAMIC_CODE_GENERATED) | EVENT(DATA_DUMP_REQUEST) | EVENT(RESOURCE_EXHAUSTED) |
+           can->can_generate_exception_events * (EVENT(EXCEPTION) | EVENT(EXCEPTION_CATCH)) |
+           can->can_generate_single_step_events * EVENT(SINGLE_STEP) |
+           can->can_generate_frame_pop_events * EVENT(FRAME_POP) |
+           can->can_generate_breakpoint_events * EVENT(BREAKPOINT) |
+           can->can_generate_field_access_events * EVENT(FIELD_ACCESS) |
+           can->can_generate_field_modification_events * EVENT(FIELD_MODIFICATION) |
+           can->can_generate_method_entry_events * EVENT(METHOD_ENTRY) |
+           can->can_generate_method_exit_events * EVENT(METHOD_EXIT) |
+           can->can_generate_monitor_events * MONITOR_EVENTS |
+           can->can_generate_garbage_collection_events *
+               (EVENT(GARBAGE_COLLECTION_START) | EVENT(GARBAGE_COLLECTION_FINISH)) |
+           can->can_generate_object_free_events * EVENT(OBJECT_FREE) |
+           can->can_support_virtual_threads * (EVENT(VIRTUAL_THREAD_START) | EVENT(VIRTUAL_THREAD_END));
+}
+
+static jvmtiError set_mode_while_running(jvmtiEnv *env, bool enable, jvmtiEvent event, jthread reference)
+{
+    AGENT_ENTER();
+    if (reference) {
+        Object *thread;
+        TRY(live_thread(self, reference, &thread));
+        subject_set_event(thread, env_of(env), event, enable);
+    }
+    if (enable && event_bit(event) & (EVENTS_OF_EVERY_FRAME | FIELD_EVENTS))
+        watch_refresh(self);
+    return JVMTI_ERROR_NONE;
+}
+
+static jvmtiError set_mode(jvmtiEnv *env, jvmtiEventMode mode, jvmtiEvent event, jthread thread, ...)
+{
+    EventSet global_only = EVENT(VM_START) | EVENT(VM_INIT) | EVENT(VM_DEATH) | EVENT(THREAD_START) |
+                           EVENT(VIRTUAL_THREAD_START);
+    REQUIRE(event >= JVMTI_MIN_EVENT_TYPE_VAL && event <= JVMTI_MAX_EVENT_TYPE_VAL, INVALID_EVENT_TYPE);
+    REQUIRE(!thread || !(global_only & event_bit(event)), ILLEGAL_ARGUMENT);
+    bool enable = mode == JVMTI_ENABLE;
+    Env *own = env_of(env);
+    REQUIRE(!enable || permitted_events(&own->capabilities) & event_bit(event), MUST_POSSESS_CAPABILITY);
+
+    mutex_lock(&agent_lock);
+    if (enable && event == JVMTI_EVENT_CLASS_FILE_LOAD_HOOK)
+        own->retransforms |= own->capabilities.can_retransform_classes;
+    if (!thread)
+        store_relaxed(&own->events,
+                      enable ? own->events | event_bit(event) : own->events & ~event_bit(event));
+    mutex_unlock(&agent_lock);
+    return thread || (debugging && agent_phase == JVMTI_PHASE_LIVE)
+               ? set_mode_while_running(env, enable, event, thread)
+               : JVMTI_ERROR_NONE;
+}
+
+void add_event_functions(FunctionTable *table)
+{
+    table->SetEventCallbacks = set_callbacks;
+    table->SetEventNotificationMode = set_mode;
+}
+
+/* Hooks */
+
+void agent_on_thread_start(Thread *self)
+{
+    EVENT_SCOPE(self);
+    if (self->current == self->carrier)
+        POST_ON_THREAD(self, THREAD_START);
+    else
+        POST_ON_THREAD(self, VIRTUAL_THREAD_START);
+    TELL_DEBUGGER(watch_refresh_own(self));
+}
+
+void agent_on_thread_end(Thread *self)
+{
+    EVENT_SCOPE(self);
+    if (self->current == self->carrier)
+        POST_ON_THREAD(self, THREAD_END);
+    else
+        POST_ON_THREAD(self, VIRTUAL_THREAD_END);
+    subject_forget(decode(self->current));
+}
+
+/* The first builtin that is available counts. So an agent hears of virtual threads only if it is there before
+ * the first one, and without an agent they pay nothing. */
+static bool has_agent(void)
+{
+    return load_relaxed(&agents_present);
+}
+
+static Slot virtual_thread_start(Thread *self, Slot *arguments)
+{
+    agent_on_thread_start(self);
+    return 0;
+}
+
+static Slot virtual_thread_end(Thread *self, Slot *arguments)
+{
+    agent_on_thread_end(self);
+    return 0;
+}
+
+BUILTINS(virtual_thread_events, "java/lang/VirtualThread",
+         FRAMED_IF(has_agent, "notifyJvmtiStart", NULL, virtual_thread_start),
+         FRAMED_IF(has_agent, "notifyJvmtiEnd", NULL, virtual_thread_end),
+         LEAF("notifyJvmtiStart", NULL, builtin_do_nothing),
+         LEAF("notifyJvmtiEnd", NULL, builtin_do_nothing));
+
+static void post_class(Thread *self, jvmtiEvent event, const Class *cls)
+{
+    if (!self->current || !event_is_wanted(self, event))
+        return;
+    EVENT_SCOPE(self);
+    event_post(self, event,
+               (Word[MAX_EVENT_WORDS]){(Word)thread_env(self), (Word)jni_local(self, decode(self->current)),
+                                       (Word)jni_local_class(self, cls)});
+}
+
+void agent_on_class_load(Thread *self, Class *cls)
+{
+    post_class(self, JVMTI_EVENT_CLASS_LOAD, cls);
+}
+
+void agent_on_class_prepare(Thread *self, Class *cls)
+{
+    post_class(self, JVMTI_EVENT_CLASS_PREPARE, cls);
+}
+
+void agent_on_collection(Thread *self, bool finished)
+{
+    event_post(self, finished ? JVMTI_EVENT_GARBAGE_COLLECTION_FINISH : JVMTI_EVENT_GARBAGE_COLLECTION_START,
+               (Word[MAX_EVENT_WORDS]){0});
+}

@@ -1,0 +1,159 @@
+/* libraries.c: agent libraries, from the options that name them to their Agent_OnUnload. */
+#include "agent/agent.h"
+
+#include "agent/events.h"
+#include "base/options.h"
+#include "link/native_lookup.h"
+#include "link/strings.h"
+
+#include <dlfcn.h>
+
+typedef jint EntryPoint(JavaVM *vm, char *options, void *reserved);
+
+typedef struct Library {
+    char *name, *options;
+    bool is_path;
+    void *handle;
+} Library;
+
+static VECTOR(Library) libraries; /* guarded by agent_lock once the VM runs */
+
+void agent_request(const char *specification, bool is_path)
+{
+    char *options = format_string("%s", specification), *name = strsep(&options, "=");
+    vector_push(&libraries, (Library){name, options, is_path, NULL});
+}
+
+/* The JDK's own come first. Returns NULL, or a message for free(). */
+static char *open_library(Library *library)
+{
+    AUTO_FREE char *file_name = format_string(library->is_path ? "%s" : "lib%s.so", library->name);
+    library->handle = library->is_path ? NULL : jdk_library_open(file_name);
+    if (library->handle || (library->handle = dlopen(file_name, RTLD_LAZY)))
+        return NULL;
+    return format_string("Could not find agent library %s %s, with error: %s", library->name,
+                         library->is_path ? "in absolute path" : "on the library path", dlerror());
+}
+
+const char *agents_load(void)
+{
+    VECTOR_FOR_EACH (library, &libraries) {
+        const char *error = open_library(library);
+        if (error)
+            return error;
+        EntryPoint *on_load = (EntryPoint *)dlsym(library->handle, "Agent_OnLoad");
+        if (!on_load)
+            return format_string("Could not find Agent_OnLoad function in the agent library: %s",
+                                 library->name);
+        if (on_load(&java_vm, library->options, NULL) != JNI_OK)
+            return format_string("agent library failed Agent_OnLoad: %s", library->name);
+    }
+    agent_phase = JVMTI_PHASE_PRIMORDIAL;
+    return NULL;
+}
+
+void agents_start(Thread *self)
+{
+    agent_phase = JVMTI_PHASE_START;
+    TELL_AGENTS(POST(self, VM_START, (Word)thread_env(self)));
+}
+
+void agents_init(Thread *self)
+{
+    store_release(&agent_phase, JVMTI_PHASE_LIVE);
+    if (!agents_present)
+        return;
+    EVENT_SCOPE(self);
+    POST_ON_THREAD(self, VM_INIT);
+    agent_on_thread_start(self);
+}
+
+static void unload_libraries(void *unused)
+{
+    for (u32 i = 0;; i++) {
+        mutex_lock(&agent_lock);
+        void *handle = i < libraries.count ? libraries.items[i].handle : NULL;
+        mutex_unlock(&agent_lock);
+        if (!handle)
+            return;
+        void (*on_unload)(JavaVM *) = (void (*)(JavaVM *))dlsym(handle, "Agent_OnUnload");
+        if (on_unload)
+            on_unload(&java_vm);
+    }
+}
+
+void agents_die(Thread *self)
+{
+    static bool dying;
+    if (!load_relaxed(&agents_present) || exchange(&dying, true))
+        return;
+    EVENT_SCOPE(self);
+    POST(self, VM_DEATH, (Word)thread_env(self));
+    store_release(&agent_phase, JVMTI_PHASE_DEAD);
+    thread_block(self, unload_libraries, NULL);
+}
+
+/* Attaching */
+
+bool agent_attach_is_unexpected(void)
+{
+    return !option_was_set(&option_infos[OPTION_INDEX_EnableDynamicAgentLoading]);
+}
+
+typedef struct Attachment {
+    Library library;
+    char *error;
+    jint status;
+} Attachment;
+
+static void run_on_attach(void *argument)
+{
+    Attachment *attachment = argument;
+    Library *library = &attachment->library;
+    if ((attachment->error = open_library(library)))
+        return;
+    EntryPoint *on_attach = (EntryPoint *)dlsym(library->handle, "Agent_OnAttach");
+    if (!on_attach) {
+        attachment->error = format_string("Agent_OnAttach is not available in %s", library->name);
+        return;
+    }
+    if (agent_attach_is_unexpected() && strcmp(library->name, "instrument") != 0)
+        fprintf(stderr,
+                "WARNING: A JVM TI agent has been loaded dynamically (%s)\n"
+                "WARNING: Run with -XX:+EnableDynamicAgentLoading to hide this warning\n",
+                library->name);
+    attachment->status = on_attach(&java_vm, library->options, NULL);
+}
+
+void agent_attach(Thread *self, FILE *out, const char *name, bool is_path, const char *agent_options)
+{
+    if (!options.EnableDynamicAgentLoading) {
+        fputs(
+            "Dynamic agent loading is not enabled. Use -XX:+EnableDynamicAgentLoading to launch target VM.\n",
+            out);
+        return;
+    }
+    if (strcmp(name, "instrument") == 0) {
+        call_modules(self, "loadModule", "(Ljava/lang/String;)Ljava/lang/Module;",
+                     &(Value){.l = string_new(self, "java.instrument")});
+        if (has_exception(self))
+            return;
+    }
+    EVENT_SCOPE(self);
+    Attachment attachment = {
+        .library = {format_string("%s", name), format_string("%s", agent_options), is_path}};
+    thread_block(self, run_on_attach, &attachment);
+    if (attachment.error)
+        fprintf(out, "%s was not loaded.\n%s\n", name, attachment.error);
+    else
+        fprintf(out, "return code: %d\n", attachment.status);
+    if (!attachment.error && attachment.status == JNI_OK) {
+        mutex_lock(&agent_lock);
+        vector_push(&libraries, attachment.library);
+        mutex_unlock(&agent_lock);
+    } else {
+        free(attachment.library.name);
+        free(attachment.library.options);
+    }
+    free(attachment.error);
+}

@@ -1,0 +1,42 @@
+/* agent_hooks.h: what the VM tells JVMTI agents. src/agent defines these; without an agent each costs a test
+ * of one flag, on a path that is slow anyway. A hook may run the agent's code, and so Java, but never throws.
+ */
+#ifndef WEFT_AGENT_HOOKS_H
+#define WEFT_AGENT_HOOKS_H
+#include "thread/thread.h"
+
+/* Set for good by the first JVMTI environment. */
+extern bool agents_present;
+/* Fixed before the VM boots: an agent may watch bytecodes run. See agent/watch.h. */
+extern bool debugging;
+
+#define TELL_AGENTS(call) (UNLIKELY(load_relaxed(&agents_present)) ? (call) : (void)0)
+#define TELL_DEBUGGER(call) (UNLIKELY(debugging) ? (call) : (void)0)
+
+void agent_on_thread_start(Thread *self);
+void agent_on_thread_end(Thread *self);
+void agent_on_class_load(Thread *self, Class *cls);
+void agent_on_class_prepare(Thread *self, Class *cls);
+/* Before and after the collector stops the world. */
+void agent_on_collection(Thread *self, bool finished);
+
+/* class_define for bytes that agents may replace first. It calls `define`, and throws what that does. */
+struct Definition;
+Class *agent_define_class(Thread *self, const struct Definition *definition,
+                          Class *(*define)(Thread *self, const struct Definition *definition));
+
+/* Leaf. The native method that this one, named with an agent's prefix, was renamed from; or NULL. */
+const Method *agent_unprefixed_method(const Method *method);
+
+/* The poll that REQUEST_WATCH has armed. */
+void debugger_on_poll(Thread *self);
+/* Leaf. Frames have come back from a stack chunk. */
+void debugger_on_thaw(Thread *self, Slot *sp, const Slot *end);
+/* An exception is about to be unwound. This one may change the top frame, and change or clear the exception.
+ */
+void debugger_on_throw(Thread *self);
+/* The top frame is about to be popped by the pending exception. */
+void debugger_on_unwind(Thread *self);
+/* The top frame is interpreted, and at the start of a handler. */
+void debugger_on_catch(Thread *self);
+#endif
