@@ -50,7 +50,7 @@ State *state_of(Builder *builder, const Activation *frame, u32 insn, Pause pause
     }
     for (const HeldLock *lock = frame->locks; lock; lock = lock->outer) {
         values[count] = lock->object;
-        targets[count++] = ELIDED_LOCK;
+        targets[count++] = lock->nested ? ELIDED_LOCK : HELD_LOCK;
     }
     State *state = NEW_IN(graph, State);
     *state = (State){frame->caller_state, NULL, code, insn, pause, count, 0, values, targets};
@@ -121,7 +121,7 @@ Edge *build_jump(Builder *builder, Activation *frame, Span *target, u32 operand_
 static void require_same_locks(Graph *graph, const HeldLock *first, const HeldLock *second)
 {
     for (; first != second; first = first->outer, second = second->outer)
-        if (!first || !second || first->object != second->object)
+        if (!first || !second || first->object != second->object || first->nested != second->nested)
             graph_abandon(graph, OUTCOME_REFUSED, "paths hold different monitors");
 }
 

@@ -236,16 +236,27 @@ static Node *build_provisional(Builder *builder, const Provisional *provisional)
     return build_instruction(builder, provisional->resolved);
 }
 
+static bool is_held(const Activation *frame, const Node *object)
+{
+    for (; frame; frame = frame->caller)
+        for (const HeldLock *lock = frame->locks; lock; lock = lock->outer)
+            if (lock->object == object)
+                return true;
+    return false;
+}
+
 static void build_monitor_enter(Builder *builder, Node *object)
 {
     Graph *graph = builder->graph;
     Activation *frame = builder->frame;
     build_null_check(builder, object);
-    Node *enter = NODE(graph, IR_MONITOR_ENTER, KIND_VOID, object);
-    enter->state = state_of(builder, frame, frame->insn, PAUSE_IN_CALL);
-    reduce(graph, enter);
     HeldLock *lock = NEW_IN(graph, HeldLock);
-    *lock = (HeldLock){frame->locks, object};
+    *lock = (HeldLock){frame->locks, object, is_held(frame, object)};
+    if (!lock->nested) {
+        Node *enter = NODE(graph, IR_MONITOR_ENTER, KIND_VOID, object);
+        enter->state = state_of(builder, frame, frame->insn, PAUSE_IN_CALL);
+        reduce(graph, enter);
+    }
     frame->locks = lock;
 }
 
@@ -255,7 +266,10 @@ static void build_monitor_exit(Builder *builder, Node *object)
     Activation *frame = builder->frame;
     Node *exit = NODE(graph, IR_MONITOR_EXIT, KIND_VOID, object);
     if (frame->locks && frame->locks->object == object) {
+        bool nested = frame->locks->nested;
         frame->locks = frame->locks->outer;
+        if (nested)
+            return;
     } else if (!frame->locks && !frame->caller && graph->blob.loop != NO_LOOP &&
                may_guess(builder, TRAP_NULL_CHECK)) {
         /* The monitor was entered before the loop. */

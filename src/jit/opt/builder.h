@@ -16,6 +16,7 @@
 typedef struct HeldLock {
     struct HeldLock *outer;
     Node *object;
+    bool nested; /* in another entry of the same monitor, so it is not really made */
 } HeldLock;
 
 /* A block that is not yet ended, with the values that it carries. */

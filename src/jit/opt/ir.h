@@ -78,6 +78,9 @@ typedef struct Test {
 
 typedef enum Rounding { ROUND_TO_EVEN, ROUND_DOWN, ROUND_UP } Rounding;
 
+/* A monitor that was entered, unless its object has become virtual. */
+enum { HELD_LOCK = ELIDED_LOCK - 1 };
+
 /* What deoptimisation needs: a chain of the virtual objects, if any, and then the activations, innermost
  * first. States are shared, and never changed but to follow replacements. */
 typedef struct State {
@@ -89,7 +92,7 @@ typedef struct State {
     u32 count;
     u32 visited; /* see graph_begin_visit */
     Node **values;
-    const u16 *targets; /* as Binding.target; every monitor that is held is listed as ELIDED_LOCK */
+    const u16 *targets; /* as Binding.target; or HELD_LOCK */
 } State;
 
 /* The fields or elements of a virtual object. A box has its cache and then its value. */

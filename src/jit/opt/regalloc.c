@@ -343,6 +343,17 @@ static void connect(Allocator *allocator, const Block *merge, u32 edge)
     }
 }
 
+/* Where the next iteration of a loop expects the value; HOME if none does. */
+static int register_in_header(const Allocator *allocator, const Node *value)
+{
+    const Node *carrier = lifetime_of(allocator->allocation, value)->phi;
+    while (carrier && carrier->id > value->id)
+        carrier = lifetime_of(allocator->allocation, value = carrier)->phi;
+    return carrier && carrier->block->index < allocator->block->index
+               ? allocator->allocation->placements[carrier->id].output
+               : HOME;
+}
+
 static void enter_merge(Allocator *allocator, const Block *merge)
 {
     u32 best = 0;
@@ -368,7 +379,9 @@ static void enter_merge(Allocator *allocator, const Block *merge)
     }
 
     FOR_EACH_PHI (phi, merge) {
-        int number = register_holding(model, phi->inputs[best]->scratch);
+        int number = register_in_header(allocator, phi);
+        if (!(register_bit(number) & ~allocator->now.taken))
+            number = register_holding(model, phi->inputs[best]->scratch);
         allocator->allocation->placements[phi->id].output = HOME;
         if (register_bit(number) & ~allocator->now.taken)
             place_phi(allocator, phi, number);

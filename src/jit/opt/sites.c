@@ -71,10 +71,12 @@ static u32 bind_values(Describer *describer, const State *state, Binding *bindin
     u32 count = 0;
     for (u32 i = 0; i < state->count; i++) {
         const Node *value = state->values[i];
-        if (is_constant_of(value, 0) || (state->targets[i] == ELIDED_LOCK && value->op != IR_VIRTUAL))
+        u16 target =
+            state->targets[i] == HELD_LOCK && value->op == IR_VIRTUAL ? ELIDED_LOCK : state->targets[i];
+        if (is_constant_of(value, 0) || target == HELD_LOCK)
             continue;
         u8 type = state->object ? state->object->layout->types[i] : type_of_kind(value->kind);
-        bindings[count++] = (Binding){state->targets[i], locate(describer, value), type, 0};
+        bindings[count++] = (Binding){target, locate(describer, value), type, 0};
     }
     return count;
 }

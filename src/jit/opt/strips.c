@@ -8,7 +8,7 @@
 #include "jit/opt/reduce.h"
 
 /* With fewer iterations, to poll in each costs less than to set up a strip. */
-static const float MIN_TRIPS = 8;
+static const float MIN_TRIPS = 16;
 
 /* A strip runs about this many nodes, and a power of two of iterations. */
 enum { STRIP_NODES = 1 << 15, MAX_STRIP_ITERATIONS = 4096, MAX_LOOP_NODES = 256 };

@@ -16,7 +16,8 @@ enum {
 
 bool target_is_supported(void)
 {
-    return __builtin_cpu_supports("x86-64-v3");
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+           __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma");
 }
 
 RegisterSet target_registers(Kind kind)
@@ -214,10 +215,48 @@ static void select_instructions(Graph *graph)
     }
 }
 
+static bool refers_to(const Node *user, const Node *value)
+{
+    for (u32 i = 0; i < user->input_count; i++)
+        if (user->inputs[i] == value)
+            return true;
+    for (const State *state = user->state; state; state = state->outer)
+        for (u32 i = 0; i < state->count; i++)
+            if (state->values[i] == value)
+                return true;
+    return false;
+}
+
+/* Steps a counter as late as possible, when its old value may be dead and leave it the register. */
+static void delay_step(const Node *phi)
+{
+    Node *step = phi->inputs[1];
+    if (!is_op_by_constant(step, IR_ADD) || step->memory || step->inputs[0] != phi ||
+        step->block->exit->op == IR_CATCH)
+        return;
+    Block *block = step->block;
+    bool waits = false;
+    for (Node *node = block_take_nodes(block), *next; node; node = next) {
+        next = node->next;
+        if (waits && refers_to(node, step)) {
+            block_append(block, step);
+            waits = false;
+        }
+        waits |= node == step;
+        if (node != step)
+            block_append(block, node);
+    }
+    if (waits)
+        block_append(block, step);
+}
+
 void target_select(Graph *graph)
 {
     select_instructions(graph);
     remove_dead_code(graph);
+    for (u32 i = 0; i < graph->order.loop_count; i++)
+        FOR_EACH_PHI (phi, graph->order.loops[i]->header)
+            delay_step(phi);
     FOR_EACH_BLOCK (block, graph)
         make_null_checks_implicit(block);
 }
