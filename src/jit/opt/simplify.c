@@ -7,8 +7,12 @@
 #include "jit/opt/passes.h"
 #include "jit/opt/reduce.h"
 
-static void find_loop_writes(Graph *graph)
+static void survey_loops(Graph *graph)
 {
+    for (u32 i = 0; i < graph->order.loop_count; i++) {
+        graph->order.loops[i]->writes = 0;
+        graph->order.loops[i]->entry_state = NULL;
+    }
     FOR_EACH_BLOCK (block, graph) {
         if (!block->loop)
             continue;
@@ -75,12 +79,23 @@ static void enter_merge(Graph *graph, Block *block)
     graph_enter(graph, block);
 }
 
+/* An earlier phi of the block that merges the same values, or NULL. */
+static Node *equal_phi(const Node *phi)
+{
+    enum { MAX_COMPARED = 16 };
+    Node *other = phi->block->phis;
+    for (u32 i = 0; other != phi && i < MAX_COMPARED; other = other->next, i++)
+        if (!memcmp(other->inputs, phi->inputs, phi->input_count * sizeof(Node *)))
+            return other;
+    return NULL;
+}
+
 static void simplify_phis(Block *block)
 {
     for (Node **link = &block->phis, *phi; (phi = *link);) {
         node_resolve_inputs(phi);
         phi->facts = NULL;
-        if ((phi->replacement = phi_only_input(phi)))
+        if ((phi->replacement = phi_only_input(phi)) || (phi->replacement = equal_phi(phi)))
             *link = phi->next;
         else
             link = &phi->next;
@@ -141,7 +156,7 @@ static void simplify_block(Graph *graph, Block *block)
 void simplify(Graph *graph)
 {
     reduce_begin(graph);
-    find_loop_writes(graph);
+    survey_loops(graph);
     graph->hoisting = true;
     FOR_EACH_BLOCK (block, graph) {
         graph_poll(graph);
