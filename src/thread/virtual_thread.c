@@ -91,25 +91,30 @@ void carrier_became_idle(Thread *self)
     store_relaxed(&self->life.platform->is_busy, false);
 }
 
-/* Returns whether any carrier is busy. If `preempt`, each that had the same virtual thread mounted at the
- * last survey is asked to unmount it. That is only a guess, but a wrong one costs no more than a yield. */
-static bool survey_carriers(bool preempt)
+typedef struct Survey {
+    i32 carriers, busy;
+    i32 pinned; /* asleep in the VM, under a virtual thread that could not unmount */
+} Survey;
+
+/* If `preempt`, each carrier that had the same virtual thread mounted at the last survey is asked to unmount
+ * it. That is only a guess, but a wrong one costs no more than a yield. */
+static Survey survey_carriers(bool preempt)
 {
-    bool any_busy = false;
     mutex_lock(&threads_lock);
+    Survey survey = {.carriers = (i32)carriers.count};
     VECTOR_FOR_EACH (carrier, &carriers) {
         PlatformThread *platform = *carrier;
-        any_busy |= load_relaxed(&platform->is_busy);
-        if (!platform->thread)
-            continue;
-        Ref mounted = load_relaxed(&platform->thread->current);
-        i64 id = mounted ? thread_id(decode_nonnull(mounted)) : 0;
-        if (preempt && id == platform->last_mounted_id && mounted != load_relaxed(&platform->thread->carrier))
+        survey.busy += load_relaxed(&platform->is_busy);
+        Ref current = platform->thread ? load_relaxed(&platform->thread->current) : 0;
+        i64 mounted_id = current && current != platform->object->ref ? thread_id(decode_nonnull(current)) : 0;
+        if (mounted_id && thread_status(handle_get(platform->object)) != STATUS_RUNNABLE)
+            survey.pinned++;
+        else if (mounted_id && mounted_id == platform->last_mounted_id && preempt)
             safepoint_request(platform->thread, REQUEST_PREEMPT);
-        platform->last_mounted_id = id;
+        platform->last_mounted_id = mounted_id;
     }
     mutex_unlock(&threads_lock);
-    return any_busy;
+    return survey;
 }
 
 /* Returns when to do so again. */
@@ -117,10 +122,14 @@ static i64 end_time_slice(Thread *self)
 {
     bool others_wait = call_known(self, KNOWN_WeftTimeSlices_carriersAreWanted, NULL).i;
     take_exception(self);
-    if (!survey_carriers(others_wait)) {
+    Survey survey = survey_carriers(others_wait);
+    call_known(self, KNOWN_WeftTimeSlices_lendCarriers,
+               (Value[]){{.i = survey.carriers}, {.i = survey.pinned}});
+    take_exception(self);
+    if (!survey.busy && !others_wait) {
         store_relaxed(&unblocker.dormant, true);
         fence_heavy();
-        if (!survey_carriers(false))
+        if (!survey_carriers(false).busy)
             return NO_DEADLINE;
         store_relaxed(&unblocker.dormant, false);
     }

@@ -4,6 +4,9 @@ import java.util.ArrayList;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import jdk.internal.access.JavaUtilConcurrentFJPAccess;
+import jdk.internal.access.SharedSecrets;
 import jdk.internal.misc.CarrierThread;
 import jdk.internal.vm.annotation.ChangesCurrentThread;
 
@@ -21,10 +24,33 @@ abstract class WeftTimeSlices extends ForkJoinTask<Void> {
     /** The most that jump at once. Their list is made first, so that a full heap loses no task. */
     private static final int MAX_TIMERS = 256;
 
+    /** Threads that have been preempted, and have yet to run again. */
+    private static final AtomicInteger preempted = new AtomicInteger();
+    /** For the unblocker thread: how many carriers it has declared blocked, and what undoes that. */
+    private static int blocked;
+    private static long loan;
+
     /** Whether virtual threads, or the timers that wake them, wait for a carrier. */
     static boolean carriersAreWanted() {
         ForkJoinPool scheduler = (ForkJoinPool) VirtualThread.defaultScheduler();
         return scheduler.hasQueuedSubmissions() || scheduler.getQueuedTaskCount() > 0;
+    }
+
+    /**
+     * A preempted thread may hold a lock for which pinned threads then wait on every carrier. That deadlock would
+     * be the VM's doing, so until none is pinned, it declares them blocked, and the scheduler adds a spare.
+     */
+    static void lendCarriers(int carriers, int pinned) {
+        ForkJoinPool scheduler = (ForkJoinPool) VirtualThread.defaultScheduler();
+        JavaUtilConcurrentFJPAccess access = SharedSecrets.getJavaUtilConcurrentFJPAccess();
+        if (pinned == 0) {
+            access.endCompensatedBlock(scheduler, loan);
+            loan = blocked = 0;
+        } else if (pinned == carriers && preempted.get() > 0) {
+            for (; blocked < pinned; blocked++) {
+                loan += access.beginCompensatedBlock(scheduler);
+            }
+        }
     }
 
     /** The engines call this at a poll in a virtual thread whose time slice is over. */
@@ -35,6 +61,7 @@ abstract class WeftTimeSlices extends ForkJoinTask<Void> {
             return;
         }
         VirtualThread thread = (VirtualThread) Thread.currentThread();
+        preempted.incrementAndGet();
         try {
             carrier.setCurrentThread(carrier);
             try {
@@ -45,6 +72,8 @@ abstract class WeftTimeSlices extends ForkJoinTask<Void> {
             thread.tryYield();
         } catch (VirtualMachineError e) {
             // The thread runs on, as if it had not been asked.
+        } finally {
+            preempted.decrementAndGet();
         }
     }
 
