@@ -1,8 +1,8 @@
 /* env.c: making environments, and their capabilities. */
 #include "agent/env.h"
 
-#include "agent/agent.h"
 #include "agent/events.h"
+#include "api/agent.h"
 #include "base/options.h"
 #include "link/initialize.h"
 #include "link/loader.h"

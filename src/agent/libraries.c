@@ -1,5 +1,5 @@
 /* libraries.c: agent libraries, from the options that name them to their Agent_OnUnload. */
-#include "agent/agent.h"
+#include "api/agent.h"
 
 #include "agent/events.h"
 #include "base/options.h"

@@ -4,7 +4,7 @@
  * long as the process. */
 #include "api/arguments.h"
 
-#include "agent/agent.h"
+#include "api/agent.h"
 #include "base/launch.h"
 #include "base/log.h"
 #include "base/options.h"

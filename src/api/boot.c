@@ -3,7 +3,7 @@
  * Only what the library cannot initialise by itself is initialised here. The rest waits for its first use. */
 #include "api/boot.h"
 
-#include "agent/agent.h"
+#include "api/agent.h"
 #include "api/arguments.h"
 #include "api/crash.h"
 #include "api/signals.h"

@@ -1,5 +1,5 @@
 /* invocation.c: JNI's invocation API: creating and destroying the VM, and attaching threads to it. */
-#include "agent/agent.h"
+#include "api/agent.h"
 #include "api/arguments.h"
 #include "api/boot.h"
 #include "api/jni_functions.h"

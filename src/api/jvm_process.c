@@ -1,5 +1,5 @@
 /* jvm_process.c: what the JDK's libraries ask about the process: time, properties, libraries and halting. */
-#include "agent/agent.h"
+#include "api/agent.h"
 #include "api/arguments.h"
 #include "api/jni_functions.h"
 #include "base/launch.h"

@@ -5,6 +5,8 @@
 #define WEFT_AGENT_HOOKS_H
 #include "thread/thread.h"
 
+#include <stdio.h>
+
 /* Set for good by the first JVMTI environment. */
 extern bool agents_present;
 /* Fixed before the VM boots: an agent may watch bytecodes run. See agent/watch.h. */
@@ -12,6 +14,9 @@ extern bool debugging;
 
 #define TELL_AGENTS(call) (UNLIKELY(load_relaxed(&agents_present)) ? (call) : (void)0)
 #define TELL_DEBUGGER(call) (UNLIKELY(debugging) ? (call) : (void)0)
+
+/* The attach operation "load". Prints the agent's answer, or why there is none. */
+void agent_attach(Thread *self, FILE *out, const char *name, bool is_path, const char *options);
 
 void agent_on_thread_start(Thread *self);
 void agent_on_thread_end(Thread *self);

@@ -5,9 +5,9 @@
  * kernel is asked who each peer is. */
 #include "tools/attach.h"
 
-#include "agent/agent.h"
 #include "base/options.h"
 #include "link/strings.h"
+#include "thread/agent_hooks.h"
 #include "thread/java_thread.h"
 #include "thread/safepoint.h"
 #include "thread/upcall.h"

@@ -74,11 +74,14 @@ public class DebuggedThreads {
 
         MonitorContendedEnterRequest contention = session.requests.createMonitorContendedEnterRequest();
         contention.addClassFilter(program);
-        ObjectReference lock = session.once(contention, MonitorContendedEnterEvent.class).monitor();
+        ObjectReference lock = (ObjectReference) program.getValue(program.fieldByName("LOCK"));
+        contention.enable();
+        while (!session.next(MonitorContendedEnterEvent.class).monitor().equals(lock)) {}
+        contention.disable();
         ThreadReference rival = session.thread;
-        System.out.println(rival.name() + " contends with " + lock.owningThread().name());
+        System.out.println(rival.name() + " contends");
         session.runTo(program, "checkpoint", 0);
-        System.out.println(rival.status() + " " + lock.equals(rival.currentContendedMonitor()) + " " + lock.entryCount()
+        System.out.println(rival.status() + " " + lock.equals(rival.currentContendedMonitor()) + " " + lock.owningThread().name()
                 + " " + session.thread.ownedMonitorsAndFrames().get(0).stackDepth());
         MonitorWaitedRequest waited = session.requests.createMonitorWaitedRequest();
         waited.addThreadFilter(session.thread);

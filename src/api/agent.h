@@ -1,10 +1,9 @@
-/* agent.h: loading JVMTI agents, and the phases of the VM's life that they see. */
+/* agent.h: loading JVMTI agents, and the phases of the VM's life that they see. src/agent defines these. */
 #ifndef WEFT_AGENT_H
 #define WEFT_AGENT_H
 #include "thread/thread.h"
 
 #include <jni.h>
-#include <stdio.h>
 
 /* While options are parsed. `specification` is NAME[=OPTIONS]; NAME is a path, or else that of a library
  * without "lib" and ".so". */
@@ -17,8 +16,6 @@ void agents_start(Thread *self);
 void agents_init(Thread *self);
 void agents_die(Thread *self);
 
-/* The attach operation "load". Prints the agent's answer, or why there is none. */
-void agent_attach(Thread *self, FILE *out, const char *name, bool is_path, const char *options);
 /* Whether the library should warn of a Java agent that has attached. */
 bool agent_attach_is_unexpected(void);
 
