@@ -92,7 +92,8 @@ void carrier_became_idle(Thread *self)
 }
 
 typedef struct Survey {
-    i32 carriers, busy;
+    bool busy;
+    i32 running;
     i32 pinned; /* asleep in the VM, under a virtual thread that could not unmount */
 } Survey;
 
@@ -100,16 +101,17 @@ typedef struct Survey {
  * it. That is only a guess, but a wrong one costs no more than a yield. */
 static Survey survey_carriers(bool preempt)
 {
+    Survey survey = {0};
     mutex_lock(&threads_lock);
-    Survey survey = {.carriers = (i32)carriers.count};
     VECTOR_FOR_EACH (carrier, &carriers) {
         PlatformThread *platform = *carrier;
-        survey.busy += load_relaxed(&platform->is_busy);
         Ref current = platform->thread ? load_relaxed(&platform->thread->current) : 0;
         i64 mounted_id = current && current != platform->object->ref ? thread_id(decode_nonnull(current)) : 0;
-        if (mounted_id && thread_status(handle_get(platform->object)) != STATUS_RUNNABLE)
-            survey.pinned++;
-        else if (mounted_id && mounted_id == platform->last_mounted_id && preempt)
+        bool is_pinned = mounted_id && thread_status(handle_get(platform->object)) != STATUS_RUNNABLE;
+        survey.pinned += is_pinned;
+        survey.running += !is_pinned && load_relaxed(&platform->is_busy);
+        survey.busy |= load_relaxed(&platform->is_busy);
+        if (preempt && !is_pinned && mounted_id && mounted_id == platform->last_mounted_id)
             safepoint_request(platform->thread, REQUEST_PREEMPT);
         platform->last_mounted_id = mounted_id;
     }
@@ -124,7 +126,7 @@ static i64 end_time_slice(Thread *self)
     take_exception(self);
     Survey survey = survey_carriers(others_wait);
     call_known(self, KNOWN_WeftTimeSlices_lendCarriers,
-               (Value[]){{.i = survey.carriers}, {.i = survey.pinned}});
+               (Value[]){{.i = survey.running}, {.i = survey.pinned}});
     take_exception(self);
     if (!survey.busy && !others_wait) {
         store_relaxed(&unblocker.dormant, true);

@@ -49,6 +49,7 @@ public class PreemptedOwner {
 
     public static void main(String[] args) throws Exception {
         contend(PreemptedOwner::withMonitor);
+        Thread.sleep(50); // spare carriers are now idle
         contend(PreemptedOwner::withLock);
     }
 }

@@ -40,13 +40,13 @@ abstract class WeftTimeSlices extends ForkJoinTask<Void> {
      * A preempted thread may hold a lock for which pinned threads then wait on every carrier. That deadlock would
      * be the VM's doing, so until none is pinned, it declares them blocked, and the scheduler adds a spare.
      */
-    static void lendCarriers(int carriers, int pinned) {
+    static void lendCarriers(int running, int pinned) {
         ForkJoinPool scheduler = (ForkJoinPool) VirtualThread.defaultScheduler();
         JavaUtilConcurrentFJPAccess access = SharedSecrets.getJavaUtilConcurrentFJPAccess();
         if (pinned == 0) {
             access.endCompensatedBlock(scheduler, loan);
             loan = blocked = 0;
-        } else if (pinned == carriers && preempted.get() > 0) {
+        } else if (running == 0 && preempted.get() > 0) {
             for (; blocked < pinned; blocked++) {
                 loan += access.beginCompensatedBlock(scheduler);
             }
