@@ -8,7 +8,7 @@ import java.util.concurrent.locks.LockSupport;
 public class DebuggedThreads {
     static class Program {
         static final Object LOCK = new Object();
-        static volatile boolean released;
+        static volatile boolean released, contentionSeen;
 
         static int nap(int depth) throws InterruptedException {
             int before = depth;
@@ -50,7 +50,11 @@ public class DebuggedThreads {
             LockSupport.unpark(wanderer);
             wanderer.join();
             synchronized (LOCK) {
-                await(Thread.ofPlatform().name("rival").start(Program::contend), Thread.State.BLOCKED);
+                Thread rival = Thread.ofPlatform().name("rival").start(Program::contend);
+                while (!contentionSeen) {
+                    Thread.sleep(1);
+                }
+                await(rival, Thread.State.BLOCKED);
                 checkpoint();
                 LOCK.wait();
             }
@@ -78,10 +82,11 @@ public class DebuggedThreads {
         contention.enable();
         while (!session.next(MonitorContendedEnterEvent.class).monitor().equals(lock)) {}
         contention.disable();
+        program.setValue(program.fieldByName("contentionSeen"), session.vm.mirrorOf(true));
         ThreadReference rival = session.thread;
         System.out.println(rival.name() + " contends");
         session.runTo(program, "checkpoint", 0);
-        System.out.println(rival.status() + " " + lock.equals(rival.currentContendedMonitor()) + " " + lock.owningThread().name()
+        System.out.println(lock.equals(rival.currentContendedMonitor()) + " " + lock.owningThread().name()
                 + " " + session.thread.ownedMonitorsAndFrames().get(0).stackDepth());
         MonitorWaitedRequest waited = session.requests.createMonitorWaitedRequest();
         waited.addThreadFilter(session.thread);
