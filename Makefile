@@ -35,6 +35,7 @@ LIBRARIES = $(LIBFFI) -lm -ldl -pthread
 SOURCES := $(sort $(shell find src -name '*.c' -o -name '*.S'))
 ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),)
 SOURCES := $(filter-out src/interp/no_jit.c,$(SOURCES))
+%/check/quick.c.o: LANGUAGE += -mgeneral-regs-only
 else
 SOURCES := $(filter-out src/jit/%,$(SOURCES))
 endif

@@ -51,9 +51,9 @@ static Thread *start_runtime(void)
         fail(NULL, "Could not reserve address space below 2 GB for classes and code");
     crash_init();
     require(NULL, heap_init());
+    require(NULL, options.DetectRaces ? race_init() : NULL);
     engine_init();
     require(NULL, image_init());
-    require(NULL, options.DetectRaces ? race_init() : NULL);
     if (options.PrintFlagsFinal)
         options_print(stdout);
 

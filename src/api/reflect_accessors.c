@@ -13,6 +13,12 @@ static bool is_enabled(void)
     return options.ReflectionShortcuts;
 }
 
+/* These accessors acquire and release, which the race detector would take at its word. */
+static bool may_order_fields(void)
+{
+    return is_enabled() && !options.DetectRaces;
+}
+
 static Slot write_caller(Thread *self, Slot *arguments)
 {
     return encode(caller_new(self, reflected_method(slot_object(arguments[0])), slot_class(arguments[1])));
@@ -29,4 +35,4 @@ BUILTINS(method_accessor, PACKAGE "DirectMethodHandleAccessor",
 BUILTINS(accessor_factory, PACKAGE "MethodHandleAccessorFactory",
          REPLACE("newConstructorAccessor", NULL, "WeftCalls.newConstructorAccessor"),
          REPLACE("newSerializableConstructorAccessor", NULL, "WeftCalls.newSerializingAccessor"),
-         REPLACE("newFieldAccessor", NULL, "WeftFields.newAccessor"));
+         IN_JAVA_IF(may_order_fields, "newFieldAccessor", NULL, PACKAGE "WeftFields.newAccessor"));

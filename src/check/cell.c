@@ -5,16 +5,19 @@
 #include "heap/heap.h"
 #include "heap/shadow.h"
 
+#include <sched.h>
+
 enum { LOCK_COUNT = 256, KEYED_CELL_BITS = 12 };
 
 void *heap_shadow;
+u64 *shared_reads;
 Cell *cells;
 u8 *cell_pages_used;
 
 static size_t cell_count;
 static u8 *pages_that_own; /* a flag for each page, like cell_pages_used */
 static struct {
-    _Alignas(64) Mutex mutex;
+    _Alignas(64) bool held;
 } locks[LOCK_COUNT];
 
 bool cells_init(void)
@@ -25,20 +28,38 @@ bool cells_init(void)
     cells = os_reserve(total * sizeof(Cell));
     cell_pages_used = os_reserve(pages);
     pages_that_own = os_reserve(pages);
-    for (u32 index = 0; index < LOCK_COUNT; index++)
-        locks[index].mutex.rank = RANK_CELL;
+    shared_reads = low_space_allocate(SHARED_READ_PARTS * sizeof(u64) << SHARED_READ_BITS);
     heap_shadow = cells;
     return cells && cell_pages_used && pages_that_own;
 }
 
-Mutex *cell_lock(const Cell *cell)
+static bool *lock_of(const Cell *cell)
 {
-    return &locks[(size_t)(cell - cells) * LOOKUP_MULTIPLIER / 65536 % LOCK_COUNT].mutex;
+    return &locks[(size_t)(cell - cells) * LOOKUP_MULTIPLIER / 65536 % LOCK_COUNT].held;
+}
+
+void cell_lock(const Cell *cell)
+{
+    enum { SPINS = 50 };
+    bool *held = lock_of(cell);
+    while (UNLIKELY(exchange(held, true))) {
+        for (u32 spin = 0; load_relaxed(held); spin++) {
+            if (spin < SPINS)
+                cpu_relax();
+            else
+                sched_yield();
+        }
+    }
+}
+
+void cell_unlock(const Cell *cell)
+{
+    store_release(lock_of(cell), false);
 }
 
 Cell *cell_for_key(u64 key)
 {
-    return &cells[cell_count + (key * 0x9E3779B97F4A7C15u >> (64 - KEYED_CELL_BITS))];
+    return &cells[cell_count + (key * GOLDEN_RATIO >> (64 - KEYED_CELL_BITS))];
 }
 
 static size_t page_of(const Cell *cell)

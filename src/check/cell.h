@@ -28,9 +28,9 @@ typedef struct Cell {
 } Cell;
 
 typedef enum CellTag {
-    CELL_THREAD = 0xFFFD,  /* at Thread.tid: its Strand, or NULL once it has ended */
-    CELL_HISTORY = 0xFFFE, /* a History, for accesses that two words cannot hold */
-    CELL_SYNC = 0xFFFF,    /* the Clock that has been released here; `read` has one more epoch */
+    CELL_THREAD = 0xFFFD,      /* at Thread.tid: its Strand, or NULL once it has ended */
+    CELL_HISTORY = SHARED_TAG, /* a History, for accesses that two words cannot hold; `read` is the latest */
+    CELL_SYNC = 0xFFFF,        /* the Clock that has been released here; `read` has one more epoch */
 } CellTag;
 
 enum { TAG_SHIFT = 48, USABLE_SLOTS = (1 << SLOT_BITS) - 1 };
@@ -56,10 +56,17 @@ typedef struct History {
     struct History *more;
 } History;
 
+#define FOR_EACH_ENTRY(entry, history)                                          \
+    for (History *part_ = (history); part_; part_ = load_acquire(&part_->more)) \
+        for (Access *entry = part_->entries; entry < part_->entries + COUNT_OF(part_->entries); entry++)
+
 /* A flag for each page of cells says whether any may be in use, so that the collector skips the others. */
 enum { CELLS_PER_PAGE = 256 };
 extern Cell *cells;
 extern u8 *cell_pages_used;
+
+/* Of the table in Note [Shared reads]; threads whose slots are equal modulo this use the same. */
+enum { SHARED_READ_PARTS = 32 };
 
 bool cells_init(void);
 
@@ -76,8 +83,9 @@ static inline void cell_note_use(const Cell *cell)
         store_relaxed(used, true);
 }
 
-/* One of a few, which also serves cells outside the heap. */
-Mutex *cell_lock(const Cell *cell);
+/* One of a few spin locks, each held for some dozens of instructions. A Mutex costs twice as much. */
+void cell_lock(const Cell *cell);
+void cell_unlock(const Cell *cell);
 /* Under that lock. */
 void cell_set_pointer(Cell *cell, CellTag tag, void *pointer);
 /* Stands in for memory outside the heap, or for anything else that has no object. */

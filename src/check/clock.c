@@ -1,24 +1,18 @@
 #include "check/clock.h"
 
-enum { FAN_BITS = 4, FAN = 1 << FAN_BITS };
-
-/* A node of height h holds the slots below FAN to the power of h + 1. A child may be lower than it need be,
- * and then holds only the first of its slots. */
-struct Clock {
-    u32 references;
-    u32 height;
-    union {
-        u32 counts[FAN];
-        Clock *children[FAN];
-    };
-};
-
-static Clock *new_node(u32 height)
+/* The caller fills it. */
+static NOINLINE Clock *new_node(u32 height)
 {
-    Clock *node = allocate(offsetof(Clock, counts) + FAN * (height ? sizeof(Clock *) : sizeof(u32)));
+    Clock *node = malloc(offsetof(Clock, counts) + FAN * (height ? sizeof(Clock *) : sizeof(u32)));
+    VM_CHECK(node, "out of native memory for the race detector's clocks");
     node->references = 1;
     node->height = height;
     return node;
+}
+
+static bool is_shared(const Clock *clock)
+{
+    return load_acquire(&clock->references) > 1;
 }
 
 Clock *clock_retain(Clock *clock)
@@ -30,23 +24,11 @@ Clock *clock_retain(Clock *clock)
 
 void clock_release(Clock *clock)
 {
-    if (!clock || fetch_add(&clock->references, -1) != 1)
+    if (!clock || (is_shared(clock) && fetch_add(&clock->references, -1) != 1))
         return;
     for (u32 index = 0; clock->height && index < FAN; index++)
         clock_release(clock->children[index]);
     free(clock);
-}
-
-bool clock_covers(const Clock *clock, Epoch epoch)
-{
-    for (u32 slot = epoch_slot(epoch); clock && slot >> FAN_BITS * clock->height < FAN;) {
-        if (!clock->height)
-            return clock->counts[slot] >= epoch_count(epoch);
-        u32 shift = FAN_BITS * clock->height;
-        clock = clock->children[slot >> shift];
-        slot &= (1u << shift) - 1;
-    }
-    return epoch_count(epoch) == 0;
 }
 
 /* The node's child at that index, had it that height. */
@@ -82,9 +64,10 @@ static Clock *joined(Clock *a, Clock *b)
     Clock *children[FAN];
     bool is_a = true, is_b = true;
     for (u32 index = 0; index < FAN; index++) {
-        children[index] = joined(child_at(a, height, index), child_at(b, height, index));
-        is_a &= children[index] == child_at(a, height, index);
-        is_b &= children[index] == child_at(b, height, index);
+        Clock *left = child_at(a, height, index), *right = child_at(b, height, index);
+        children[index] = left == right ? left : joined(left, right);
+        is_a &= children[index] == left;
+        is_b &= children[index] == right;
     }
     if (is_a || is_b)
         return is_a ? a : b;
@@ -104,33 +87,30 @@ void clock_join(Clock **clock, Clock *other)
     }
 }
 
-/* A copy of the path to the slot, which shares all the rest. */
-static Clock *with_count(Clock *old, u32 slot, u32 count)
+/* Copies whatever part of the path to the slot is shared. */
+static void set_count(Clock **clock, u32 slot, u32 count)
 {
+    Clock *old = *clock;
     u32 height = old ? old->height : 0;
     while (slot >> FAN_BITS * height >= FAN)
         height++;
-    Clock *node = new_node(height);
-    if (!height) {
-        if (old)
-            memcpy(node->counts, old->counts, sizeof(node->counts));
-        node->counts[slot] = count;
-        return node;
+    if (!old || old->height != height || is_shared(old)) {
+        Clock *node = *clock = new_node(height);
+        for (u32 index = 0; height && index < FAN; index++)
+            node->children[index] = old ? clock_retain(child_at(old, height, index)) : NULL;
+        if (!height)
+            memcpy(node->counts, old ? old->counts : (const u32[FAN]){0}, sizeof(node->counts));
+        clock_release(old);
     }
     u32 shift = FAN_BITS * height;
-    for (u32 index = 0; index < FAN; index++) {
-        Clock *child = old ? child_at(old, height, index) : NULL;
-        node->children[index] = index == slot >> shift ? with_count(child, slot & ((1u << shift) - 1), count)
-                                                       : clock_retain(child);
-    }
-    return node;
+    if (height)
+        set_count(&(*clock)->children[slot >> shift], slot & ((1u << shift) - 1), count);
+    else
+        (*clock)->counts[slot] = count;
 }
 
 void clock_add(Clock **clock, Epoch epoch)
 {
-    Clock *old = *clock;
-    if (!clock_covers(old, epoch)) {
-        *clock = with_count(old, epoch_slot(epoch), epoch_count(epoch));
-        clock_release(old);
-    }
+    if (!clock_covers(*clock, epoch))
+        set_count(clock, epoch_slot(epoch), epoch_count(epoch));
 }

@@ -1,8 +1,8 @@
 /* clock.h: vector clocks.
  *
- * A clock is an immutable trie with counted references. Threads and locks mostly know the same things, so
- * they mostly share one clock, and a new thread costs a few nodes however many there are. Joining skips what
- * two clocks share.
+ * A clock is a trie with counted references, whose shared nodes never change. Threads and locks mostly know
+ * the same things, so they mostly share one clock, and a new thread costs a few nodes however many there are.
+ * Joining skips what two clocks share.
  *
  * Rejected: flat vectors, which make each of n threads pay for n entries, in memory and at every lock. */
 #ifndef WEFT_CLOCK_H
@@ -30,10 +30,30 @@ static inline Epoch epoch_of(u32 slot, u32 count)
     return (u64)slot << (64 - SLOT_BITS) | (u64)count << EPOCH_SHIFT;
 }
 
-/* NULL knows nothing. */
-typedef struct Clock Clock;
+enum { FAN_BITS = 4, FAN = 1 << FAN_BITS };
 
-bool clock_covers(const Clock *clock, Epoch epoch);
+/* NULL knows nothing. A node of height h holds the slots below FAN to the power of h + 1. A child may be
+ * lower than it need be, and then holds only the first of its slots. */
+typedef struct Clock {
+    u32 references;
+    u32 height;
+    union {
+        u32 counts[FAN];
+        struct Clock *children[FAN];
+    };
+} Clock;
+
+static inline bool clock_covers(const Clock *clock, Epoch epoch)
+{
+    for (u32 slot = epoch_slot(epoch); clock && slot >> FAN_BITS * clock->height < FAN;) {
+        if (!clock->height)
+            return clock->counts[slot] >= epoch_count(epoch);
+        u32 shift = FAN_BITS * clock->height;
+        clock = clock->children[slot >> shift];
+        slot &= (1u << shift) - 1;
+    }
+    return epoch_count(epoch) == 0;
+}
 
 Clock *clock_retain(Clock *clock);
 void clock_release(Clock *clock);

@@ -71,7 +71,7 @@ static NodeId child(NodeId parent, LabelKind kind, u32 label)
     return node;
 }
 
-static NodeId locked_child(NodeId parent, LabelKind kind, u32 label)
+NodeId context_child(NodeId parent, LabelKind kind, u32 label)
 {
     mutex_lock(&lock);
     NodeId node = child(parent, kind, label);
@@ -79,29 +79,26 @@ static NodeId locked_child(NodeId parent, LabelKind kind, u32 label)
     return node;
 }
 
-static u32 remember(u64 hash, u32 context)
+void context_remember(u64 hash, u32 context)
 {
     store_release(&context_cache[hash >> (64 - CONTEXT_CACHE_BITS)], hash << CONTEXT_CACHE_BITS | context);
-    return context;
 }
 
 u32 probe_extend_context(u32 context, const Probe *probe)
 {
-    NodeId node = context_is_checked(context)
-                      ? locked_child(node_of(context), LABEL_PROBE, low_pointer(probe))
-                      : node_of(context);
-    return remember(context_hash(context, probe), node << MODE_BITS | (context & MODE_MASK));
+    u64 hash = context_hash(context, probe);
+    u32 extended;
+    if (context_find(hash, &extended))
+        return extended;
+    extended = context;
+    if (probe && context_is_checked(context))
+        extended = context_child(node_of(context), LABEL_PROBE, low_pointer(probe)) << MODE_BITS |
+                   (context & MODE_MASK);
+    context_remember(hash, extended);
+    return extended;
 }
 
-/* The other kinds share the cache, under modes that no code has. A node is scaled to look like an address. */
-NodeId context_child(NodeId parent, LabelKind kind, u32 label)
+bool probe_always_checks(const Probe *probe)
 {
-    u32 mode = kind == LABEL_PROBE ? MODE_CHECKED
-                                   : MODE_MUTED | MODE_CHECKED | (kind == LABEL_LOCKS ? MODE_CONCURRENT : 0);
-    u64 hash =
-        context_hash(parent << MODE_BITS | mode, low_address(kind == LABEL_LOCKS ? label << 3 : label));
-    u64 found = load_acquire(&context_cache[hash >> (64 - CONTEXT_CACHE_BITS)]) ^ hash << CONTEXT_CACHE_BITS;
-    if (found >= (u64)1 << CONTEXT_BITS)
-        found = remember(hash, locked_child(parent, kind, label) << MODE_BITS | mode);
-    return node_of((u32)found);
+    return probe_source(probe)->application;
 }

@@ -25,7 +25,7 @@ typedef struct Source {
     const Symbol *class_name, *method_name, *file_name; /* the last may be NULL */
     const Method *method;                               /* to be followed only if `holder` is known to live */
     const Class *holder;
-    bool application, hidden;
+    bool application, hidden, initializes_enum;
 } Source;
 
 /* What every Probe is the start of. */
@@ -65,11 +65,22 @@ static inline const Source *probe_source(const Probe *probe)
     return low_address(probe->source);
 }
 
-/* probe_extend_context, with its common case inline. */
-static inline u32 context_extend(u32 context, const Probe *probe)
+/* Note [Context cache]. */
+static inline bool context_find(u64 hash, u32 *context)
 {
-    u64 hash = context_hash(context, probe);
     u64 found = load_acquire(&context_cache[hash >> (64 - CONTEXT_CACHE_BITS)]) ^ hash << CONTEXT_CACHE_BITS;
-    return LIKELY(found < (u64)1 << CONTEXT_BITS) ? (u32)found : probe_extend_context(context, probe);
+    *context = (u32)found;
+    return found < (u64)1 << CONTEXT_BITS;
+}
+
+void context_remember(u64 hash, u32 context);
+
+/* The context of an access also lists the locks that are held. It is cached under a hash to which this salt
+ * is added: one for the list with one more lock. Its lowest bit sets it apart from any context_hash. */
+static inline u64 lock_salt(u64 outer, const Probe *probe, const Symbol *class_name)
+{
+    enum { MARK = 1 << (CONTEXT_BITS - CONTEXT_CACHE_BITS) };
+    u64 hash = (outer ^ outer >> 32 ^ (u64)low_pointer(probe) << 32 ^ low_pointer(class_name)) * GOLDEN_RATIO;
+    return ((hash ^ hash >> 32) * GOLDEN_RATIO & -(u64)MARK) | MARK;
 }
 #endif

@@ -6,7 +6,8 @@
 #include <netinet/in.h>
 #include <sys/stat.h>
 
-/* The cells of an object's header: its monitor, and a class's initialisation or a container's threads. */
+/* The cells of an object's header: its monitor, and a class's initialisation or a container's threads. A
+ * read-write lock has what writers release in the first, and what readers do in the second. */
 enum { MONITOR_OFFSET = 0, COMPLETION_OFFSET = 4 };
 
 static void use_class(Thread *self, const Class *cls)
@@ -20,30 +21,20 @@ static void use_class(Thread *self, const Class *cls)
         strand_acquire(self->race.strand, cell_at(cls->mirror, COMPLETION_OFFSET));
 }
 
-/* Only the locks that checked code takes are listed in reports. */
-static void hold(Strand *strand, const Probe *probe, Ref lock)
+static void use_mirrored(Thread *self, const Object *mirror)
 {
-    enum { MOST_LISTED = 64 };
-    if (strand->locks.count == MOST_LISTED)
-        strand->locks.count = 0;
-    vector_push(&strand->locks, (HeldMonitor){probe, class_of(decode(lock))->name, 0});
+    const Class *cls = mirror_class(mirror);
+    if (cls && cls->file)
+        use_class(self, cls);
 }
 
-static void let_go(Strand *strand, Ref lock)
+static const Symbol *class_name_of(Ref object)
 {
-    const Symbol *class_name = class_of(decode(lock))->name;
-    u32 index = strand->locks.count;
-    while (index && strand->locks.items[index - 1].class_name != class_name)
-        index--;
-    if (!index)
-        return;
-    for (strand->locks.count--; index <= strand->locks.count; index++) {
-        strand->locks.items[index - 1] = strand->locks.items[index];
-        strand->locks.items[index - 1].list = 0;
-    }
+    return class_of(decode(object))->name;
 }
 
-/* A lock of java.util.concurrent is listed where its caller is, if that is checked code. */
+/* Only the locks that checked code takes are listed in reports. A lock of java.util.concurrent is listed
+ * where its caller is, if that is checked code. */
 static const Probe *calling_probe(u32 context)
 {
     const ContextNode *node = context_node(node_of(context));
@@ -105,6 +96,10 @@ static void fire_thread_event(Thread *self, Strand *strand, const Probe *probe, 
 {
     switch (probe->kind) {
     case EVENT_READ_OBJECT: read_object(self, context, object); break;
+    case EVENT_USE_MIRRORED: use_mirrored(self, decode(object)); break;
+    case EVENT_ENTER_SHARED: strand_acquire(strand, cell_at(object, MONITOR_OFFSET)); break;
+    case EVENT_LEAVE_EXCLUSIVE: strand_release(self, cell_at(object, MONITOR_OFFSET)); break;
+    case EVENT_LEAVE_SHARED:
     case EVENT_INITIALIZED: strand_release(self, cell_at(object, COMPLETION_OFFSET)); break;
     case EVENT_START: strand_start(self, object, node_of(context)); break;
     case EVENT_END: strand_end(self); break;
@@ -114,6 +109,7 @@ static void fire_thread_event(Thread *self, Strand *strand, const Probe *probe, 
     case EVENT_NOTICE_OWN_INTERRUPT:
         strand_acquire(strand, cell_at(object, offsets.Thread_interrupted));
         break;
+    case EVENT_ENTER_EXCLUSIVE:
     case EVENT_JOIN_CONTAINER: strand_acquire(strand, cell_at(object, COMPLETION_OFFSET)); break;
     case EVENT_BEGIN_OPTIMISM:
     case EVENT_END_OPTIMISM: strand->optimistic = probe->kind == EVENT_BEGIN_OPTIMISM; break;
@@ -135,19 +131,21 @@ static void fire_sync_event(Thread *self, Strand *strand, const Probe *probe, Re
     case EVENT_RELEASE_FIELD: strand_release(self, cell_at(object, offset)); break;
     case EVENT_LOCK:
         if (context_is_checked(context))
-            hold(strand, probe, object);
+            strand_hold(strand, probe, class_name_of(object));
         FALLTHROUGH;
     case EVENT_WAITED: strand_acquire(strand, cell_at(object, MONITOR_OFFSET)); break;
     case EVENT_UNLOCK:
         if (context_is_checked(context))
-            let_go(strand, object);
-        FALLTHROUGH;
+            strand_let_go(strand, class_name_of(object));
+        strand_release_owned(self, cell_at(object, MONITOR_OFFSET));
+        break;
     case EVENT_WAIT: strand_release(self, cell_at(object, MONITOR_OFFSET)); break;
     case EVENT_HOLD:
+    case EVENT_TRIED:
         if (calling_probe(context))
-            hold(strand, calling_probe(context), object);
+            strand_hold(strand, calling_probe(context), class_name_of(object));
         break;
-    case EVENT_LET_GO: let_go(strand, object); break;
+    case EVENT_LET_GO: strand_let_go(strand, class_name_of(object)); break;
     case EVENT_UNPARK: strand_release(self, cell_at(object, offsets.Thread_parkBlocker)); break;
     case EVENT_PARKED: strand_acquire(strand, cell_at(object, offsets.Thread_parkBlocker)); break;
     case EVENT_SEND: strand_release(self, connection_cell(object)); break;
@@ -156,7 +154,8 @@ static void fire_sync_event(Thread *self, Strand *strand, const Probe *probe, Re
     }
 }
 
-static NOINLINE void fire_event(Thread *self, const Probe *probe, const Slot *operands, u32 count)
+/* The first cell of a long or double stands for both. */
+void probe_fire(Thread *self, const Probe *probe, const Slot *operands, u32 count)
 {
     u32 kind = probe->kind, context = (u32)operands[count - 1];
     const Class *cls = low_address(probe->cls);
@@ -166,42 +165,43 @@ static NOINLINE void fire_event(Thread *self, const Probe *probe, const Slot *op
     else if (kind == EVENT_LEAVE_CONTAINER)
         relay(cell_at((Ref)operands[1], offsets.Thread_eetop), cell_at(object, COMPLETION_OFFSET));
     Strand *strand = object && kind != EVENT_SWITCH ? strand_of(self) : NULL;
-    if (!strand)
+    if (!strand || (kind == EVENT_TRIED && !(u32)operands[1]))
         return;
     if (cls && kind != EVENT_INITIALIZED)
         use_class(self, cls);
-    if (kind <= PROBE_WRITE_FIELD)
-        check_access(self, context, probe, object, probe->offset, CELL_BYTES, kind == PROBE_WRITE_FIELD);
+    size_t offset = probe->offset + (count == 3 ? (size_t)(u32)operands[1] << probe->shift : 0);
+    if (kind <= PROBE_WRITE_ELEMENT)
+        check_access(self, context, probe, object, offset,
+                     kind <= PROBE_WRITE_FIELD ? CELL_BYTES : MIN(1 << probe->shift, CELL_BYTES),
+                     probe_writes(probe));
     else if (kind == EVENT_READ_RANGE || kind == EVENT_WRITE_RANGE)
         check_elements(self, context, object, (i32)operands[1], (i32)operands[2], kind == EVENT_WRITE_RANGE);
     else if (kind >= EVENT_READ_OBJECT)
         fire_thread_event(self, strand, probe, object, context);
     else if (!(context & MODE_MUTED))
-        fire_sync_event(self, strand, probe, object,
-                        probe->offset + (count == 3 ? operands[1] << probe->shift : 0), context);
+        fire_sync_event(self, strand, probe, object, offset, context);
 }
 
-/* The first cell of a long or double stands for both. */
-void probe_fire(Thread *self, const Probe *probe, const Slot *operands, u32 count)
+static void synchronise(Thread *self, Cell *cell, bool acquires)
 {
-    u32 kind = probe->kind;
-    if (kind > EVENT_WRITE_ELEMENT || probe->cls)
-        fire_event(self, probe, operands, count);
-    else if (kind <= PROBE_WRITE_FIELD)
-        check_access(self, (u32)operands[1], probe, (Ref)operands[0], probe->offset, CELL_BYTES, kind & 1);
-    else
-        check_access(self, (u32)operands[2], probe, (Ref)operands[0],
-                     probe->offset + (operands[1] << probe->shift), MIN(1 << probe->shift, CELL_BYTES),
-                     kind & 1);
+    Strand *strand = strand_of(self);
+    if (strand && acquires)
+        strand_acquire(strand, cell);
+    else if (strand)
+        strand_release(self, cell);
 }
 
 void race_native_monitor(Thread *self, const Object *object, bool enters)
 {
-    Strand *strand = strand_of(self);
-    if (strand && enters)
-        strand_acquire(strand, cell_at(encode(object), MONITOR_OFFSET));
-    else if (strand)
-        strand_release(self, cell_at(encode(object), MONITOR_OFFSET));
+    synchronise(self, cell_at(encode(object), MONITOR_OFFSET), enters);
+}
+
+void race_native_field(Thread *self, const Object *object, const Field *field, bool writes)
+{
+    if (field->access & ACC_STATIC && strand_of(self))
+        use_class(self, field->holder);
+    if (field->access & ACC_VOLATILE)
+        synchronise(self, cell_at(encode(object), field->offset), !writes);
 }
 
 /* Unsafe */
@@ -224,7 +224,7 @@ void race_unsafe_range(Thread *self, Ref object, size_t offset, size_t size, boo
 static void fence(Thread *self, Strand *strand, UnsafeOrder order)
 {
     if (order != UNSAFE_RELEASE) {
-        clock_join(&strand->clock, strand->seen);
+        strand_learn(strand, strand->seen);
         clock_release(strand->seen);
         strand->seen = NULL;
     }
@@ -254,6 +254,9 @@ Slot race_unsafe_access(Thread *self, UnsafeAccess access, Slot *arguments,
         return perform(access, arguments);
 
     Ref object = (Ref)arguments[1];
+    if (object && class_of(decode(object))->shape == SHAPE_MIRROR &&
+        arguments[2] >= class_of(decode(object))->instance_size)
+        use_mirrored(self, decode(object));
     UnsafeOrder order =
         context & MODE_CONCURRENT && access.type == TYPE_OBJECT ? UNSAFE_VOLATILE : access.order;
     if (order == UNSAFE_PLAIN && access.operation <= UNSAFE_PUT) {

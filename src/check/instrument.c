@@ -15,6 +15,12 @@ typedef struct Instrumentation {
     bool has_exit;
 } Instrumentation;
 
+static bool is_var_handle(const Class *cls)
+{
+    static const char prefix[] = "java/lang/invoke/VarHandle";
+    return !strncmp(cls->name->text, prefix, sizeof(prefix) - 1);
+}
+
 static const Source *new_source(const Method *method)
 {
     const ClassFile *file = method->file;
@@ -26,7 +32,8 @@ static const Source *new_source(const Method *method)
                        method,
                        method->holder,
                        !method->holder->trusted,
-                       method->hidden};
+                       method->hidden || is_var_handle(method->holder),
+                       method->holder->access & ACC_ENUM && method->name == SYMBOL("<clinit>")};
     return source;
 }
 
@@ -222,7 +229,7 @@ static void instrument_element(Decoder *decoder, Translation access)
         return;
     }
     u32 shift = shifts[op - (writes ? OP_IASTORE : OP_IALOAD)], slots = shift == 3 ? 2 : 1;
-    u32 read = publishes ? EVENT_ACQUIRE_ELEMENT : shift >= 2 ? PROBE_READ_WORD_ELEMENT : EVENT_READ_ELEMENT;
+    u32 read = publishes ? EVENT_ACQUIRE_ELEMENT : PROBE_READ_ELEMENT;
     Probe *probe = probe_here(decoder, read + writes);
     probe->shift = (u8)shift;
     probe->offset = array_base_offset(shift);
@@ -310,6 +317,7 @@ static void add_context_local(Decoder *decoder)
         [ROLE_APPLICATION] = {MODE_MUTED | MODE_CONCURRENT, MODE_CHECKED},
         [ROLE_LIBRARY] = {MODE_CHECKED | MODE_CONCURRENT, 0},
         [ROLE_CONCURRENT] = {MODE_CHECKED, MODE_CONCURRENT},
+        [ROLE_AUDIBLE] = {MODE_MUTED | MODE_CHECKED | MODE_CONCURRENT, 0},
         [ROLE_PLUMBING] = {MODE_CHECKED | MODE_CONCURRENT, MODE_MUTED},
         [ROLE_LINKAGE] = {MODE_CHECKED | MODE_CONCURRENT, MODE_MUTED | MODE_LINKING},
         [ROLE_ROOT] = {UINT32_MAX, 0},
@@ -349,11 +357,11 @@ void instrument_entry(Decoder *decoder)
     for (const Hook *hook = NULL; (hook = next_hook(method, hook));) {
         for (int local = 0; local <= hook->local; local++)
             add_load(decoder, TYPE_OBJECT, (u32)local);
-        if (!hook->at_exit)
+        if (hook->moment == AT_ENTRY)
             add_probe(decoder, probe_here(decoder, hook->event), (u32)(hook->local + 1));
         else if (hook->local != NO_LOCAL)
             state->object_local = add_new_local(decoder, TYPE_OBJECT);
-        state->has_exit |= hook->at_exit;
+        state->has_exit |= hook->moment != AT_ENTRY;
     }
 }
 
@@ -362,17 +370,27 @@ bool instrument_has_exit(const Decoder *decoder)
     return decoder->instrumentation->has_exit;
 }
 
-void instrument_exit(Decoder *decoder)
+static void add_exit_hook(Decoder *decoder, const Hook *hook)
+{
+    BasicType result = decoder->method->result;
+    u32 results = hook->moment == AT_RETURN && (result == TYPE_BOOLEAN || result == TYPE_OBJECT);
+    if (results)
+        add(decoder, OP_DUP);
+    if (hook->local != NO_LOCAL)
+        add_load(decoder, TYPE_OBJECT, decoder->instrumentation->object_local);
+    if (hook->local != NO_LOCAL && results)
+        add_sink(decoder, 1, 1);
+    add_probe(decoder, probe_here(decoder, hook->event), results + (hook->local != NO_LOCAL));
+}
+
+void instrument_exit(Decoder *decoder, bool returns)
 {
     const Instrumentation *state = decoder->instrumentation;
     if (!state->has_exit)
         return;
-    for (const Hook *hook = NULL; (hook = next_hook(decoder->method, hook));) {
-        if (hook->at_exit && hook->local != NO_LOCAL)
-            add_load(decoder, TYPE_OBJECT, state->object_local);
-        if (hook->at_exit)
-            add_probe(decoder, probe_here(decoder, hook->event), hook->local != NO_LOCAL);
-    }
+    for (const Hook *hook = NULL; (hook = next_hook(decoder->method, hook));)
+        if (hook->moment == AT_EXIT || (hook->moment == AT_RETURN && returns))
+            add_exit_hook(decoder, hook);
     if (is_application_initializer(decoder->method))
         add_class_probe(decoder, EVENT_INITIALIZED, decoder->method->holder);
     if (is_muted(state->role))

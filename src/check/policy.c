@@ -12,10 +12,8 @@ static const struct {
 #include "check/policy.def"
 };
 
-enum { ENTRY, EXIT };
-
 static const Hook hooks[] = {
-#define HOOK(holder, method, when, event, local) {holder, method, when, EVENT_##event, local},
+#define HOOK(holder, method, when, event, local) {holder, method, AT_##when, EVENT_##event, local},
 #include "check/policy.def"
 };
 

@@ -9,6 +9,7 @@ typedef enum Role {
     ROLE_CONDUIT,     /* is whatever its caller is */
     ROLE_LIBRARY,     /* not checked, but its synchronisation counts */
     ROLE_CONCURRENT,  /* likewise, and its plain references synchronise too */
+    ROLE_AUDIBLE,     /* a library whose synchronisation counts even when plumbing calls it */
     ROLE_PLUMBING,    /* muted, with all that it calls but the application */
     ROLE_LINKAGE,     /* likewise, and the application's bootstrap methods are not checked */
     ROLE_ROOT,        /* where a thread's own work begins */
@@ -16,9 +17,7 @@ typedef enum Role {
 
 /* Probe.kind, after ProbeKind. The comments give the operands. */
 typedef enum Event {
-    EVENT_READ_ELEMENT = PROBE_OTHER, /* array, index */
-    EVENT_WRITE_ELEMENT,
-    EVENT_ACQUIRE_ELEMENT,
+    EVENT_ACQUIRE_ELEMENT = PROBE_OTHER, /* array, index */
     EVENT_RELEASE_ELEMENT,
     EVENT_READ_RANGE, /* array, index, length */
     EVENT_WRITE_RANGE,
@@ -35,6 +34,7 @@ typedef enum Event {
     EVENT_SEND,
     EVENT_RECEIVE,
     EVENT_HOLD,
+    EVENT_TRIED, /* lock, whether it is now held */
     EVENT_LET_GO,
     /* These count in muted code too. */
     EVENT_READ_OBJECT,
@@ -48,6 +48,11 @@ typedef enum Event {
     EVENT_NOTICE_OWN_INTERRUPT,
     EVENT_LEAVE_CONTAINER, /* container, thread */
     EVENT_JOIN_CONTAINER,
+    EVENT_USE_MIRRORED,
+    EVENT_ENTER_SHARED, /* of a read-write lock */
+    EVENT_LEAVE_SHARED,
+    EVENT_ENTER_EXCLUSIVE,
+    EVENT_LEAVE_EXCLUSIVE,
     EVENT_BEGIN_OPTIMISM,
     EVENT_END_OPTIMISM,
     EVENT_ACQUIRE_ALL,
@@ -55,9 +60,15 @@ typedef enum Event {
 
 enum { NO_LOCAL = -1 };
 
+typedef enum Moment {
+    AT_ENTRY,
+    AT_EXIT,   /* by an exception too */
+    AT_RETURN, /* a result that is a boolean or an object is passed after the locals */
+} Moment;
+
 typedef struct Hook {
     const char *holder, *method;
-    bool at_exit;
+    Moment moment;
     Event event;
     int local; /* the last that is passed */
 } Hook;

@@ -7,7 +7,7 @@
 
 /* The text after "-Xrace:", or "". NULL, or a message for the user. */
 const char *race_configure(const char *settings);
-/* After heap_init, before the first class is loaded. Likewise. */
+/* Between heap_init and engine_init. Likewise. */
 const char *race_init(void);
 /* Once the library has booted. */
 void race_begin(void);
@@ -19,4 +19,6 @@ Slot race_unsafe_access(Thread *self, UnsafeAccess access, Slot *arguments,
 void race_unsafe_range(Thread *self, Ref object, size_t offset, size_t size, bool writes);
 /* JNI has entered a monitor, or is about to leave it. */
 void race_native_monitor(Thread *self, const Object *object, bool enters);
+/* JNI has read a field, or is about to write it. Only its edges count: native code has locks of its own. */
+void race_native_field(Thread *self, const Object *object, const Field *field, bool writes);
 #endif

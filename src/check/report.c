@@ -113,7 +113,7 @@ void race_begin(void)
 
 static u64 mix(u64 hash, u64 value)
 {
-    hash = (hash ^ value) * 0x9E3779B97F4A7C15u;
+    hash = (hash ^ value) * GOLDEN_RATIO;
     return hash ^ hash >> 29;
 }
 
@@ -163,6 +163,15 @@ static void print(const Report *report)
     free(text);
 }
 
+/* The JDK hands these out from caches of its own, to threads that have not used their class. */
+static bool makes_enum_constant(const ReportedStack *stack)
+{
+    for (u32 index = 0; index < stack->count; index++)
+        if (probe_source(&stack->frames[index]->probe)->initializes_enum)
+            return true;
+    return false;
+}
+
 static void judge(Thread *self, const Race *race)
 {
     Report report = {.field = class_is_array(class_of(race->object)) ? NULL
@@ -171,7 +180,7 @@ static void judge(Thread *self, const Race *race)
     report_party(&report.parties[1], race->earlier);
     report.parties[0].thread = self->race.strand->identity;
     report.parties[0].known = true;
-    if (finished || is_known(&report))
+    if (finished || makes_enum_constant(&report.parties[1].stack) || is_known(&report))
         return;
     if (race_is_benign(&report, race)) {
         benign++;
@@ -198,7 +207,9 @@ void race_found(Thread *self, const Race *race)
 {
     /* What a constructor wrote is seen through final fields, however the object itself arrived. */
     if (!(race->access & ACCESS_WRITES) && publishes_final_fields(race))
-        clock_add(&self->race.strand->clock, race->earlier);
+        strand_excuse(self->race.strand, race->earlier);
+    if (!load_relaxed(&race_is_watching))
+        return;
 
     u64 pair = (u64)access_node(race->access) << 32 | access_node(race->earlier) | (u64)1 << 63;
     u64 *entry = &recent[mix(0, pair) >> (64 - RECENT_BITS)];

@@ -12,11 +12,8 @@ typedef struct StrandSlot {
     Identity identity;
 } StrandSlot;
 
-/* Beside the epoch in a synchronising cell: an update is under way, so its value may be newer than its clock.
- */
-enum { UPDATING = 1 };
-
 bool race_is_watching;
+u32 unsound_counts[1 << SLOT_BITS];
 
 static Mutex slots_lock = {.rank = RANK_LEAF};
 static StrandSlot *slots;
@@ -34,8 +31,9 @@ static u32 choose_slot(void)
             return slot;
     }
     if (exchange(&race_is_watching, false))
-        fputs("Weft: the race detector has run out of clock values, and checks nothing from here on\n",
+        fputs("Weft: the race detector has run out of clock values, and reports nothing from here on\n",
               stderr);
+    store_relaxed(&slots[0].count, 0);
     return 0;
 }
 
@@ -46,11 +44,13 @@ static void take_slot(Strand *strand)
         slots = os_reserve(USABLE_SLOTS * sizeof(StrandSlot));
     VM_CHECK(slots, "no memory for the race detector's threads");
     if (strand->epoch)
-        slots[epoch_slot(strand->epoch)].occupants--;
+        fetch_add(&slots[epoch_slot(strand->epoch)].occupants, -1);
     u32 index = choose_slot();
     StrandSlot *slot = &slots[index];
-    slot->occupants++;
     slot->first_count = fetch_add(&slot->count, 1) + 1;
+    store_relaxed(&unsound_counts[index],
+                  fetch_add(&slot->occupants, 1) ? (u32)MAX_COUNT : slot->first_count);
+    strand->has_news = true;
     slot->identity = strand->identity;
     strand->epoch = epoch_of(index, slot->first_count & MAX_COUNT);
     mutex_unlock(&slots_lock);
@@ -112,6 +112,7 @@ Strand *strand_adopt(Thread *self)
     }
     self->race.epoch = strand->epoch;
     self->race.strand = strand;
+    self->race.shared_reads = epoch_slot(strand->epoch) % SHARED_READ_PARTS << SHARED_READ_BITS;
     return strand;
 }
 
@@ -120,21 +121,20 @@ void strand_switch(Thread *self)
     race_state_reset(&self->race);
 }
 
-/* Ends the epoch, unless nothing happened in it. Returns the last one in which something did. */
+/* The epoch of a release. Unless nothing has happened since the last, it is new, and so is the one after. */
 static Epoch publish(Thread *self)
 {
     Strand *strand = self->race.strand;
-    if (strand->accessed) {
-        strand->accessed = false;
-        strand->published = strand->epoch;
-        u32 slot = epoch_slot(strand->epoch), count = fetch_add(&slots[slot].count, 1) + 1;
+    while (strand->has_news) {
+        u32 slot = epoch_slot(strand->epoch), count = fetch_add(&slots[slot].count, 2) + 2;
         if (LIKELY(count <= MAX_COUNT)) {
-            strand->epoch = epoch_of(slot, count);
+            strand->published = epoch_of(slot, count - 1);
+            self->race.epoch = strand->epoch = epoch_of(slot, count);
+            strand->has_news = false;
         } else {
-            clock_add(&strand->clock, strand->published);
+            clock_add(&strand->clock, strand->epoch);
             take_slot(strand);
         }
-        self->race.epoch = strand->epoch;
     }
     return strand->published;
 }
@@ -155,11 +155,11 @@ void strand_start(Thread *self, Ref thread, NodeId at)
     Strand *child = allocate(sizeof(Strand));
     child->clock = strand_snapshot(self);
     child->identity.started_at = at;
-    mutex_lock(cell_lock(cell));
+    cell_lock(cell);
     bool first = !has_tag(cell->write, CELL_THREAD);
     if (first)
         cell_set_pointer(cell, CELL_THREAD, child);
-    mutex_unlock(cell_lock(cell));
+    cell_unlock(cell);
     if (!first)
         strand_free(child);
 }
@@ -196,70 +196,125 @@ static Clock *released_clock(const Cell *cell)
 
 static Epoch released_epoch(const Cell *cell)
 {
-    return has_tag(cell->write, CELL_SYNC) ? cell->read & ~(u64)UPDATING : 0;
+    return has_tag(cell->write, CELL_SYNC) ? cell->read & ~(u64)SYNC_FLAGS : 0;
+}
+
+void strand_learn(Strand *strand, Clock *clock)
+{
+    const Clock *old = strand->clock;
+    clock_join(&strand->clock, clock);
+    strand->has_news |= strand->clock != old;
+}
+
+static void learn_epoch(Strand *strand, Epoch epoch)
+{
+    if (!strand_knows(strand, epoch)) {
+        clock_add(&strand->clock, epoch);
+        strand->has_news = true;
+    }
+}
+
+void strand_excuse(Strand *strand, Epoch epoch)
+{
+    if (strand_knows(strand, epoch))
+        return;
+    mutex_lock(&slots_lock);
+    u32 *unsound = &unsound_counts[epoch_slot(epoch)];
+    store_relaxed(unsound, MAX(*unsound, epoch_count(epoch)));
+    mutex_unlock(&slots_lock);
+    learn_epoch(strand, epoch);
+}
+
+static bool knows_cell(const Strand *strand, const Cell *cell)
+{
+    return has_tag(cell->write, CELL_SYNC) && strand_knows_release(strand, cell->read & ~(u64)UPDATING);
 }
 
 static void acquire_locked(Strand *strand, const Cell *cell)
 {
+    if (knows_cell(strand, cell))
+        return;
     Clock *clock = released_clock(cell);
     if (clock != strand->clock && clock != strand->joined) {
-        clock_join(&strand->clock, clock);
-        clock_release(strand->joined);
-        strand->joined = clock_retain(clock);
+        strand_learn(strand, clock);
+        if (!(cell->read & SELF_CONTAINED)) {
+            clock_release(strand->joined);
+            strand->joined = clock_retain(clock);
+        }
     }
-    if (!strand_knows(strand, released_epoch(cell)))
-        clock_add(&strand->clock, released_epoch(cell));
+    learn_epoch(strand, released_epoch(cell));
 }
 
-/* A reader without the lock loads the epoch first, so the clock that it then finds covers any older one. */
-static void release_locked(Cell *cell, Clock *known, Epoch epoch)
+/* Takes over the reference. */
+static void replace_clock(Cell *cell, Clock *clock)
 {
-    Clock *old = released_clock(cell), *clock = old;
-    Epoch old_epoch = released_epoch(cell);
-    bool superseded =
-        !epoch_count(old_epoch) || (epoch_slot(old_epoch) == epoch_slot(epoch) && old_epoch <= epoch);
-    if (old != known || !superseded || !has_tag(cell->write, CELL_SYNC)) {
-        /* The releaser's own clock comes first, so that the cell shares it whenever that is enough. */
-        clock = clock_retain(known);
-        clock_join(&clock, old);
-        if (!superseded)
-            clock_add(&clock, old_epoch);
-        cell_set_pointer(cell, CELL_SYNC, clock);
-        clock_release(old);
-    }
-    store_release(&cell->read, epoch);
+    Clock *old = released_clock(cell);
+    cell_set_pointer(cell, CELL_SYNC, clock);
+    clock_release(old);
+}
+
+/* The given clock comes first, so that the cell shares it whenever that is enough. */
+static Clock *joined_with_cell(const Cell *cell, Clock *known, Epoch epoch)
+{
+    Clock *clock = clock_retain(known);
+    clock_join(&clock, released_clock(cell));
+    if (epoch_slot(released_epoch(cell)) != epoch_slot(epoch) || released_epoch(cell) > epoch)
+        clock_add(&clock, released_epoch(cell));
+    return clock;
+}
+
+static u64 sync_word(const Clock *clock)
+{
+    return (u64)CELL_SYNC << TAG_SHIFT | (uintptr_t)clock;
+}
+
+static void release_locked(Thread *self, Cell *cell)
+{
+    Epoch epoch = publish(self);
+    Strand *strand = self->race.strand;
+    if (!knows_cell(strand, cell))
+        replace_clock(cell, joined_with_cell(cell, strand->clock, epoch));
+    else if (cell->write != sync_word(strand->clock))
+        replace_clock(cell, clock_retain(strand->clock));
+    store_release(&cell->read, epoch | (cell->write == sync_word(strand->clock) ? SELF_CONTAINED : 0));
 }
 
 void strand_acquire(Strand *strand, Cell *cell)
 {
-    u64 epoch = load_acquire(&cell->read), word = load_acquire(&cell->write);
-    const Clock *clock = tagged_pointer(word);
-    if (!has_tag(word, CELL_SYNC) ||
-        (!(epoch & UPDATING) && (clock == strand->clock || clock == strand->joined || !clock) &&
-         strand_knows(strand, epoch)))
+    if (strand_is_abreast(strand, cell))
         return;
-    mutex_lock(cell_lock(cell));
+    cell_lock(cell);
     acquire_locked(strand, cell);
-    mutex_unlock(cell_lock(cell));
+    cell_unlock(cell);
 }
 
 void strand_release(Thread *self, Cell *cell)
 {
-    Epoch epoch = publish(self);
-    Clock *clock = self->race.strand->clock;
-    if (load_relaxed(&cell->read) == epoch &&
-        load_relaxed(&cell->write) == ((u64)CELL_SYNC << TAG_SHIFT | (uintptr_t)clock))
+    const Strand *strand = self->race.strand;
+    if (!strand->has_news && load_relaxed(&cell->read) == (strand->published | SELF_CONTAINED) &&
+        has_tag(load_relaxed(&cell->write), CELL_SYNC))
         return;
-    mutex_lock(cell_lock(cell));
-    release_locked(cell, clock, epoch);
-    mutex_unlock(cell_lock(cell));
+    cell_lock(cell);
+    release_locked(self, cell);
+    cell_unlock(cell);
+}
+
+void strand_release_owned(Thread *self, Cell *cell)
+{
+    Epoch epoch = publish(self);
+    const Strand *strand = self->race.strand;
+    if (cell->write == sync_word(strand->clock) && knows_cell(strand, cell))
+        store_release(&cell->read, epoch | SELF_CONTAINED);
+    else
+        strand_release(self, cell);
 }
 
 void strand_begin_update(Cell *cell)
 {
-    mutex_lock(cell_lock(cell));
-    store_release(&cell->read, released_epoch(cell) | UPDATING);
-    if (!has_tag(cell->write, CELL_SYNC))
+    cell_lock(cell);
+    bool is_new = !has_tag(cell->write, CELL_SYNC);
+    store_release(&cell->read, (is_new ? 0 : cell->read) | UPDATING);
+    if (is_new)
         cell_set_pointer(cell, CELL_SYNC, NULL);
 }
 
@@ -267,47 +322,72 @@ void strand_end_update(Thread *self, Cell *cell, bool acquires, bool releases)
 {
     if (acquires)
         acquire_locked(self->race.strand, cell);
-    if (releases) {
-        Epoch epoch = publish(self);
-        release_locked(cell, self->race.strand->clock, epoch);
-    } else {
-        store_release(&cell->read, released_epoch(cell));
-    }
-    mutex_unlock(cell_lock(cell));
+    if (releases)
+        release_locked(self, cell);
+    else
+        store_release(&cell->read, cell->read & ~(u64)UPDATING);
+    cell_unlock(cell);
 }
 
 Clock *cell_clock(Cell *cell)
 {
-    mutex_lock(cell_lock(cell));
+    cell_lock(cell);
     Clock *clock = clock_retain(released_clock(cell));
     clock_add(&clock, released_epoch(cell));
-    mutex_unlock(cell_lock(cell));
+    cell_unlock(cell);
     return clock;
 }
 
 void cell_add_clock(Cell *cell, Clock *clock)
 {
-    mutex_lock(cell_lock(cell));
-    release_locked(cell, clock, 0);
-    mutex_unlock(cell_lock(cell));
+    cell_lock(cell);
+    replace_clock(cell, joined_with_cell(cell, clock, 0));
+    store_release(&cell->read, 0);
+    cell_unlock(cell);
 }
 
 void strand_acquire_all(Strand *strand)
 {
     for (u32 slot = 0; slot < load_relaxed(&slots_used); slot++)
-        clock_add(&strand->clock, epoch_of(slot, MIN(load_relaxed(&slots[slot].count), (u32)MAX_COUNT)));
+        learn_epoch(strand, epoch_of(slot, MIN(load_relaxed(&slots[slot].count), (u32)MAX_COUNT)));
+}
+
+/* Those from that index on. */
+static void salt_locks(Strand *strand, u32 first)
+{
+    strand->lock_salt = first ? strand->locks.items[first - 1].salt : 0;
+    for (HeldMonitor *lock = strand->locks.items + first; first++ < strand->locks.count; lock++)
+        strand->lock_salt = lock->salt = lock_salt(strand->lock_salt, lock->probe, lock->class_name);
+}
+
+void strand_hold(Strand *strand, const Probe *probe, const Symbol *class_name)
+{
+    enum { MOST_LISTED = 64 };
+    if (strand->locks.count == MOST_LISTED)
+        strand->locks.count = 0;
+    vector_push(&strand->locks, (HeldMonitor){probe, class_name, 0});
+    salt_locks(strand, strand->locks.count - 1);
+}
+
+void strand_let_go(Strand *strand, const Symbol *class_name)
+{
+    HeldMonitor *locks = strand->locks.items;
+    for (u32 index = strand->locks.count; index--;) {
+        if (locks[index].class_name == class_name) {
+            for (u32 later = index + 1; later < strand->locks.count; later++)
+                locks[later - 1] = locks[later];
+            strand->locks.count--;
+            salt_locks(strand, index);
+            return;
+        }
+    }
 }
 
 NodeId strand_locks(Strand *strand)
 {
     NodeId list = 0;
-    if (strand->locks.count && vector_last(&strand->locks).list)
-        return vector_last(&strand->locks).list;
-    VECTOR_FOR_EACH (lock, &strand->locks) {
-        if (!lock->list)
-            lock->list = context_child(context_child(list, LABEL_PROBE, low_pointer(lock->probe)),
-                                       LABEL_LOCK_CLASS, low_pointer(lock->class_name));
-        list = lock->list;
-    }
+    VECTOR_FOR_EACH (lock, &strand->locks)
+        list = context_child(context_child(list, LABEL_PROBE, low_pointer(lock->probe)), LABEL_LOCK_CLASS,
+                             low_pointer(lock->class_name));
     return list;
 }

@@ -19,15 +19,15 @@ typedef struct Identity {
 typedef struct HeldMonitor {
     const Probe *probe;
     const Symbol *class_name;
-    NodeId list; /* this and those before it; 0 until it is needed */
+    u64 salt; /* of this and those before it */
 } HeldMonitor;
 
 typedef struct Strand {
     Epoch epoch;     /* of its accesses now; 0 until it first runs */
-    Epoch published; /* the last in which it accessed anything, before this one */
-    bool accessed;   /* in this epoch */
+    Epoch published; /* of its last release, between that epoch and the one before */
+    bool has_news;   /* it has accessed or learnt something since */
     bool optimistic; /* between StampedLock.tryOptimisticRead and validate */
-    bool ended;
+    u64 lock_salt;   /* 0 if it holds none */
     Clock *clock;
     Clock *joined;        /* the last clock that it acquired, which it need not join again */
     Clock *fenced, *seen; /* at its last release fence; by opaque loads since its last acquire fence */
@@ -51,6 +51,35 @@ static inline bool strand_knows(const Strand *strand, Epoch epoch)
     return epoch_slot(epoch) == epoch_slot(strand->epoch) || clock_covers(strand->clock, epoch);
 }
 
+/* Note [Known release]. Whoever knows the epoch of a release also knows all that the releaser then knew,
+ * since the two travel together. So a cell that holds no more than that, which SELF_CONTAINED says, need not
+ * be joined. Slots that are shared, and strand_excuse, break the rule for the counts up to `unsound_counts`.
+ */
+enum {
+    SELF_CONTAINED = 2,
+    UPDATING = 1, /* the value may be newer than the clock */
+    SYNC_FLAGS = SELF_CONTAINED | UPDATING,
+};
+extern u32 unsound_counts[1 << SLOT_BITS];
+
+/* Given the second word of a synchronising cell. */
+static inline bool strand_knows_release(const Strand *strand, u64 word)
+{
+    return (word & SYNC_FLAGS) == SELF_CONTAINED && strand_knows(strand, word) &&
+           epoch_count(word) > load_relaxed(&unsound_counts[epoch_slot(word)]);
+}
+
+/* Whether acquiring it would teach the strand nothing. The epoch is loaded first, so that the clock covers
+ * any older one. */
+static inline bool strand_is_abreast(const Strand *strand, const Cell *cell)
+{
+    u64 epoch = load_acquire(&cell->read), word = load_acquire(&cell->write);
+    const Clock *clock = tagged_pointer(word);
+    return !has_tag(word, CELL_SYNC) || strand_knows_release(strand, epoch) ||
+           (!(epoch & UPDATING) && (clock == strand->clock || clock == strand->joined || !clock) &&
+            strand_knows(strand, epoch));
+}
+
 /* The running thread starts another, or ends; or Thread.current has changed. */
 void strand_start(Thread *self, Ref thread, NodeId at);
 void strand_end(Thread *self);
@@ -62,6 +91,11 @@ Clock *strand_snapshot(Thread *self);
 
 void strand_acquire(Strand *strand, Cell *cell);
 void strand_release(Thread *self, Cell *cell);
+/* As strand_release, for a cell that no other thread may release meanwhile. */
+void strand_release_owned(Thread *self, Cell *cell);
+void strand_learn(Strand *strand, Clock *clock);
+/* Takes an access, and those of its thread before it, for ordered, though no release says so. */
+void strand_excuse(Strand *strand, Epoch epoch);
 /* Whatever any thread has done so far. */
 void strand_acquire_all(Strand *strand);
 /* For edges that no running thread is at either end of. The first gives a clock for the caller to release. */
@@ -72,6 +106,8 @@ void cell_add_clock(Cell *cell, Clock *clock);
 void strand_begin_update(Cell *cell);
 void strand_end_update(Thread *self, Cell *cell, bool acquires, bool releases);
 
+void strand_hold(Strand *strand, const Probe *probe, const Symbol *class_name);
+void strand_let_go(Strand *strand, const Symbol *class_name);
 /* A node that lists the locks which the strand holds, or 0. */
 NodeId strand_locks(Strand *strand);
 /* False if the thread that had that epoch has been forgotten. */

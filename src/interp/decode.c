@@ -59,19 +59,19 @@ static void append_lock(Decoder *decoder)
 }
 
 /* What every way out of the method ends with. */
-static void append_epilogue(Decoder *decoder)
+static void append_epilogue(Decoder *decoder, bool returns)
 {
     if (is_synchronized(decoder)) {
         append(decoder, translation_load(TYPE_OBJECT, decoder->lock_local));
         append_op(decoder, OP_MONITOREXIT, 0);
     }
     if (decoder->instrumentation)
-        instrument_exit(decoder);
+        instrument_exit(decoder, returns);
 }
 
 static void append_return(Decoder *decoder)
 {
-    append_epilogue(decoder);
+    append_epilogue(decoder, true);
     append(decoder, translation_return(decoder->method->result));
 }
 
@@ -295,7 +295,7 @@ Code *code_decode(Method *method)
         append_body_without_bytecode(&decoder);
     if (is_synchronized(&decoder) || (decoder.instrumentation && instrument_has_exit(&decoder))) {
         begin_catch_all(&decoder, body, decoder.insns.count);
-        append_epilogue(&decoder);
+        append_epilogue(&decoder, false);
         append_op(&decoder, OP_ATHROW, 0);
     }
 

@@ -29,5 +29,5 @@ void instrument_entry(Decoder *decoder);
 void instrument_insn(Decoder *decoder, Translation translation);
 /* What comes before each return; and, if the first says so, before an exception leaves the method. */
 bool instrument_has_exit(const Decoder *decoder);
-void instrument_exit(Decoder *decoder);
+void instrument_exit(Decoder *decoder, bool returns);
 #endif

@@ -512,7 +512,8 @@ PASS_CONTEXT:
     NEXT();
 
 PROBE:
-    probe_fire(self, insn_pointer(insn), &TOP(insn.aux), insn.aux);
+    if (!probe_try(self, insn_pointer(insn), &TOP(insn.aux)))
+        probe_fire(self, insn_pointer(insn), &TOP(insn.aux), insn.aux);
     NEXT();
 
 EXIT_CONTINUATION:

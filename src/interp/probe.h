@@ -15,8 +15,8 @@
 typedef enum ProbeKind {
     PROBE_READ_FIELD, /* object */
     PROBE_WRITE_FIELD,
-    PROBE_READ_WORD_ELEMENT, /* array, index; an element of four bytes or more */
-    PROBE_WRITE_WORD_ELEMENT,
+    PROBE_READ_ELEMENT, /* array, index */
+    PROBE_WRITE_ELEMENT,
     PROBE_OTHER, /* the first of src/check's own */
     PROBE_USE_CLASS = UINT8_MAX,
 } ProbeKind;
@@ -40,6 +40,11 @@ static inline bool probe_has_fast_path(const Probe *probe)
     return probe->kind < PROBE_OTHER || probe->kind == PROBE_USE_CLASS;
 }
 
+static inline bool probe_writes(const Probe *probe)
+{
+    return probe->kind == PROBE_WRITE_FIELD || probe->kind == PROBE_WRITE_ELEMENT;
+}
+
 /* In Thread.race.used_classes. */
 static inline u32 used_class_index(LowPointer cls)
 {
@@ -48,9 +53,14 @@ static inline u32 used_class_index(LowPointer cls)
 
 /* Leaves. `count` includes the context. */
 void probe_fire(Thread *self, const Probe *probe, const Slot *operands, u32 count);
+/* What mostly makes that needless. It calls nothing, and uses only general registers and a few words of
+ * stack. False if probe_fire must follow. */
+bool probe_try(Thread *self, const Probe *probe, const Slot *operands);
 u32 probe_extend_context(u32 context, const Probe *probe);
 /* What such an OP_UNRESOLVED becomes; NULL if the access needs none. */
 const Probe *probe_for_field(const Method *method, u32 bci, const Field *field, Opcode opcode, bool before);
+/* Whether it checks in any context, as the application's probes do. */
+bool probe_always_checks(const Probe *probe);
 /* Whether the method must run as it is decoded, and not as a compiler's intrinsic. */
 bool probe_forbids_intrinsic(const Method *method);
 /* Whether it has probes even if it is a builtin. */
@@ -60,13 +70,27 @@ enum { PROBE_GROWTH = 3 };
 
 /* Note [Shadow fast path]. Each four bytes of the heap have two words of shadow, the last write and the last
  * read, at Thread.race.shadow + 4 * offset. An access whose word agrees with Thread.race.epoch from bit
- * EPOCH_SHIFT up has nothing to add. */
-enum { SHADOW_SCALE_SHIFT = 2, EPOCH_SHIFT = 27 };
+ * EPOCH_SHIFT up has nothing to add, if it also has the bit for the access's first byte, of bits 0 to 3. */
+enum { SHADOW_SCALE_SHIFT = 2, SHADOW_CELL_SHIFT = 4, EPOCH_SHIFT = 27 };
+
+/* Note [Shared reads]. What several threads read has SHARED_TAG in the top 16 bits of its first word, and
+ * only one of them can be in its second. So each also notes such reads in its part of a table, at the index
+ * in the low bits of the shadow's address. A read whose key is there has nothing to add. */
+enum { SHARED_TAG = 0xFFFE, SHARED_READ_BITS = 12 };
+extern u64 *shared_reads; /* in the low space */
+
+static inline void note_shared_read(const RaceState *state, const void *shadow)
+{
+    uintptr_t number = (uintptr_t)shadow >> SHADOW_CELL_SHIFT;
+    store_relaxed(&shared_reads[state->shared_reads + number % (1 << SHARED_READ_BITS)],
+                  number >> SHARED_READ_BITS ^ state->epoch);
+}
 
 /* Note [Context cache]. Where h is context_hash, the entry at the top CONTEXT_CACHE_BITS of h holds the
  * rest of h, shifted up, and below that the extended context. h is a bijection, so the match is exact. */
 enum { CONTEXT_BITS = 25, CONTEXT_CACHE_BITS = 18, CONTEXT_KEY_BITS = CONTEXT_BITS + 28 };
-#define CONTEXT_MULTIPLIER (UINT64_C(0x9E3779B97F4A7C15) << (64 - CONTEXT_KEY_BITS))
+#define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
+#define CONTEXT_MULTIPLIER (GOLDEN_RATIO << (64 - CONTEXT_KEY_BITS))
 extern u64 *context_cache; /* in the low space */
 
 static inline u64 context_hash(u32 context, const Probe *probe)

@@ -12,6 +12,7 @@ typedef struct RaceState {
     const void *shadow;
     struct Strand *strand; /* of the running Java thread; NULL until the detector looks it up */
     u32 context;
+    u32 shared_reads;                          /* where its part of that table starts */
     LowPointer used_classes[USED_CLASS_COUNT]; /* whose initialisation that thread has acquired */
 } RaceState;
 

@@ -6,9 +6,9 @@
 #include "interp/engine_init.h"
 #include "interp/interpreter.h"
 #include "interp/operations.h"
-#include "interp/probe.h"
 #include "jit/backend.h"
 #include "jit/code_space.h"
+#include "jit/x64/probes.h"
 #include "jit/x64/sequences.h"
 #include "thread/monitor.h"
 #include "thread/stop_report.h"
@@ -370,7 +370,10 @@ static Slot leaf_extend_context(Thread *self, u32 context, const Probe *probe)
 
 static void generate_race_gates(Generator *generator)
 {
-    runtime_gates.probe = here(&generator->as);
+    runtime_gates.shared_read = begin_gate(&generator->as);
+    emit_shared_read_gate(&generator->as);
+    runtime_gates.probe = begin_gate(&generator->as);
+    emit_probe_attempt(&generator->as);
     emit_tail_call(&generator->as, &generator->leaf_saving, (const void *)leaf_probe);
     runtime_gates.extend_context = here(&generator->as);
     emit_tail_call(&generator->as, &generator->leaf_saving, (const void *)leaf_extend_context);

@@ -12,6 +12,7 @@ static void generate_probe_call(Emitter *emitter)
 
 static void generate_slow_probe(Emitter *emitter, Stub *stub)
 {
+    emit_shared_read_test(emitter->as, constant_pointer(emitter->node), &stub->resume);
     generate_probe_call(emitter);
     emit_jump(emitter->as, CC_ALWAYS, &stub->resume);
 }

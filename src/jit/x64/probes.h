@@ -5,11 +5,17 @@
 #include "jit/x64/convention.h"
 
 /* Goes to `slow` unless the probe has nothing to do. `operands` are the registers of all but the context.
- * Uses only rax. */
+ * Uses rax, r10 and r11, which those are not. */
 void emit_probe_test(Assembler *as, const Probe *probe, const Register *operands, Label *slow);
+/* May come first at `slow`, as a second chance. */
+void emit_shared_read_test(Assembler *as, const Probe *probe, Label *done);
 /* The operands and the context are in Thread.arguments. Loses only rax, r10 and r11. */
 void emit_probe_call(Assembler *as, const Probe *probe, u32 count);
 
 /* Leaves the extended context in rax. Loses r10 and r11, which `context` is not. */
 void emit_extend_context(Assembler *as, const Probe *probe, Register context);
+
+/* The whole of one gate; and the start of the probe gate, which returns if probe_try succeeds. */
+void emit_shared_read_gate(Assembler *as);
+void emit_probe_attempt(Assembler *as);
 #endif

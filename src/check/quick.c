@@ -1,0 +1,71 @@
+/* quick.c: the probes that need no lock and no allocation, which are nearly all.
+ *
+ * Compiled code calls this without saving its floating-point registers, so the file is compiled to use none,
+ * and must call nothing outside itself. */
+#include "check/access.h"
+#include "check/policy.h"
+
+static ALWAYS_INLINE bool try_access(Thread *self, const Probe *probe, u32 context, Ref object, size_t offset,
+                                     Access kind)
+{
+    Strand *strand = self->race.strand;
+    if (!context_is_checked(context))
+        return true;
+    if (UNLIKELY(!strand || strand->optimistic) ||
+        !context_find(context_hash(context, probe) + strand->lock_salt, &context))
+        return false;
+    strand->has_news = true;
+    Cell *cell = cell_at(object, offset);
+    return record_without_lock(self, cell, cell_contents(cell),
+                               strand->epoch | (u64)node_of(context) << ACCESS_NODE_SHIFT | kind, object);
+}
+
+/* 0 if the class's first use is still to be seen to. */
+static ALWAYS_INLINE Ref holder_of_field(const Thread *self, const Probe *probe, const Slot *operands)
+{
+    const Class *cls = low_address(probe->cls);
+    if (LIKELY(!probe->cls))
+        return (Ref)operands[0];
+    return cls->trusted || self->race.used_classes[used_class_index(probe->cls)] == probe->cls ? cls->mirror
+                                                                                               : 0;
+}
+
+/* The first cell of a long or double stands for both. */
+static ALWAYS_INLINE bool try_field(Thread *self, const Probe *probe, const Slot *operands, Access kind)
+{
+    Ref object = holder_of_field(self, probe, operands);
+    return object &&
+           try_access(self, probe, (u32)operands[!probe->cls], object, probe->offset, kind | ALL_BYTES);
+}
+
+static ALWAYS_INLINE size_t element_offset(const Probe *probe, const Slot *operands)
+{
+    return probe->offset + ((size_t)(u32)operands[1] << probe->shift);
+}
+
+static ALWAYS_INLINE bool try_element(Thread *self, const Probe *probe, const Slot *operands, Access kind)
+{
+    size_t offset = element_offset(probe, operands);
+    if (probe->shift >= 2)
+        return try_access(self, probe, (u32)operands[2], (Ref)operands[0], offset, kind | ALL_BYTES);
+    return try_access(self, probe, (u32)operands[2], (Ref)operands[0], offset,
+                      kind | (2u * probe->shift + 1) << offset % CELL_BYTES);
+}
+
+static ALWAYS_INLINE bool try_acquire(const Thread *self, Ref object, size_t offset)
+{
+    return object && self->race.strand && strand_is_abreast(self->race.strand, cell_at(object, offset));
+}
+
+bool probe_try(Thread *self, const Probe *probe, const Slot *operands)
+{
+    switch (probe->kind) {
+    case PROBE_READ_FIELD: return try_field(self, probe, operands, 0);
+    case PROBE_WRITE_FIELD: return try_field(self, probe, operands, ACCESS_WRITES);
+    case PROBE_READ_ELEMENT: return try_element(self, probe, operands, 0);
+    case PROBE_WRITE_ELEMENT: return try_element(self, probe, operands, ACCESS_WRITES);
+    case EVENT_ACQUIRE_FIELD: return try_acquire(self, holder_of_field(self, probe, operands), probe->offset);
+    case EVENT_ACQUIRE_ELEMENT: return try_acquire(self, (Ref)operands[0], element_offset(probe, operands));
+    default: return false;
+    }
+}

@@ -1,0 +1,7 @@
+// weft-only
+// weft-flags: -Xrace:exitcode=0,log=races.log
+public class PlatformCorpus {
+    public static void main(String[] arguments) throws Throwable {
+        RaceCorpus.run(Thread.ofPlatform(), 3);
+    }
+}
