@@ -1,6 +1,7 @@
 // weft-flags: -XX:-BackgroundCompilation -XX:OptimizeThreshold=100
 // modes: default compile deopt
 import java.util.Arrays;
+import java.util.Objects;
 
 /** Checks that are moved out of loops must fail in the same iteration as they would have. */
 public final class CountedLoops {
@@ -64,6 +65,21 @@ public final class CountedLoops {
                     return hash;
                 }
             }
+        });
+        check("long counter", (array, from, to) -> {
+            long hash = 0;
+            for (long i = from; i < to; i += 4) {
+                hash = hash * 31 + Objects.checkIndex(i + 3, array.length) + (i + to & 3);
+            }
+            return hash;
+        });
+        check("few iterations", (array, from, to) -> {
+            for (int step : new int[] {from, 2, to}) {
+                for (int i = -1; i <= 1; i++) {
+                    array[step + i] += step / (i + 2) + step % (i + from + 1);
+                }
+            }
+            return 0;
         });
         check("invariant", (array, from, to) -> {
             source = from < 0 ? null : array;

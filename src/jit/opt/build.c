@@ -7,7 +7,9 @@ typedef struct Analysed {
     const Outline *outline;
 } Analysed;
 
-enum { MAX_NODES = 60000, MAX_PEELED_INSNS = 200 };
+static const float MIN_UNROLLED_FREQUENCY = 0.5f;
+
+enum { MAX_UNROLLED_ITERATIONS = 4, MAX_UNROLLED_NODES = 400, MAX_NODES = 60000, MAX_PEELED_INSNS = 200 };
 
 const Outline *builder_outline(Builder *builder, Code *code)
 {
@@ -297,6 +299,37 @@ static bool is_worth_peeling(const Builder *builder, const Loop *loop)
     return false;
 }
 
+/* The constant that one of the instructions of a loop's test pushes, or NULL. */
+static const Node *constant_operand(Builder *builder, u32 *index, u32 end)
+{
+    const Activation *frame = builder->frame;
+    Insn insn = insn_load(&frame->code->insns[(*index)++]);
+    Node *value = insn.op == OP_CONST  ? int_constant(builder->graph, insn.operand)
+                  : insn.op == OP_LOAD ? frame->slots[insn.operand]
+                                       : NULL;
+    if (value && *index < end && insn_load(&frame->code->insns[*index]).op == OP_ARRAYLENGTH) {
+        ++*index;
+        value = value->op == IR_NEW_ARRAY ? value->inputs[0] : NULL;
+    }
+    return value && is_constant(value) && value->kind == KIND_INT ? value : NULL;
+}
+
+/* Whether the loop's test compares two constants that are close, so that it is soon done with if it is
+ * peeled. */
+static bool has_few_iterations_left(Builder *builder, const Loop *loop)
+{
+    const Block *header = loop->header;
+    const Span *test = span_of(header->predecessors[header->predecessor_count - 1]);
+    u32 index = test->start + (insn_load(&builder->frame->code->insns[test->start]).op == OP_LOOP);
+    if (test->jump_count != 2 || index + 2 >= test->end ||
+        builder->graph->block->frequency < MIN_UNROLLED_FREQUENCY)
+        return false;
+    const Node *counter = constant_operand(builder, &index, test->end),
+               *limit = constant_operand(builder, &index, test->end);
+    return counter && limit && index + 1 == test->end &&
+           llabs(counter->value - limit->value) <= MAX_UNROLLED_ITERATIONS;
+}
+
 /* Returns the phis by slot. */
 static Node **open_loop(Builder *builder, const Loop *loop)
 {
@@ -335,6 +368,14 @@ static void read_loop(Builder *builder, const Loop *loop)
         read_iteration(builder, loop);
     if (!is_reachable(builder) && !enter_span(builder, span))
         return;
+    for (u32 budget = graph->node_count + MAX_UNROLLED_NODES, peeled = 0;
+         graph->node_count < budget && peeled <= MAX_UNROLLED_ITERATIONS &&
+         has_few_iterations_left(builder, loop);
+         peeled++) {
+        read_iteration(builder, loop);
+        if (!enter_span(builder, span))
+            return;
+    }
 
     Node **phis = open_loop(builder, loop);
     Block *header = graph->block;

@@ -26,6 +26,47 @@ void build_guard(Builder *builder, Test test, TrapReason reason)
         add_guard(builder->graph, test, reason, state_before(builder));
 }
 
+static const Class *thrown_by(RuntimeCall thrower)
+{
+    switch (thrower) {
+    case RUNTIME_THROW_NULL_POINTER: return known_classes[KNOWN_NullPointerException];
+    case RUNTIME_THROW_ARRAY_INDEX: return known_classes[KNOWN_ArrayIndexOutOfBoundsException];
+    case RUNTIME_THROW_DIVIDE_BY_ZERO: return known_classes[KNOWN_ArithmeticException];
+    case RUNTIME_THROW_CLASS_CAST: return known_classes[KNOWN_ClassCastException];
+    default: return NULL;
+    }
+}
+
+static bool ignores_exception(const Activation *frame, const Handler *handler)
+{
+    Insn first = insn_load(&frame->code->insns[handler->target]);
+    return first.op == OP_STORE &&
+           !bitset_has(outline_live(frame->outline, handler->target + 1), first.operand);
+}
+
+/* Jumps to the handler without making an exception, if the first thing that it does is to forget it. */
+static bool skip_exception(Builder *builder, const Class *thrown)
+{
+    for (Activation *frame = builder->frame; frame && thrown; frame = frame->locks ? NULL : frame->caller) {
+        Code *code = frame->code;
+        for (const Handler *handler = code->handlers; handler < code->handlers + code->handler_count;
+             handler++) {
+            if (!handler_covers(handler, frame->insn))
+                continue;
+            const Class *caught =
+                handler->class_index ? peek_class(code->file, handler->class_index) : thrown;
+            if (caught && !class_is_subtype((Class *)thrown, caught))
+                continue;
+            Span *target = outline_handler(frame->span, handler);
+            if (!caught || !target || !ignores_exception(frame, handler))
+                return false;
+            build_jump(builder, frame, target, 1)->slots[code->local_count] = builder->graph->null;
+            return true;
+        }
+    }
+    return false;
+}
+
 void build_check(Builder *builder, Test test, TrapReason reason, RuntimeCall thrower, Node *first,
                  Node *second)
 {
@@ -35,8 +76,8 @@ void build_check(Builder *builder, Test test, TrapReason reason, RuntimeCall thr
         return;
     }
     Block *passed = build_fork(builder, test_negated(test), THROW_CHANCE);
-    if (is_reachable(builder)) {
-        /* The runtime is told the class of an object. */
+    if (is_reachable(builder) &&
+        !skip_exception(builder, thrown_by(thrower))) { /* The runtime is told the class of an object. */
         if (first && first->kind == KIND_REF)
             first = add_unary(graph, IR_CLASS_OF, KIND_INT, first);
         Node *call = node_with_inputs(graph, IR_CALL_RUNTIME, KIND_VOID, !!first + !!second,

@@ -42,15 +42,27 @@ static Slot double_remainder(Thread *self, Slot *arguments)
     return double_slot(fmod(slot_double(arguments[0]), slot_double(arguments[2])));
 }
 
-Node *build_leaf_call(Builder *builder, BuiltinFunction *function, Kind kind, u32 slots,
-                      Node *const *arguments)
+static Node *add_c_call(Builder *builder, IrOp op, BuiltinFunction *function, Kind kind, u32 slots,
+                        Node *const *arguments)
 {
-    Node *call = node_new(builder->graph, IR_CALL_LEAF, kind, slots);
+    Node *call = node_new(builder->graph, op, kind, slots);
     call->function = function;
     call->input_count = 0;
     for (u32 slot = 0; slot < slots; slot += kind_slots(arguments[slot]->kind))
         call->inputs[call->input_count++] = arguments[slot];
     return reduce(builder->graph, call);
+}
+
+Node *build_leaf_call(Builder *builder, BuiltinFunction *function, Kind kind, u32 slots,
+                      Node *const *arguments)
+{
+    return add_c_call(builder, IR_CALL_LEAF, function, kind, slots, arguments);
+}
+
+Node *build_pure_call(Builder *builder, BuiltinFunction *function, Kind kind, u32 slots,
+                      Node *const *arguments)
+{
+    return add_c_call(builder, IR_CALL_PURE, function, kind, slots, arguments);
 }
 
 static void check_array_store(Builder *builder, Node *array, Node *value)
@@ -361,8 +373,8 @@ Node *build_instruction(Builder *builder, Insn insn)
     case OP_ARRAYLENGTH:
         build_null_check(builder, operands[0]);
         return add_unary(graph, IR_LENGTH, KIND_INT, operands[0]);
-    case OP_FREM: return build_leaf_call(builder, float_remainder, KIND_FLOAT, 2, operands);
-    case OP_DREM: return build_leaf_call(builder, double_remainder, KIND_DOUBLE, 4, operands);
+    case OP_FREM: return build_pure_call(builder, float_remainder, KIND_FLOAT, 2, operands);
+    case OP_DREM: return build_pure_call(builder, double_remainder, KIND_DOUBLE, 4, operands);
     case OP_I2B: return add_narrow(graph, TYPE_BYTE, operands[0]);
     case OP_I2C: return add_narrow(graph, TYPE_CHAR, operands[0]);
     case OP_I2S: return add_narrow(graph, TYPE_SHORT, operands[0]);

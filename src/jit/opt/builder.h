@@ -123,6 +123,8 @@ Node *build_new_array(Builder *builder, Class *cls, Node *length);
 /* `arguments` are by slot. */
 Node *build_leaf_call(Builder *builder, BuiltinFunction *function, Kind kind, u32 slots,
                       Node *const *arguments);
+Node *build_pure_call(Builder *builder, BuiltinFunction *function, Kind kind, u32 slots,
+                      Node *const *arguments);
 
 /* build_call.c */
 

@@ -161,8 +161,7 @@ static u8 range_outcomes(Stamp left, Stamp right)
            (left.low <= right.high && left.high >= right.low ? REL_EQ : 0);
 }
 
-/* Whether adding the constant of an IR_ADD cannot overflow. */
-static bool adds_exactly(const Graph *graph, const Node *sum)
+bool adds_exactly(const Graph *graph, const Node *sum)
 {
     Stamp input = stamp_at(graph, sum->inputs[0]), any = stamp_any(sum->kind);
     i64 amount = sum->inputs[1]->value;

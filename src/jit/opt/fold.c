@@ -3,6 +3,7 @@
  * A rule must keep Java's result for every input, overflow, signed zeros and NaN included, and must not
  * undo another rule. It may rely on facts at the cursor: whatever it returns is used only from there on. */
 #include "interp/arithmetic.h"
+#include "jit/opt/induction.h"
 #include "jit/opt/reduce.h"
 
 static double floating_value(const Node *constant)
@@ -118,11 +119,38 @@ static bool is_power_of_two(u64 value)
     return value && !(value & (value - 1));
 }
 
+/* How many of the lowest bits are sure to be zero. */
+static u32 zero_bits(const Node *node, u32 depth)
+{
+    enum { MAX_DEPTH = 4 };
+    if (is_constant(node))
+        return node->value ? (u32)__builtin_ctzll((u64)node->value) : 64;
+    if (depth == MAX_DEPTH)
+        return 0;
+    if (is_op_by_constant(node, IR_SHL))
+        return (u32)node->inputs[1]->value;
+    if (node->op == IR_MUL)
+        return zero_bits(node->inputs[1], depth + 1);
+    if (node->op == IR_CONVERT && kind_is_integer(node->inputs[0]->kind))
+        return zero_bits(node->inputs[0], depth + 1);
+    if (node->op != IR_PHI || !block_is_header(node->block) || node->input_count != 2 || !phi_stride(node))
+        return 0;
+    u32 start = zero_bits(resolved(node->inputs[0]), depth + 1),
+        stride = (u32)__builtin_ctzll((u64)phi_stride(node));
+    return MIN(start, stride);
+}
+
 static Node *fold_mask(Graph *graph, Node *left, i64 mask)
 {
     Stamp stamp = stamp_at(graph, left);
     if (mask == -1 || (is_power_of_two((u64)mask + 1) && stamp_within(stamp, stamp_range(0, mask))))
         return left;
+    u32 width = mask ? 64 - (u32)__builtin_clzll((u64)mask) : 0;
+    if (zero_bits(left, 0) >= width)
+        return constant_of(graph, left->kind, 0);
+    for (u32 i = 0; i < 2 && left->op == IR_ADD; i++)
+        if (zero_bits(left->inputs[i], 0) >= width)
+            return add_by_constant(graph, IR_AND, left->inputs[!i], mask);
     if (left->op == IR_NARROW && (u64)mask >> (8 << type_facts[left->type].shift) == 0)
         return add_by_constant(graph, IR_AND, left->inputs[0], mask);
     return NULL;
@@ -212,6 +240,7 @@ static Node *fold_integers(Graph *graph, Node *node, Node *left, Node *right)
             return left->inputs[0];
         return right->op == IR_SUB && right->inputs[1] == left ? right->inputs[0] : NULL;
     case IR_SUB: return fold_difference(graph, left, right);
+
     case IR_AND: return left == right ? left : NULL;
     case IR_XOR: return left == right ? constant_of(graph, node->kind, 0) : NULL;
     case IR_OR:
@@ -328,6 +357,27 @@ static Node *fold_metadata(Graph *graph, const Node *node, Node *input)
     }
 }
 
+/* (x + c) op y, as (x op y) + c'. */
+static Node *move_constant_out(Graph *graph, const Node *node)
+{
+    bool scales = is_op_by_constant(node, IR_MUL) || is_op_by_constant(node, IR_SHL);
+    bool adds = node->op == IR_ADD && !is_constant(node->inputs[1]);
+    for (u32 i = 0; i < (adds ? 2u : 1u); i++) {
+        Node *sum = node->inputs[i];
+        if (!is_op_by_constant(sum, IR_ADD) || !kind_is_integer(sum->kind))
+            continue;
+        Node *base = sum->inputs[0], *constant = sum->inputs[1];
+        if (adds)
+            return add_binary(graph, IR_ADD, add_binary(graph, IR_ADD, base, node->inputs[!i]), constant);
+        if (scales)
+            return add_binary(graph, IR_ADD, add_binary(graph, node->op, base, node->inputs[1]),
+                              add_binary(graph, node->op, constant, node->inputs[1]));
+        if (node->op == IR_CONVERT && node->kind == KIND_LONG && adds_exactly(graph, sum))
+            return add_by_constant(graph, IR_ADD, add_convert(graph, KIND_LONG, base), constant->value);
+    }
+    return NULL;
+}
+
 Node *fold(Graph *graph, Node *node)
 {
     if (node->op >= IR_CLASS_OF)
@@ -335,9 +385,11 @@ Node *fold(Graph *graph, Node *node)
     if (node_has(node, TESTS))
         return fold_choice(graph, node);
 
-    Node *constant = evaluate(graph, node);
-    if (constant || node->input_count != 2)
-        return constant ? constant : fold_unary(graph, node, node->inputs[0]);
+    Node *simpler = evaluate(graph, node);
+    if (!simpler && graph->unrolling)
+        simpler = move_constant_out(graph, node);
+    if (simpler || node->input_count != 2)
+        return simpler ? simpler : fold_unary(graph, node, node->inputs[0]);
 
     Node *left = node->inputs[0], *right = node->inputs[1];
     if (node_has(node, COMMUTES) && !is_constant(right) && (is_constant(left) || left->id < right->id)) {

@@ -14,6 +14,9 @@ typedef struct Induction {
     Block *test;    /* whose branch decides that */
 } Induction;
 
+/* Counters that are longs are reasoned about only within this distance of zero, far from overflow. */
+#define MAX_LONG_COUNTER ((i64)1 << 40)
+
 bool find_induction(const Loop *loop, Induction *induction);
 
 /* Narrows the counter's stamp by what is known at the cursor, which is in the preheader. Returns whether the

@@ -34,8 +34,7 @@ static bool unary(Invocation *call)
 
 static bool binary(Invocation *call)
 {
-    if (!kind_is_integer(result_kind(call)))
-        return false;
+
     if (call->variant == IR_UNSIGNED_DIV || call->variant == IR_UNSIGNED_REM) {
         if (!may_guess(call->builder, TRAP_INTRINSIC))
             return false;
@@ -44,6 +43,20 @@ static bool binary(Invocation *call)
                     TRAP_INTRINSIC);
     }
     return give(call, add_binary(call->graph, call->variant, call->arguments[0], last_operand(call)));
+}
+
+static bool pure_builtin(Invocation *call)
+{
+    const Builtin *builtin = method_code(call->method)->builtin;
+    return builtin && give(call, build_pure_call(call->builder, builtin->function, result_kind(call),
+                                                 call->method->argument_slots, call->arguments));
+}
+
+static bool power(Invocation *call)
+{
+    if (!is_constant_of(last_operand(call), (i64)double_slot(2)))
+        return pure_builtin(call);
+    return give(call, add_binary(call->graph, IR_MUL, call->arguments[0], call->arguments[0]));
 }
 
 static bool round_to(Invocation *call)

@@ -31,6 +31,7 @@ typedef enum Trait {
     SITE = 64, /* may collect, and may be deoptimised in its `state` */
     WRITES_ALL = 128,
     UNPLACED = 256,
+    CALLS = 512, /* loses most registers */
     PARTIAL = REMOVABLE | NUMBERED,
     PURE = PARTIAL | TOTAL,
 } Trait;
@@ -225,6 +226,7 @@ typedef struct Graph {
     Block *block;
     VECTOR(Block *) dominators; /* by depth, down to `block` at least */
     bool hoisting;
+    bool unrolling; /* constants are moved outwards, so that the copies of an iteration share the rest */
     Node *values[VALUE_BUCKETS];
 } Graph;
 

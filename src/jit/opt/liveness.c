@@ -121,12 +121,12 @@ static void note_phi_inputs(Graph *graph, Allocation *allocation, const Block *b
 
 static void note_inputs(Graph *graph, Allocation *allocation, Node *node, u64 *live)
 {
-    bool is_call = node->op == IR_CALL || node->op == IR_CALL_RUNTIME || node->op == IR_CALL_LEAF;
+
     for (u32 i = 0, slot = 0; i < node->input_count; i++) {
         Node *input = node->inputs[i];
         number_input(graph, allocation, input);
         keep_alive(allocation, live, input, node->id);
-        if (input->block && !is_call)
+        if (input->block && !node_has(node, CALLS))
             add_use(graph, lifetime_of(allocation, input), node);
         if (node->op == IR_CALL && i > 0) {
             lifetime_of(allocation, input)->preferred = (i8)target_argument_register(slot);

@@ -47,6 +47,65 @@ static void share_barrier(Node *access, Node **pending)
         *pending = access;
 }
 
+/* Keeps a monitor from an exit to an entry that follows at once. */
+static void coarsen_locks(Block *block)
+{
+    for (Node **link = &block->first, *exit; (exit = *link);) {
+        Node *before = exit;
+        while (exit->op == IR_MONITOR_EXIT && before->next && !before->next->state &&
+               (node_has(before->next, REMOVABLE) || before->next->op == IR_LOAD))
+            before = before->next;
+        Node *entry = before->next;
+        if (exit->op != IR_MONITOR_EXIT || exit->state || !entry || entry->op != IR_MONITOR_ENTER ||
+            entry->inputs[0] != exit->inputs[0] || !entry->next) {
+            link = &exit->next;
+            continue;
+        }
+        before->next = entry->next;
+        *link = exit->next;
+    }
+}
+
+/* The other half of a division, if that comes soon after it in its block. */
+static Node *division_partner(const Node *first)
+{
+    enum { MAX_DISTANCE = 32 };
+    Node *node = first->next;
+    for (u32 distance = 0; node && distance < MAX_DISTANCE; node = node->next, distance++)
+        if (node->op == (first->op == IR_DIV ? IR_REM : IR_DIV) && node->inputs[0] == first->inputs[0] &&
+            node->inputs[1] == first->inputs[1])
+            return node;
+    return NULL;
+}
+
+/* Computes a remainder from its quotient, both in the place of whichever comes first. */
+static void share_divisions(Graph *graph, Block *block)
+{
+    for (Node *node = block_take_nodes(block), *next; node; node = next) {
+        Node *partner = (node->op == IR_DIV || node->op == IR_REM) && kind_is_integer(node->kind)
+                            ? division_partner(node)
+                            : NULL;
+        if (!partner) {
+            next = node->next;
+            block_append(block, node);
+            continue;
+        }
+        Node **link = &node->next;
+        while (*link != partner)
+            link = &(*link)->next;
+        *link = partner->next;
+        next = node->next;
+        Node *quotient = node->op == IR_DIV ? node : partner,
+             *remainder = node->op == IR_DIV ? partner : node;
+        quotient->stamp = remainder->stamp = stamp_any(node->kind);
+        remainder->op = IR_SUB;
+        remainder->inputs[1] = NODE(graph, IR_MUL, node->kind, quotient, quotient->inputs[1]);
+        block_append(block, quotient);
+        block_append(block, remainder->inputs[1]);
+        block_append(block, remainder);
+    }
+}
+
 static bool has_site(const Graph *graph, const Loop *loop)
 {
     for (u32 index = loop->header->index; index < loop->end; index++)
@@ -88,6 +147,8 @@ void lower_graph(Graph *graph)
         for (u32 i = 1; i < block->predecessor_count; i++)
             fresh = fresh == newest[block->predecessors[i]->index] ? fresh : NULL;
         Node *barrier = NULL;
+        coarsen_locks(block);
+        share_divisions(graph, block);
         FOR_EACH_NODE (node, block) {
             lower_read(graph, node);
             if (node_has(node, ACCESS)) {

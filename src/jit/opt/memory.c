@@ -275,6 +275,42 @@ static bool is_untouched_field(const Graph *graph, const Node *access)
     return true;
 }
 
+/* Whether the load is from a phi that has just chosen among objects, some of them new. */
+static bool loads_from_fresh_merge(Graph *graph, const Node *load)
+{
+    enum { MAX_DISTANCE = 16, MAX_INPUTS = 4 };
+    const Node *phi = load->inputs[0];
+    Block *merge = graph->block;
+    if (phi->op != IR_PHI || phi->block != merge || !load->field || load->order || block_is_header(merge) ||
+        phi->input_count != merge->predecessor_count || phi->input_count > MAX_INPUTS ||
+        !phi->stamp.nonnull || !stamp_is_subtype(phi->stamp, load->field->holder))
+        return false;
+    u32 distance = 0;
+    FOR_EACH_NODE (node, merge)
+        if (++distance > MAX_DISTANCE || memory_writes(node) >> load->alias & 1)
+            return false;
+    for (u32 i = 0; i < phi->input_count; i++)
+        if (phi->inputs[i]->op == IR_NEW || phi->inputs[i]->op == IR_BOX)
+            return true;
+    return false;
+}
+
+/* Loading before the merge may leave the new objects without a use. */
+static Node *load_before_merge(Graph *graph, const Node *load)
+{
+    Block *merge = graph->block;
+    Node *phi = block_add_phi(graph, merge, load->kind, merge->predecessor_count);
+    for (u32 i = 0; i < merge->predecessor_count; i++) {
+        Node *copy = node_clone(graph, load);
+        copy->inputs[0] = load->inputs[0]->inputs[i];
+        graph_move_to(graph, merge->predecessors[i]);
+        Stamp stamp = stamp_at(graph, phi->inputs[i] = reduce(graph, copy));
+        phi->stamp = i ? stamp_union(phi->kind, phi->stamp, stamp) : stamp;
+    }
+    graph_move_to(graph, merge);
+    return phi;
+}
+
 Node *memory_reduce(Graph *graph, Node *access)
 {
     if (access->op == IR_STORE) {
@@ -300,7 +336,9 @@ Node *memory_reduce(Graph *graph, Node *access)
             return constant;
     }
     Node *value = memory_value_after(graph->block, access);
-    return value ? add_narrow(graph, access->type, value) : NULL;
+    if (value)
+        return add_narrow(graph, access->type, value);
+    return loads_from_fresh_merge(graph, access) ? load_before_merge(graph, access) : NULL;
 }
 
 static bool may_overlap(const Node *store, const Node *access)

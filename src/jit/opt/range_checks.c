@@ -27,9 +27,9 @@ static bool is_linear(const Loop *loop, Node *node, u32 depth)
 {
     node = resolved(node);
     if (is_invariant(loop, node))
-        return node->kind == KIND_INT || is_constant(node);
+        return true;
     if (node->op == IR_PHI)
-        return node->block == loop->header && node->kind == KIND_INT && phi_stride(node);
+        return node->block == loop->header && phi_stride(node);
     if (depth == MAX_DEPTH)
         return false;
     switch ((IrOp)node->op) {
@@ -44,10 +44,16 @@ static bool is_linear(const Loop *loop, Node *node, u32 depth)
     case IR_NEG: return is_linear(loop, node->inputs[0], depth + 1);
     /* Only the counter is sure to be the same as an int and as a long. */
     case IR_CONVERT:
-        return node->kind == KIND_LONG && node->inputs[0]->op == IR_PHI && node->inputs[0]->stamp.low >= 0 &&
+        return node->kind == KIND_LONG && node->inputs[0]->kind == KIND_INT &&
+               node->inputs[0]->op == IR_PHI && node->inputs[0]->stamp.low >= 0 &&
                is_linear(loop, node->inputs[0], depth + 1) && phi_stride(node->inputs[0]) == 1;
     default: return false;
     }
+}
+
+static Node *if_exact(const Graph *graph, Node *value)
+{
+    return stamp_within(stamp_at(graph, value), stamp_range(INT64_MIN / 2, INT64_MAX / 2)) ? value : NULL;
 }
 
 /* The value after that many steps; NULL if even a long might not hold it. */
@@ -60,8 +66,9 @@ static Node *value_after(const Counted *counted, Node *node, Node *steps)
     if (node == counted->induction.counter && steps == counted->steps)
         return counted->last_counter;
     if (node->op == IR_PHI)
-        return add_binary(graph, IR_ADD, add_convert(graph, KIND_LONG, resolved(node->inputs[0])),
-                          add_by_constant(graph, IR_MUL, steps, phi_stride(node)));
+        return if_exact(graph,
+                        add_binary(graph, IR_ADD, add_convert(graph, KIND_LONG, resolved(node->inputs[0])),
+                                   add_by_constant(graph, IR_MUL, steps, phi_stride(node))));
     Node *first = value_after(counted, node->inputs[0], steps);
     if (!first || node->op == IR_CONVERT)
         return first;
@@ -72,7 +79,7 @@ static Node *value_after(const Counted *counted, Node *node, Node *steps)
         return NULL;
     Node *value = node->op == IR_NEG ? add_unary(graph, IR_NEG, KIND_LONG, first)
                                      : add_binary(graph, node->op, first, second);
-    return stamp_within(stamp_any(KIND_LONG), value->stamp) ? NULL : value;
+    return if_exact(graph, value);
 }
 
 /* False if it is sure to fail. */
@@ -93,17 +100,22 @@ static bool count_steps(Counted *counted)
         return counted->steps;
     bool rises = induction->stride > 0;
     i64 size = rises ? induction->stride : -induction->stride, overshoot = size - !induction->inclusive;
-    Node *furthest = int_constant(graph, rises ? INT32_MAX - overshoot : INT32_MIN + overshoot);
-    if (!check_before(graph, induction_test(induction, induction->start, induction->limit), TRAP_LOOP_GUESS,
-                      state) ||
-        !check_before(graph, (Test){induction->limit, rises ? REL_LE : REL_GE, furthest}, TRAP_LOOP_GUESS,
-                      state))
-        return false;
+    Kind kind = induction->counter->kind;
+    i64 most = kind == KIND_INT ? INT32_MAX : MAX_LONG_COUNTER, least = -most - 1;
+    Test tests[] = {
+        induction_test(induction, induction->start, induction->limit),
+        {induction->limit, rises ? REL_LE : REL_GE,
+         constant_of(graph, kind, rises ? most - overshoot : least + overshoot)},
+        {induction->start, rises ? REL_GE : REL_LE, constant_of(graph, kind, rises ? least : most)},
+    };
+    for (size_t i = 0; i < COUNT_OF(tests); i++)
+        if (!check_before(graph, tests[i], TRAP_LOOP_GUESS, state))
+            return false;
     Node *start = add_convert(graph, KIND_LONG, induction->start),
          *limit = add_convert(graph, KIND_LONG, induction->limit);
     Node *span = add_binary(graph, IR_SUB, rises ? limit : start, rises ? start : limit);
     span = add_by_constant(graph, IR_ADD, span, -!induction->inclusive);
-    learn_stamp(graph, span, stamp_range(0, UINT32_MAX));
+    learn_stamp(graph, span, stamp_range(0, most - least));
     counted->steps = add_by_constant(graph, IR_DIV, span, size);
     Node *distance = add_by_constant(graph, IR_MUL, counted->steps, induction->stride);
     counted->last_counter = size > 1
@@ -156,7 +168,7 @@ static void check_loop(Graph *graph, Loop *loop)
 {
     Counted counted = {graph, loop, .steps = NULL};
     if (loop->trips < MIN_TRIPS || !find_induction(loop, &counted.induction) ||
-        counted.induction.counter->kind != KIND_INT || !is_invariant(loop, counted.induction.limit))
+        !is_invariant(loop, counted.induction.limit))
         return;
     graph_poll(graph);
     graph_move_to(graph, loop_preheader(loop));

@@ -72,6 +72,8 @@ bool test_holds(Graph *graph, Test test);
 void learn_test(Graph *graph, Test test);
 void learn_stamp(Graph *graph, Node *node, Stamp stamp);
 
+/* Whether adding the constant of an IR_ADD cannot overflow. */
+bool adds_exactly(const Graph *graph, const Node *sum);
 /* For two references that are both available at the cursor. */
 bool are_distinct_objects(const Node *first, const Node *second);
 

@@ -402,7 +402,7 @@ static u32 first_regular_call(const Allocator *allocator, const Loop *loop)
     float calls = 0;
     for (u32 position = loop_start(allocator, loop); position < loop_end(allocator, loop); position++) {
         const Node *node = allocator->allocation->nodes[position];
-        if (node->op == IR_CALL || node->op == IR_CALL_RUNTIME || node->op == IR_CALL_LEAF)
+        if (node_has(node, CALLS))
             calls += node->block->frequency;
         if (calls >= CALLING_SHARE * loop->header->frequency && calls > 0)
             return position;

@@ -19,7 +19,7 @@ static u32 size_of(const Graph *graph, const Loop *loop)
     u32 size = 0;
     for (u32 index = loop->header->index; index < loop->end; index++) {
         FOR_EACH_STEP (node, graph->order.blocks[index]) {
-            if (node_has(node, WRITES_ALL) || (node_has(node, SITE) && node->op != IR_POLL) ||
+            if (node_has(node, WRITES_ALL | CALLS) || (node_has(node, SITE) && node->op != IR_POLL) ||
                 ++size > MAX_LOOP_NODES)
                 return 0;
         }
@@ -36,6 +36,8 @@ static u32 strip_iterations(u32 size)
 static bool ends_in_range(const Induction *induction)
 {
     Stamp counter = induction->counter->stamp;
+    if (induction->counter->kind == KIND_LONG)
+        return stamp_within(counter, stamp_range(-2 * MAX_LONG_COUNTER, 2 * MAX_LONG_COUNTER));
     return induction->stride > 0 ? counter.high <= INT32_MAX - induction->stride
                                  : counter.low >= INT32_MIN - induction->stride;
 }
@@ -94,7 +96,7 @@ static void cut_into_strips(Graph *graph, const Loop *loop, const Induction *ind
                      add_convert(graph, KIND_LONG, induction->limit));
     Block *test = induction->test;
     u32 stay = test->successors[1].block == loop_latch(loop);
-    Test goes_on = induction_test(induction, induction->next, add_convert(graph, KIND_INT, end));
+    Test goes_on = induction_test(induction, induction->next, add_convert(graph, induction->next->kind, end));
     node_set_test(test->exit, stay ? test_negated(goes_on) : goes_on);
 
     Block *between = split_edge(graph, test, !stay), *exit = between->successors[0].block,
@@ -115,8 +117,8 @@ void remove_loop_polls(Graph *graph)
     for (u32 i = 0; i < graph->order.loop_count; i++) {
         const Loop *loop = graph->order.loops[i];
         Induction induction;
-        if (!loop->innermost || !find_induction(loop, &induction) || induction.counter->kind != KIND_INT ||
-            !is_invariant(loop, induction.limit) || !ends_in_range(&induction))
+        if (!loop->innermost || !find_induction(loop, &induction) || !is_invariant(loop, induction.limit) ||
+            !ends_in_range(&induction))
             continue;
         u32 size = size_of(graph, loop);
         if (!size)

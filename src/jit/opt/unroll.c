@@ -66,7 +66,9 @@ static bool is_candidate(const Loop *loop, Induction *induction)
         loop->trips < 2 * MIN_MAIN_TRIPS || !find_induction(loop, induction))
         return false;
     u64 size = (u64)llabs(induction->stride);
-    return !(size & (size - 1));
+    return !(size & (size - 1)) &&
+           (induction->counter->kind == KIND_INT ||
+            stamp_within(induction->limit->stamp, stamp_range(-2 * MAX_LONG_COUNTER, 2 * MAX_LONG_COUNTER)));
 }
 
 static bool choose_factor(Unrolling *unrolling)
@@ -155,8 +157,10 @@ static void copy_loop(Unrolling *unrolling, u32 factor, const Induction *until, 
         phi->copy = copy;
         link = &copy->next;
     }
+    graph->unrolling = factor > 1;
     for (u32 i = 0; i < factor; i++)
         copy_iteration(unrolling);
+    graph->unrolling = false;
     Node *copy = header->phis;
     FOR_EACH_PHI (phi, unrolling->body) {
         copy->inputs[1] = phi->copy;
@@ -177,7 +181,8 @@ static Node *main_end(const Unrolling *unrolling)
     Node *span = add_binary(graph, IR_SUB, rises ? limit : start, rises ? start : limit);
     span =
         add_by_constant(graph, IR_MAX, add_by_constant(graph, IR_ADD, span, size - !induction->inclusive), 0);
-    span = add_by_constant(graph, IR_AND, add_convert(graph, KIND_INT, span), -size * unrolling->factor);
+    span = add_by_constant(graph, IR_AND, add_convert(graph, induction->start->kind, span),
+                           -size * unrolling->factor);
     if (unrolling->lanes)
         span = add_binary(graph, IR_AND, span, vector_safety_mask(unrolling));
     return add_binary(graph, rises ? IR_ADD : IR_SUB, induction->start, span);

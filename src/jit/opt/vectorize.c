@@ -193,8 +193,9 @@ static bool plan_for(Unrolling *unrolling, u32 bytes)
 
 bool vector_plan(Unrolling *unrolling)
 {
-    for (u32 bytes = target_vector_bytes(); bytes >= MIN_VECTOR_BYTES && unrolling->induction.stride == 1;
-         bytes /= 2)
+    if (unrolling->induction.stride != 1 || unrolling->induction.counter->kind != KIND_INT)
+        return false;
+    for (u32 bytes = target_vector_bytes(); bytes >= MIN_VECTOR_BYTES; bytes /= 2)
         if (plan_for(unrolling, bytes))
             return true;
     return false;

@@ -32,7 +32,7 @@ static void put_field(Baseline *baseline, bool is_static)
     Register object = is_static ? static_holder(baseline, field) : baseline_object(baseline, slot - 1);
     store_value(baseline, field->type, object_field(object, field->offset), slot);
     if (needs_barrier)
-        emit_field_barrier(&baseline->as, object);
+        emit_field_barrier(&baseline->as, object, NULL);
     if (field->access & ACC_VOLATILE)
         emit_fence(&baseline->as);
 }
@@ -104,7 +104,7 @@ static void store_element(Baseline *baseline, BasicType type)
     }
     store_value(baseline, type, element, slot);
     if (type == TYPE_OBJECT)
-        emit_element_barrier(as, element);
+        emit_element_barrier(as, element, NULL);
 }
 
 static void check_cast(Baseline *baseline)

@@ -106,7 +106,8 @@ static void generate_cases(Emitter *emitter, u32 first, u32 end)
     if (end - first < MIN_TABLE_CASES) {
         for (u32 i = first; i < end; i++)
             test_case(emitter, i);
-        emit_jump(emitter->as, CC_ALWAYS, case_label(emitter, cases->count));
+        if (end < cases->count || successor(emitter, cases->targets[cases->count]) != emitter->next_block)
+            emit_jump(emitter->as, CC_ALWAYS, case_label(emitter, cases->count));
     } else if ((i64)cases->keys[end - 1] - cases->keys[first] < (i64)MAX_TABLE_SPARSENESS * (end - first)) {
         generate_table(emitter, first, end);
     } else {
@@ -295,8 +296,7 @@ static void generate_operation(Emitter *emitter)
     case IR_UNPOLLED: describe_unpolled_loop(emitter->graph, emitter->node, emitter->as->size); break;
     case IR_GUARD: generate_guard(emitter); break;
     case IR_CALL: generate_call(emitter); break;
-    case IR_CALL_RUNTIME:
-    case IR_CALL_LEAF: generate_c_call(emitter); break;
+    case IR_CALL_RUNTIME ... IR_CALL_PURE: generate_c_call(emitter); break;
     case IR_GOTO ... IR_UNREACHABLE: generate_exit(emitter); break;
     case IR_ADDRESS:
         emit_lea(emitter->as, W64, result_register(emitter), object_field(input_register(emitter, 0), 0));

@@ -230,7 +230,8 @@ static void generate_double_width(Emitter *emitter)
     move_input(emitter, RAX, 0);
     if (op == IR_MUL_HIGH || op == IR_UNSIGNED_MUL_HIGH) {
         emit_unary(as, op == IR_MUL_HIGH ? UNARY_IMUL : UNARY_MUL, width, reg(right));
-    } else if (op == IR_DIV || op == IR_REM) {
+    } else if ((op == IR_DIV || op == IR_REM) &&
+               (emitter->node->inputs[0]->stamp.low < 0 || emitter->node->inputs[1]->stamp.low < 0)) {
         emit_divide(as, width, right);
     } else {
         emit_alu(as, ALU_XOR, W32, RDX, reg(RDX));
@@ -336,6 +337,32 @@ static void generate_integer(Emitter *emitter)
     }
 }
 
+/* The operands are equal, and may be zeros of either sign; or one is not a number. */
+static void generate_tied_extreme(Emitter *emitter, Stub *stub)
+{
+    Assembler *as = emitter->as;
+    const Node *node = emitter->node;
+    Xmm result = result_register(emitter), first = input_register(emitter, 0);
+    Label unordered = {0};
+    emit_jump_short(as, CC_PARITY, &unordered);
+    emit_vex(as, 0, node->op == IR_MIN ? 0x0F56 : 0x0F54, result, first,
+             input_operand(emitter, 1)); /* vorps, vandps */
+    emit_jump(as, CC_ALWAYS, &stub->resume);
+    emit_bind(as, &unordered);
+    emit_vex(as, 0, scalar_opcode(node->kind, 0x58), result, first, input_operand(emitter, 1)); /* vadd */
+    emit_jump(as, CC_ALWAYS, &stub->resume);
+}
+
+static void generate_extreme(Emitter *emitter)
+{
+    Stub *stub = add_stub(emitter, generate_tied_extreme);
+    compare_floating(emitter, 0, 1);
+    emit_jump(emitter->as, CC_EQUAL, &stub->entry);
+    emit_vex(emitter->as, 0, scalar_opcode(emitter->node->kind, emitter->node->op == IR_MIN ? 0x5D : 0x5F),
+             result_register(emitter), input_register(emitter, 0), input_operand(emitter, 1));
+    emit_bind(emitter->as, &stub->resume);
+}
+
 static void generate_floating(Emitter *emitter)
 {
     static const u8 binary_opcodes[] = {[IR_ADD] = 0x58, [IR_MUL] = 0x59, [IR_SUB] = 0x5C, [IR_DIV] = 0x5E};
@@ -351,6 +378,8 @@ static void generate_floating(Emitter *emitter)
     case IR_ABS:
         emit_avx(emitter, 0, 0x0F54, result, first, literal_operand(emitter, sign - 1));
         break; /* vandps */
+    case IR_MIN:
+    case IR_MAX: generate_extreme(emitter); break;
     case IR_SQRT: emit_vex(as, 0, scalar_opcode(node->kind, 0x51), result, first, reg(first)); break;
     case IR_ROUND:
         emit_vex(as, 0, 0x660F3A0B, result, first, reg(first)); /* vroundsd */

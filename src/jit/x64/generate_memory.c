@@ -37,12 +37,22 @@ Operand second_operand(Emitter *emitter)
                         : input_operand(emitter, 1);
 }
 
+static void generate_dirtying(Emitter *emitter, Stub *stub)
+{
+    emit_dirty_card(emitter->as);
+    emit_jump(emitter->as, CC_ALWAYS, &stub->resume);
+}
+
 static void generate_barrier(Emitter *emitter, Operand address)
 {
-    if (emitter->node->needs_barrier && emitter->node->field)
-        emit_field_barrier(emitter->as, input_register(emitter, 0));
-    else if (emitter->node->needs_barrier)
-        emit_element_barrier(emitter->as, address);
+    if (!emitter->node->needs_barrier)
+        return;
+    Stub *stub = add_stub(emitter, generate_dirtying);
+    if (emitter->node->field)
+        emit_field_barrier(emitter->as, input_register(emitter, 0), &stub->entry);
+    else
+        emit_element_barrier(emitter->as, address, &stub->entry);
+    emit_bind(emitter->as, &stub->resume);
 }
 
 static void generate_load(Emitter *emitter)
@@ -123,8 +133,8 @@ static void generate_copy(Emitter *emitter)
     /* With a count of zero, the last element is the one before the first: perhaps the length. */
     emit_lea(as, W64, RAX, target);
     emit_lea(as, W64, R10, mem_indexed(RAX, R10, shift, -1));
-    emit_element_barrier(as, mem(RAX, 0));
-    emit_element_barrier(as, mem(R10, 0));
+    emit_element_barrier(as, mem(RAX, 0), NULL);
+    emit_element_barrier(as, mem(R10, 0), NULL);
 }
 
 void generate_access(Emitter *emitter)

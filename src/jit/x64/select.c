@@ -40,12 +40,32 @@ static bool fits_displacement(i64 offset)
     return offset > -(1 << 30) && offset < 1 << 30;
 }
 
+/* An int that an earlier access has as its index is not. */
+static bool is_never_negative(const Node *index, const Node *access)
+{
+    enum { MAX_DISTANCE = 64 };
+    const Node *node = index->block == access->block ? index : access->block->first;
+    for (u32 distance = 0; index->stamp.low < 0 && node && node != access && distance < MAX_DISTANCE;
+         node = node->next, distance++)
+        if (node_has(node, ACCESS) && node->inputs[1] == index)
+            return true;
+    return index->stamp.low >= 0;
+}
+
 /* An index that is an int is zero-extended, so it may lose a constant only if it is not negative without it.
  */
 static void select_address(Node *access)
 {
+    const Node *base = access->inputs[0];
+    if (is_op_by_constant(base, IR_ADD) && base->kind == KIND_LONG &&
+        fits_displacement(base->inputs[1]->value) &&
+        fits_displacement(access->value + base->inputs[1]->value)) {
+        access->value += base->inputs[1]->value;
+        access->inputs[0] = base->inputs[0];
+    }
     Node *index = access->inputs[1];
-    if (!is_op_by_constant(index, IR_ADD) || (index->kind == KIND_INT && index->inputs[0]->stamp.low < 0) ||
+    if (!is_op_by_constant(index, IR_ADD) ||
+        (index->kind == KIND_INT && !is_never_negative(index->inputs[0], access)) ||
         !fits_displacement(index->inputs[1]->value))
         return;
     i64 offset = access->value + index->inputs[1]->value * (1 << access->shift);
@@ -372,11 +392,9 @@ Demands target_demands(const Graph *graph, const Node *node)
             node->op == IR_NEW || node->op == IR_MONITOR_ENTER ? GENERAL(R10) : SEQUENCE_REGISTERS;
         demands.early_result = true;
         break;
-    case IR_CALL:
-    case IR_CALL_RUNTIME:
-    case IR_CALL_LEAF:
+    case IR_CALL ... IR_CALL_PURE:
         demands.is_call = true;
-        demands.destroyed = node->op == IR_CALL_LEAF ? ~(RegisterSet)KEPT_BY_C : UINT32_MAX;
+        demands.destroyed = node_has(node, SITE) ? UINT32_MAX : ~(RegisterSet)KEPT_BY_C;
         break;
     case IR_PROBE: demands.as_constant = demands.from_slot = 1 << (node->input_count - 1); FALLTHROUGH;
     case IR_EXTEND_CONTEXT: demands.destroyed = SEQUENCE_REGISTERS; break;

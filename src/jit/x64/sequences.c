@@ -24,30 +24,43 @@ void emit_call_leaf(Assembler *as, const void *function)
 }
 
 /* rax is the card's number. */
-static void emit_dirty_card(Assembler *as)
+static Operand card(void)
 {
-    Operand card = mem_indexed(HEAP_REGISTER, RAX, 0, -(i64)CARD_TABLE_SIZE);
+    return mem_indexed(HEAP_REGISTER, RAX, 0, -(i64)CARD_TABLE_SIZE);
+}
+
+void emit_dirty_card(Assembler *as)
+{
+    emit_store_immediate(as, W8, card(), CARD_DIRTY);
+}
+
+static void emit_check_card(Assembler *as, Label *clean)
+{
     Label done = {0};
-    emit_alu_immediate(as, ALU_CMP, W8, card, CARD_DIRTY);
+    emit_alu_immediate(as, ALU_CMP, W8, card(), CARD_DIRTY);
+    if (clean) {
+        emit_jump(as, CC_NOT_EQUAL, clean);
+        return;
+    }
     emit_jump_short(as, CC_EQUAL, &done);
-    emit_store_immediate(as, W8, card, CARD_DIRTY);
+    emit_dirty_card(as);
     emit_bind(as, &done);
 }
 
-void emit_field_barrier(Assembler *as, Register object)
+void emit_field_barrier(Assembler *as, Register object, Label *clean)
 {
     if (object != RAX)
         emit_move(as, W32, RAX, reg(object));
     emit_shift_immediate(as, SHIFT_SHR, W32, reg(RAX), CARD_SHIFT - REF_SHIFT);
-    emit_dirty_card(as);
+    emit_check_card(as, clean);
 }
 
-void emit_element_barrier(Assembler *as, Operand element)
+void emit_element_barrier(Assembler *as, Operand element, Label *clean)
 {
     emit_lea(as, W64, RAX, element);
     emit_alu(as, ALU_SUB, W64, RAX, reg(HEAP_REGISTER));
     emit_shift_immediate(as, SHIFT_SHR, W64, reg(RAX), CARD_SHIFT);
-    emit_dirty_card(as);
+    emit_check_card(as, clean);
 }
 
 /* `result` is the buffer's top, r10 what it would become, and the flags compare that with its end. */

@@ -12,9 +12,10 @@ void emit_call_method(Assembler *as);
 void emit_call_leaf(Assembler *as, const void *function);
 
 /* The barrier for a store into a field of an object, and into the element at an address. Only rax is used,
- * and may be part of the operand. */
-void emit_field_barrier(Assembler *as, Register object);
-void emit_element_barrier(Assembler *as, Operand element);
+ * and may be part of the operand. Given a label, they jump there for emit_dirty_card. */
+void emit_dirty_card(Assembler *as);
+void emit_field_barrier(Assembler *as, Register object, Label *clean);
+void emit_element_barrier(Assembler *as, Operand element, Label *clean);
 
 /* Zeroed, with class and length set; the Ref is left in `result`, which may be rax but not `length`.
  * Slow: RUNTIME_NEW or RUNTIME_NEW_ARRAY, also for a negative length. */
