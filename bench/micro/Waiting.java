@@ -31,7 +31,8 @@ public final class Waiting {
         String allowed = Files.readAllLines(Path.of("/proc/self/status")).stream()
                 .filter(line -> line.startsWith("Cpus_allowed_list")).findFirst().orElseThrow();
         List<String> command = new ArrayList<>(List.of("taskset", "-c", allowed.split("\\D+")[1],
-                System.getProperty("java.home") + "/bin/java", "-cp", System.getProperty("java.class.path"), "Waiting"));
+                System.getProperty("java.home") + "/bin/java", "-cp", System.getProperty("java.class.path"),
+                        "Waiting"));
         command.addAll(List.of(arguments));
         System.exit(new ProcessBuilder(command).inheritIO().start().waitFor());
     }

@@ -13,7 +13,8 @@ import javax.management.openmbean.CompositeData;
 
 /** The beans of memory, collectors, classes and options give figures that move as the program acts. */
 public class Beans {
-    static final List<GarbageCollectorMXBean> collectors = ManagementFactory.getPlatformMXBeans(GarbageCollectorMXBean.class);
+    static final List<GarbageCollectorMXBean> collectors = ManagementFactory
+            .getPlatformMXBeans(GarbageCollectorMXBean.class);
     static final List<MemoryPoolMXBean> pools = ManagementFactory.getMemoryPoolMXBeans();
     static byte[] kept;
 
@@ -51,7 +52,8 @@ public class Beans {
         }
         var exceeded = new CompletableFuture<String>();
         ((NotificationEmitter) ManagementFactory.getMemoryMXBean())
-                .addNotificationListener((notification, unused) -> exceeded.complete(notification.getType()), null, null);
+                .addNotificationListener((notification, unused) -> exceeded.complete(notification.getType()),
+                        null, null);
         for (var pool : pools) {
             if (pool.isUsageThresholdSupported() && pool.isCollectionUsageThresholdSupported()) {
                 pool.setCollectionUsageThreshold(kept.length);
@@ -73,12 +75,14 @@ public class Beans {
         System.out.println("classes: " + (classes.getTotalLoadedClassCount() > loaded) + " " + classes.isVerbose());
 
         var runtime = ManagementFactory.getRuntimeMXBean();
-        System.out.println(runtime.getInputArguments().contains("-Xmx64m") + " " + (runtime.getPid() == ProcessHandle.current().pid())
+        System.out.println(runtime.getInputArguments().contains("-Xmx64m")
+                + " " + (runtime.getPid() == ProcessHandle.current().pid())
                 + " " + (Math.abs(runtime.getStartTime() + runtime.getUptime() - System.currentTimeMillis()) < 5000));
 
         var diagnostics = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
         for (String name : List.of("MaxJavaStackTraceDepth", "MaxHeapSize", "ReduceSignalUsage", "NoSuchOption")) {
-            Show.value(name, () -> diagnostics.getVMOption(name).getValue() + " " + diagnostics.getVMOption(name).getOrigin());
+            Show.value(name,
+                    () -> diagnostics.getVMOption(name).getValue() + " " + diagnostics.getVMOption(name).getOrigin());
         }
         Show.effect("setting", () -> diagnostics.setVMOption("MaxHeapSize", "1"));
     }

@@ -20,7 +20,8 @@ public class CompiledLocks {
 
     static void show() {
         long[] self = {Thread.currentThread().threadId()};
-        for (MonitorInfo monitor : ManagementFactory.getThreadMXBean().getThreadInfo(self, true, false)[0].getLockedMonitors()) {
+        for (MonitorInfo monitor : ManagementFactory.getThreadMXBean()
+                .getThreadInfo(self, true, false)[0].getLockedMonitors()) {
             if (monitor.getIdentityHashCode() == System.identityHashCode(shared)) {
                 System.out.println(monitor.getLockedStackFrame().getMethodName());
             }

@@ -82,15 +82,19 @@ public class ThreadBean {
     public static void main(String[] args) throws Exception {
         bean.setThreadContentionMonitoringEnabled(true);
         long started = bean.getTotalStartedThreadCount();
-        Thread waiter = start("waiter", Thread.State.WAITING, () -> cross(text, new CountDownLatch(0), ThreadBean::waitInside));
+        Thread waiter = start("waiter", Thread.State.WAITING,
+                () -> cross(text, new CountDownLatch(0), ThreadBean::waitInside));
         Thread entrant = start("entrant", Thread.State.BLOCKED, ThreadBean::enter);
         Thread.sleep(12);
         describe(waiter);
         describe(entrant);
         ThreadInfo waits = bean.getThreadInfo(waiter.threadId()), blocks = bean.getThreadInfo(entrant.threadId(), 1);
-        System.out.println(waits.getWaitedCount() + " " + (waits.getWaitedTime() >= 10) + " " + waits.getStackTrace().length);
-        System.out.println(blocks.getBlockedCount() + " " + (blocks.getBlockedTime() >= 10) + " " + blocks.getStackTrace().length);
-        System.out.println(bean.getTotalStartedThreadCount() - started + " " + (bean.getThreadCpuTime(waiter.threadId()) > 0));
+        System.out.println(waits.getWaitedCount() + " " + (waits.getWaitedTime() >= 10)
+                + " " + waits.getStackTrace().length);
+        System.out.println(blocks.getBlockedCount() + " " + (blocks.getBlockedTime() >= 10)
+                + " " + blocks.getStackTrace().length);
+        System.out.println(bean.getTotalStartedThreadCount() - started
+                + " " + (bean.getThreadCpuTime(waiter.threadId()) > 0));
         synchronized (list) {
             list.notify();
         }

@@ -20,7 +20,8 @@ public class LoadLoad {
         Litmus.forbid("monitor", s -> { s.x = 1; synchronized (s) { s.y = 1; } },
                 s -> { s.wide = s.x; synchronized (s) { s.r1 = s.y; } s.r2 = s.x; }, STALE);
         Litmus.forbid("opaque loads of one variable", s -> X.setOpaque(s, 1),
-                s -> { s.wide = (int) X.getOpaque(s); s.r1 = (int) X.getOpaque(s); s.r2 = (int) X.getOpaque(s); }, STALE);
+                s -> { s.wide = (int) X.getOpaque(s); s.r1 = (int) X.getOpaque(s); s.r2 = (int) X.getOpaque(s); },
+                        STALE);
         Litmus.control("plain", PUBLISH, s -> { s.wide = s.x; s.r1 = s.y; s.r2 = s.x; }, STALE);
     }
 }

@@ -12,8 +12,10 @@ public class LoadStore {
         Litmus.forbid("volatile", s -> { int r = s.x; s.vy = 1; s.r1 = r; }, s -> { s.r2 = s.vy; s.x = 1; }, CIRCULAR);
         Litmus.forbid("setRelease", s -> { int r = s.x; Y.setRelease(s, 1); s.r1 = r; }, ANSWER, CIRCULAR);
         Litmus.forbid("getAcquire", s -> { int r = (int) X.getAcquire(s); s.y = 1; s.r1 = r; }, ANSWER, CIRCULAR);
-        Litmus.forbid("releaseFence", s -> { int r = s.x; VarHandle.releaseFence(); s.y = 1; s.r1 = r; }, ANSWER, CIRCULAR);
-        Litmus.forbid("acquireFence", s -> { int r = s.x; VarHandle.acquireFence(); s.y = 1; s.r1 = r; }, ANSWER, CIRCULAR);
+        Litmus.forbid("releaseFence",
+                s -> { int r = s.x; VarHandle.releaseFence(); s.y = 1; s.r1 = r; }, ANSWER, CIRCULAR);
+        Litmus.forbid("acquireFence",
+                s -> { int r = s.x; VarHandle.acquireFence(); s.y = 1; s.r1 = r; }, ANSWER, CIRCULAR);
         Litmus.control("written in the forbidden order", s -> { Y.setVolatile(s, 1); s.r1 = s.x; }, ANSWER, CIRCULAR);
     }
 }

@@ -31,7 +31,8 @@ public class Nesting {
     }
 
     static String held() {
-        return Thread.holdsLock(monitors[0]) + " " + Thread.holdsLock(monitors[1]) + " " + Thread.holdsLock(monitors[2]);
+        return Thread.holdsLock(monitors[0]) + " " + Thread.holdsLock(monitors[1])
+                + " " + Thread.holdsLock(monitors[2]);
     }
 
     public static void main(String[] args) throws Exception {

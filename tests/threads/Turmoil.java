@@ -40,7 +40,8 @@ public class Turmoil {
     }
 
     static Thread.Builder scheduledBy(Executor scheduler) throws ReflectiveOperationException {
-        var constructor = Class.forName("java.lang.ThreadBuilders$VirtualThreadBuilder").getDeclaredConstructor(Executor.class);
+        var constructor = Class.forName("java.lang.ThreadBuilders$VirtualThreadBuilder")
+                .getDeclaredConstructor(Executor.class);
         constructor.setAccessible(true);
         return (Thread.Builder) constructor.newInstance(scheduler);
     }
@@ -89,7 +90,8 @@ public class Turmoil {
 
     public static void main(String[] args) throws Exception {
         try (ExecutorService single = Executors.newSingleThreadExecutor()) {
-            Thread.Builder[] builders = {Thread.ofPlatform(), Thread.ofVirtual(), Thread.ofVirtual(), scheduledBy(single)};
+            Thread.Builder[] builders = {Thread.ofPlatform(), Thread.ofVirtual(), Thread.ofVirtual(),
+                    scheduledBy(single)};
             long passes = 0;
             for (int seed = 0; seed < Integer.getInteger("rounds", 2); seed++) {
                 passes += round(seed, builders);

@@ -3,7 +3,10 @@
 // modes: default int baseline
 import java.util.concurrent.CountDownLatch;
 
-/** With no heap or no stack to unmount with, a virtual thread still gets a monitor, and still comes back from a wait. */
+/**
+ * With no heap or no stack to unmount with, a virtual thread still gets a monitor, and still comes back from a
+ * wait.
+ */
 public class Exhaustion {
     static final Object monitor = new Object();
     static volatile boolean full, entering, notified;

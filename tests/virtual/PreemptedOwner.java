@@ -3,7 +3,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 
-/** Time slices add no deadlock: a thread that is preempted with a lock runs again although pinned threads wait for it. */
+/**
+ * Time slices add no deadlock: a thread that is preempted with a lock runs again although pinned threads wait
+ * for it.
+ */
 public class PreemptedOwner {
     static final ReentrantLock lock = new ReentrantLock();
     static final Object monitor = new Object();
@@ -42,7 +45,8 @@ public class PreemptedOwner {
         List<Thread> threads = new ArrayList<>();
         threads.add(Crew.VIRTUAL.start(() -> exclusively.accept(PreemptedOwner::compute)));
         for (int i = 0; i < 3; i++) {
-            threads.add(Crew.VIRTUAL.start(() -> pinned(() -> exclusively.accept(() -> System.out.println("entered")))));
+            threads.add(Crew.VIRTUAL.start(() -> pinned(() -> exclusively.accept(() ->
+                    System.out.println("entered")))));
         }
         Crew.join(threads);
     }

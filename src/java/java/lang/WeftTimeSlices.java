@@ -81,7 +81,8 @@ abstract class WeftTimeSlices extends ForkJoinTask<Void> {
     private static void admitSubmissions() {
         ArrayList<ForkJoinTask<?>> timers = new ArrayList<>(MAX_TIMERS);
         ForkJoinTask<?> task;
-        for (int count = getPool().getQueuedSubmissionCount(); count > 0 && (task = pollSubmission()) != null; count--) {
+        for (int count = getPool().getQueuedSubmissionCount(); count > 0 && (task = pollSubmission()) != null;
+                count--) {
             if (task instanceof ScheduledFuture && timers.size() < MAX_TIMERS) {
                 timers.add(task);
             } else {
