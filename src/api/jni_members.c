@@ -1,22 +1,28 @@
 /* jni_members.c: JNI's field accessors, calls and constructors. Each family is one function, and a macro that
  * gives it a name for each type. */
 #include "api/jni_functions.h"
+#include "base/options.h"
+#include "check/race.h"
 #include "link/initialize.h"
 #include "link/resolve.h"
 
 /* Fields */
 
-static ALWAYS_INLINE void *field_address(const Field *field, jobject object, bool is_static)
+static ALWAYS_INLINE Object *holder_of(const Field *field, jobject object, bool is_static)
 {
-    return (u8 *)(is_static ? class_mirror(field->holder) : jni_object(object)) + field->offset;
+    return is_static ? class_mirror(field->holder) : jni_object(object);
 }
 
 static ALWAYS_INLINE jvalue get_field(JNIEnv *env, jobject object, jfieldID id, BasicType type,
                                       bool is_static)
 {
     JNI_ENTER(env);
-    Slot slot = load_slot(type, field_address((Field *)id, object, is_static));
+    const Field *field = (Field *)id;
+    Object *holder = holder_of(field, object, is_static);
+    Slot slot = load_slot(type, (u8 *)holder + field->offset);
     fence_acquire();
+    if (UNLIKELY(options.DetectRaces))
+        race_native_field(self, holder, field, false);
     return slot_to_jvalue(self, type, slot);
 }
 
@@ -25,7 +31,10 @@ static ALWAYS_INLINE void set_field(JNIEnv *env, jobject object, jfieldID id, Ba
 {
     JNI_ENTER(env);
     const Field *field = (Field *)id;
-    void *address = field_address(field, object, is_static);
+    Object *holder = holder_of(field, object, is_static);
+    void *address = (u8 *)holder + field->offset;
+    if (UNLIKELY(options.DetectRaces))
+        race_native_field(self, holder, field, true);
     fence_release();
     /* A boolean field keeps only the lowest bit, as with putfield. */
     store_slot(type, address, type == TYPE_BOOLEAN ? value.z : jvalue_to_slot(type, value));

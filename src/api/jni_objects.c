@@ -3,7 +3,6 @@
 #include "api/jni_functions.h"
 #include "base/options.h"
 #include "base/persistent.h"
-#include "check/race.h"
 #include "link/loader.h"
 #include "link/strings.h"
 #include "thread/monitor.h"

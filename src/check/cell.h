@@ -76,7 +76,7 @@ static inline Cell *cell_at(Ref object, size_t offset)
 }
 
 /* Before an empty cell is written. */
-static inline void cell_note_use(const Cell *cell)
+static ALWAYS_INLINE void cell_note_use(const Cell *cell)
 {
     u8 *used = &cell_pages_used[(size_t)(cell - cells) / CELLS_PER_PAGE];
     if (UNLIKELY(!load_relaxed(used)))

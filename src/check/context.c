@@ -3,6 +3,8 @@
 #include "base/map.h"
 #include "base/os.h"
 
+#include <sys/mman.h>
+
 enum {
     MAX_NODES = 1 << NODE_BITS,
     /* A chain that reaches the first length starts again from its newest frames. Those are fewer once the
@@ -22,7 +24,10 @@ static Map edges; /* from a parent, kind and label to the node + 1 */
 
 void context_init(void)
 {
-    context_cache = low_space_allocate(sizeof(u64) << CONTEXT_CACHE_BITS);
+    /* One huge page, if the system has any. */
+    size_t size = sizeof(u64) << CONTEXT_CACHE_BITS;
+    context_cache = (u64 *)ALIGN_UP((uintptr_t)low_space_allocate(2 * size), size);
+    madvise(context_cache, size, MADV_HUGEPAGE);
     nodes = os_reserve(MAX_NODES * sizeof(ContextNode));
     VM_CHECK(nodes, "no memory for the race detector's stacks");
 }

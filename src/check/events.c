@@ -122,8 +122,8 @@ static void fire_sync_event(Thread *self, Strand *strand, const Probe *probe, Re
                             u32 context)
 {
     switch (probe->kind) {
-    case EVENT_ACQUIRE_ELEMENT:
-    case EVENT_ACQUIRE_FIELD: strand_acquire(strand, cell_at(object, offset)); break;
+    case PROBE_ACQUIRE_ELEMENT:
+    case PROBE_ACQUIRE_FIELD: strand_acquire(strand, cell_at(object, offset)); break;
     case EVENT_RELEASE_ELEMENT:
         if (offset < object_size(decode(object)))
             strand_release(self, cell_at(object, offset));

@@ -121,7 +121,7 @@ static int field_event(const Method *method, const Field *field, bool writes)
     Role role = role_of(method->holder, method);
     bool publishes = role == ROLE_CONCURRENT && field->type == TYPE_OBJECT && !(field->access & ACC_FINAL);
     if (field->access & ACC_VOLATILE || publishes)
-        return writes ? EVENT_RELEASE_FIELD : EVENT_ACQUIRE_FIELD;
+        return writes ? EVENT_RELEASE_FIELD : PROBE_ACQUIRE_FIELD;
     if (checks(role) && field_is_checked(field))
         return writes ? PROBE_WRITE_FIELD : PROBE_READ_FIELD;
     return -1;
@@ -229,8 +229,9 @@ static void instrument_element(Decoder *decoder, Translation access)
         return;
     }
     u32 shift = shifts[op - (writes ? OP_IASTORE : OP_IALOAD)], slots = shift == 3 ? 2 : 1;
-    u32 read = publishes ? EVENT_ACQUIRE_ELEMENT : PROBE_READ_ELEMENT;
-    Probe *probe = probe_here(decoder, read + writes);
+    Probe *probe = probe_here(decoder, !publishes ? PROBE_READ_ELEMENT + writes
+                                       : writes   ? EVENT_RELEASE_ELEMENT
+                                                  : PROBE_ACQUIRE_ELEMENT);
     probe->shift = (u8)shift;
     probe->offset = array_base_offset(shift);
 

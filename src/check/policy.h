@@ -17,13 +17,11 @@ typedef enum Role {
 
 /* Probe.kind, after ProbeKind. The comments give the operands. */
 typedef enum Event {
-    EVENT_ACQUIRE_ELEMENT = PROBE_OTHER, /* array, index */
-    EVENT_RELEASE_ELEMENT,
-    EVENT_READ_RANGE, /* array, index, length */
+    EVENT_RELEASE_ELEMENT = PROBE_OTHER, /* array, index */
+    EVENT_READ_RANGE,                    /* array, index, length */
     EVENT_WRITE_RANGE,
     EVENT_CALL, /* never fired */
     /* The rest take an object, or nothing. */
-    EVENT_ACQUIRE_FIELD,
     EVENT_RELEASE_FIELD,
     EVENT_LOCK,
     EVENT_UNLOCK,

@@ -3,7 +3,6 @@
  * Compiled code calls this without saving its floating-point registers, so the file is compiled to use none,
  * and must call nothing outside itself. */
 #include "check/access.h"
-#include "check/policy.h"
 
 static ALWAYS_INLINE bool try_access(Thread *self, const Probe *probe, u32 context, Ref object, size_t offset,
                                      Access kind)
@@ -57,15 +56,21 @@ static ALWAYS_INLINE bool try_acquire(const Thread *self, Ref object, size_t off
     return object && self->race.strand && strand_is_abreast(self->race.strand, cell_at(object, offset));
 }
 
-bool probe_try(Thread *self, const Probe *probe, const Slot *operands)
-{
-    switch (probe->kind) {
-    case PROBE_READ_FIELD: return try_field(self, probe, operands, 0);
-    case PROBE_WRITE_FIELD: return try_field(self, probe, operands, ACCESS_WRITES);
-    case PROBE_READ_ELEMENT: return try_element(self, probe, operands, 0);
-    case PROBE_WRITE_ELEMENT: return try_element(self, probe, operands, ACCESS_WRITES);
-    case EVENT_ACQUIRE_FIELD: return try_acquire(self, holder_of_field(self, probe, operands), probe->offset);
-    case EVENT_ACQUIRE_ELEMENT: return try_acquire(self, (Ref)operands[0], element_offset(probe, operands));
-    default: return false;
+#define ATTEMPT(name, result)                                                \
+    static bool name(Thread *self, const Probe *probe, const Slot *operands) \
+    {                                                                        \
+        return result;                                                       \
     }
-}
+
+ATTEMPT(read_field, try_field(self, probe, operands, 0))
+ATTEMPT(write_field, try_field(self, probe, operands, ACCESS_WRITES))
+ATTEMPT(read_element, try_element(self, probe, operands, 0))
+ATTEMPT(write_element, try_element(self, probe, operands, ACCESS_WRITES))
+ATTEMPT(acquire_field, try_acquire(self, holder_of_field(self, probe, operands), probe->offset))
+ATTEMPT(acquire_element, try_acquire(self, (Ref)operands[0], element_offset(probe, operands)))
+
+bool (*const probe_attempts[PROBE_OTHER])(Thread *, const Probe *, const Slot *) = {
+    [PROBE_READ_FIELD] = read_field,       [PROBE_WRITE_FIELD] = write_field,
+    [PROBE_READ_ELEMENT] = read_element,   [PROBE_WRITE_ELEMENT] = write_element,
+    [PROBE_ACQUIRE_FIELD] = acquire_field, [PROBE_ACQUIRE_ELEMENT] = acquire_element,
+};

@@ -17,8 +17,6 @@ Slot race_unsafe_access(Thread *self, UnsafeAccess access, Slot *arguments,
                         Slot (*perform)(UnsafeAccess, const Slot *));
 /* A bulk operation of Unsafe on an object, which may be null. */
 void race_unsafe_range(Thread *self, Ref object, size_t offset, size_t size, bool writes);
-/* JNI has entered a monitor, or is about to leave it. */
-void race_native_monitor(Thread *self, const Object *object, bool enters);
 /* JNI has read a field, or is about to write it. Only its edges count: native code has locks of its own. */
 void race_native_field(Thread *self, const Object *object, const Field *field, bool writes);
 #endif

@@ -512,8 +512,7 @@ PASS_CONTEXT:
     NEXT();
 
 PROBE:
-    if (!probe_try(self, insn_pointer(insn), &TOP(insn.aux)))
-        probe_fire(self, insn_pointer(insn), &TOP(insn.aux), insn.aux);
+    probe_run(self, insn_pointer(insn), &TOP(insn.aux), insn.aux);
     NEXT();
 
 EXIT_CONTINUATION:

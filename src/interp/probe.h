@@ -11,12 +11,13 @@
 #define WEFT_PROBE_H
 #include "interp/translate.h"
 
-/* Compiled code inlines the common case of these. */
 typedef enum ProbeKind {
     PROBE_READ_FIELD, /* object */
     PROBE_WRITE_FIELD,
     PROBE_READ_ELEMENT, /* array, index */
     PROBE_WRITE_ELEMENT,
+    PROBE_ACQUIRE_FIELD,
+    PROBE_ACQUIRE_ELEMENT,
     PROBE_OTHER, /* the first of src/check's own */
     PROBE_USE_CLASS = UINT8_MAX,
 } ProbeKind;
@@ -35,9 +36,10 @@ enum { MAX_PROBE_OPERANDS = 4 };
 /* Added to the opcode of an OP_UNRESOLVED that is the probe of a field access, and not the access. */
 enum { PROBE_OPCODE = 0x100, PROBE_BEFORE = 0x200 };
 
+/* Whether compiled code inlines its common case. */
 static inline bool probe_has_fast_path(const Probe *probe)
 {
-    return probe->kind < PROBE_OTHER || probe->kind == PROBE_USE_CLASS;
+    return probe->kind <= PROBE_WRITE_ELEMENT || probe->kind == PROBE_USE_CLASS;
 }
 
 static inline bool probe_writes(const Probe *probe)
@@ -53,10 +55,17 @@ static inline u32 used_class_index(LowPointer cls)
 
 /* Leaves. `count` includes the context. */
 void probe_fire(Thread *self, const Probe *probe, const Slot *operands, u32 count);
-/* What mostly makes that needless. It calls nothing, and uses only general registers and a few words of
- * stack. False if probe_fire must follow. */
-bool probe_try(Thread *self, const Probe *probe, const Slot *operands);
+/* What mostly makes that needless, for each kind below PROBE_OTHER. It calls nothing, and uses only general
+ * registers and a few words of stack. False if probe_fire must follow. */
+extern bool (*const probe_attempts[PROBE_OTHER])(Thread *self, const Probe *probe, const Slot *operands);
 u32 probe_extend_context(u32 context, const Probe *probe);
+
+static inline void probe_run(Thread *self, const Probe *probe, const Slot *operands, u32 count)
+{
+    if (probe->kind >= PROBE_OTHER || !probe_attempts[probe->kind](self, probe, operands))
+        probe_fire(self, probe, operands, count);
+}
+
 /* What such an OP_UNRESOLVED becomes; NULL if the access needs none. */
 const Probe *probe_for_field(const Method *method, u32 bci, const Field *field, Opcode opcode, bool before);
 /* Whether it checks in any context, as the application's probes do. */
@@ -86,15 +95,18 @@ static inline void note_shared_read(const RaceState *state, const void *shadow)
                   number >> SHARED_READ_BITS ^ state->epoch);
 }
 
-/* Note [Context cache]. Where h is context_hash, the entry at the top CONTEXT_CACHE_BITS of h holds the
- * rest of h, shifted up, and below that the extended context. h is a bijection, so the match is exact. */
-enum { CONTEXT_BITS = 25, CONTEXT_CACHE_BITS = 18, CONTEXT_KEY_BITS = CONTEXT_BITS + 28 };
+/* Note [Context cache]. Where h is context_hash, the entry at the top CONTEXT_CACHE_BITS of h holds the rest
+ * of h, shifted up, and below that the extended context. No two pairs have the same h, so the match is exact.
+ * A method's probes are neighbours, and so in any one context are their entries. */
+enum { CONTEXT_BITS = 25, CONTEXT_CACHE_BITS = 18 };
 #define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
-#define CONTEXT_MULTIPLIER (GOLDEN_RATIO << (64 - CONTEXT_KEY_BITS))
+#define CONTEXT_MULTIPLIER ((GOLDEN_RATIO >> 17 | 1) << 17)
 extern u64 *context_cache; /* in the low space */
 
 static inline u64 context_hash(u32 context, const Probe *probe)
 {
-    return (context + ((u64)low_pointer(probe) >> 3 << CONTEXT_BITS)) * CONTEXT_MULTIPLIER;
+    u64 number = low_pointer(probe) / sizeof(Probe); /* below 2^27, so the last term has bits 8 to 16 */
+    return context * CONTEXT_MULTIPLIER + (number << (64 - CONTEXT_CACHE_BITS)) +
+           (number >> CONTEXT_CACHE_BITS << 8);
 }
 #endif

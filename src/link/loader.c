@@ -2,6 +2,7 @@
 #include "link/loader.h"
 
 #include "base/launch.h"
+#include "base/options.h"
 #include "base/persistent.h"
 #include "link/boot_path.h"
 #include "link/define.h"
@@ -61,11 +62,15 @@ Object *loader_lock(Thread *self, const Loader *loader)
     if (!object || get_object(object, offsets.ClassLoader_parallelLockMap))
         return NULL;
     monitor_enter(self, object);
+    if (options.DetectRaces)
+        race_native_monitor(self, object, true);
     return object;
 }
 
 void loader_unlock(Thread *self, Object *lock)
 {
+    if (lock && options.DetectRaces)
+        race_native_monitor(self, lock, false);
     if (lock)
         monitor_exit(self, lock);
 }

@@ -21,4 +21,8 @@ static inline void race_state_reset(RaceState *state)
 {
     *state = (RaceState){.epoch = UINT64_MAX, .shadow = heap_shadow, .context = state->context};
 }
+
+/* Leaf, under -Xrace only. C code has entered a monitor, or is about to leave it. */
+struct Thread;
+void race_native_monitor(struct Thread *self, const Object *object, bool enters);
 #endif

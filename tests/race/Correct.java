@@ -531,6 +531,12 @@ public class Correct {
         protected Class<?> findClass(String name) throws ClassNotFoundException {
             throw new ClassNotFoundException(name + requests++);
         }
+
+        @Override
+        public Class<?> loadClass(String name) throws ClassNotFoundException {
+            requests++;
+            return super.loadClass(name);
+        }
     }
 
     static void classes() throws Exception {

@@ -2,6 +2,7 @@
  *
  * Every call and return in it is paired, for the branch predictor: the interpreter is called, and returns
  * to say what compiled code to run. So the C stack is at the same place at each crossing (F3). */
+#include "base/options.h"
 #include "interp/compiled.h"
 #include "interp/engine_init.h"
 #include "interp/interpreter.h"
@@ -370,13 +371,12 @@ static Slot leaf_extend_context(Thread *self, u32 context, const Probe *probe)
 
 static void generate_race_gates(Generator *generator)
 {
-    runtime_gates.shared_read = begin_gate(&generator->as);
-    emit_shared_read_gate(&generator->as);
-    runtime_gates.probe = begin_gate(&generator->as);
-    emit_probe_attempt(&generator->as);
+    runtime_gates.probe = here(&generator->as);
     emit_tail_call(&generator->as, &generator->leaf_saving, (const void *)leaf_probe);
     runtime_gates.extend_context = here(&generator->as);
     emit_tail_call(&generator->as, &generator->leaf_saving, (const void *)leaf_extend_context);
+    if (options.DetectRaces)
+        generate_probe_gates(&generator->as);
 }
 
 static void generate_profile_gate(Assembler *as)

@@ -1,5 +1,9 @@
 #include "jit/x64/probes.h"
 
+#include "jit/code_space.h"
+
+static LowPointer shared_read_gate, attempt_gates[PROBE_OTHER];
+
 static i64 shadow_offset(const Probe *probe)
 {
     return (i64)probe->offset << SHADOW_SCALE_SHIFT;
@@ -49,12 +53,12 @@ void emit_shared_read_test(Assembler *as, const Probe *probe, Label *done)
     if (probe->kind != PROBE_READ_FIELD && probe->kind != PROBE_READ_ELEMENT)
         return;
     emit_alu_immediate(as, ALU_ADD, W64, reg(R10), (i32)shadow_offset(probe));
-    emit_call_address(as, runtime_gates.shared_read);
+    emit_call_address(as, shared_read_gate);
     emit_jump(as, CC_EQUAL, done);
 }
 
-/* Note [Shared reads]. */
-void emit_shared_read_gate(Assembler *as)
+/* Note [Shared reads]. Given the shadow's address in r10, sets the zero flag if the read has been noted. */
+static void emit_shared_read_gate(Assembler *as)
 {
     Label done = {0};
     emit_load(as, TYPE_CHAR, RAX, mem(R10, sizeof(u64) - sizeof(u16)));
@@ -71,30 +75,45 @@ void emit_shared_read_gate(Assembler *as)
     emit_return(as);
 }
 
-void emit_probe_attempt(Assembler *as)
+/* Returns if the attempt succeeds. */
+static void emit_attempt_gate(Assembler *as, ProbeKind kind)
 {
     static const Register lost_in_c[] = {RCX, RDX, RSI, RDI, R8, R9, R10, R11};
-    Label failed = {0};
     for (u32 index = 0; index < COUNT_OF(lost_in_c); index++)
         emit_push(as, lost_in_c[index]);
     emit_move(as, W64, RDI, reg(THREAD_REGISTER));
     emit_move(as, W32, RSI, reg(R10));
     emit_lea(as, W64, RDX, thread_argument(0));
-    emit_move_immediate(as, RAX, (uintptr_t)probe_try);
+    emit_move_immediate(as, RAX, (uintptr_t)probe_attempts[kind]);
     emit_call_indirect(as, reg(RAX));
     for (u32 index = COUNT_OF(lost_in_c); index--;)
         emit_pop(as, lost_in_c[index]);
     emit_test_immediate(as, W32, reg(RAX), 1);
-    emit_jump_short(as, CC_EQUAL, &failed);
+    emit_jump_address(as, CC_EQUAL, runtime_gates.probe);
     emit_return(as);
-    emit_bind(as, &failed);
+}
+
+static LowPointer begin_gate(Assembler *as)
+{
+    emit_align(as, 16);
+    return low_pointer(code_space) + as->size;
+}
+
+void generate_probe_gates(Assembler *as)
+{
+    shared_read_gate = begin_gate(as);
+    emit_shared_read_gate(as);
+    for (ProbeKind kind = 0; kind < PROBE_OTHER; kind++) {
+        attempt_gates[kind] = begin_gate(as);
+        emit_attempt_gate(as, kind);
+    }
 }
 
 void emit_probe_call(Assembler *as, const Probe *probe, u32 count)
 {
     emit_move_immediate(as, R10, low_pointer(probe));
     emit_move_immediate(as, R11, count);
-    emit_call_address(as, runtime_gates.probe);
+    emit_call_address(as, probe->kind < PROBE_OTHER ? attempt_gates[probe->kind] : runtime_gates.probe);
 }
 
 /* Note [Context cache]. */

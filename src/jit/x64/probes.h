@@ -15,7 +15,6 @@ void emit_probe_call(Assembler *as, const Probe *probe, u32 count);
 /* Leaves the extended context in rax. Loses r10 and r11, which `context` is not. */
 void emit_extend_context(Assembler *as, const Probe *probe, Register context);
 
-/* The whole of one gate; and the start of the probe gate, which returns if probe_try succeeds. */
-void emit_shared_read_gate(Assembler *as);
-void emit_probe_attempt(Assembler *as);
+/* Those that only the code above calls. They come after runtime_gates.probe. */
+void generate_probe_gates(Assembler *as);
 #endif
