@@ -201,7 +201,8 @@ jobjectArray jmm_dump_threads(JNIEnv *env, jlongArray ids, jboolean monitors, jb
                               jint max_frames)
 {
     JNI_ENTER(env);
-    Snapshots snapshots = take_snapshots(self, ids, (SnapshotRequest){max_frames, monitors, synchronizers});
+    Snapshots snapshots =
+        take_snapshots(self, ids, (SnapshotRequest){max_frames, monitors, .synchronizers = synchronizers});
     Object *infos = management_new_array(self, KNOWN_ThreadInfo, (i32)snapshots.count);
     fill_thread_infos(self, &snapshots, infos);
     return jni_local(self, infos);

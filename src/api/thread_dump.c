@@ -157,7 +157,8 @@ char *thread_dump_text(Thread *self, size_t *length)
     Dump dump = {self, open_memstream(&text, length)};
     VM_CHECK(dump.out, "no memory for a thread dump");
     ThreadHandles subjects = live_thread_handles();
-    Snapshots snapshots = snapshots_take(self, &subjects, (SnapshotRequest){ALL_FRAMES, .monitors = true});
+    Snapshots snapshots =
+        snapshots_take(self, &subjects, (SnapshotRequest){ALL_FRAMES, .monitors = true, .cpu_time = true});
     print_heading(&dump);
     VECTOR_FOR_EACH (snapshot, &snapshots) {
         if (snapshot->thread)

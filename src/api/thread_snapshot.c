@@ -171,7 +171,7 @@ static void capture_running(Snapshot *snapshot, Object *thread, Thread *host, co
     bool is_current = decode(host->current) == thread;
     snapshot->status = thread_status(decode(host->carrier));
     snapshot->os_id = host->os_id;
-    snapshot->cpu_nanos = platform_thread_cpu_nanos(host->life.platform);
+    snapshot->cpu_nanos = request->cpu_time ? platform_thread_cpu_nanos(host->life.platform) : 0;
     snapshot->blocked = host->life.blocked;
     snapshot->waited = host->life.waited;
     if (host->current != host->carrier)

@@ -52,6 +52,7 @@ typedef struct SnapshotRequest {
     i32 max_frames;
     bool monitors;
     bool synchronizers; /* takes a walk of the whole heap */
+    bool cpu_time;      /* takes a system call for each thread */
 } SnapshotRequest;
 
 /* One for each of `subjects`, whose handles may hold null, all at one moment. Never throws. */
