@@ -3,6 +3,8 @@
 
 #include "agent/events.h"
 #include "base/options.h"
+#include "link/initialize.h"
+#include "link/loader.h"
 #include "link/native_lookup.h"
 #include "link/strings.h"
 
@@ -52,8 +54,20 @@ const char *agents_load(void)
     return NULL;
 }
 
+static const KnownClass expected_classes[] = {
+    KNOWN_ArithmeticException,          KNOWN_ArrayIndexOutOfBoundsException, KNOWN_ArrayStoreException,
+    KNOWN_ClassCastException,           KNOWN_ClassNotFoundException,         KNOWN_IllegalArgumentException,
+    KNOWN_IllegalMonitorStateException, KNOWN_NoClassDefFoundError,           KNOWN_NullPointerException,
+};
+
 void agents_start(Thread *self)
 {
+    /* Debuggers look Exception and its like up by name before the program has run, as they can on HotSpot. */
+    for (size_t i = 0; debugging && i < COUNT_OF(expected_classes); i++) {
+        Class *cls = known_class(self, expected_classes[i]);
+        if (!cls || !class_link(self, cls))
+            take_exception(self);
+    }
     agent_phase = JVMTI_PHASE_START;
     TELL_AGENTS(POST(self, VM_START, (Word)thread_env(self)));
 }

@@ -201,6 +201,9 @@ static Class *define(Thread *self, const Definition *definition, Realm *realm)
     if (mirrors_are_possible &&
         !mirror_create(self, cls, definition->protection_domain, definition->class_data))
         return NULL;
+    /* A host that is hidden itself may have nothing else to keep it. */
+    if (definition->nest_host && definition->nest_host->hidden)
+        heap_keep(realm, realm_allocate(realm, sizeof(Ref)), class_mirror(definition->nest_host));
     hierarchy_add(self, cls);
     entry = cls->hidden ? cls : dictionary_record(self, cls->loader, cls, known);
     if (entry != cls)

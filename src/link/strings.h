@@ -25,6 +25,8 @@ typedef struct StringData {
 static inline StringData string_data(const Object *string)
 {
     const Object *bytes = get_object(string, offsets.String_value);
+    if (UNLIKELY(!bytes)) /* a debugger can see a String before its constructor has run */
+        return (StringData){(u8 *)"", 0, CODER_LATIN1};
     return (StringData){ARRAY_DATA(u8, bytes), (size_t)array_length(bytes),
                         FIELD_AT(u8, string, offsets.String_coder)};
 }

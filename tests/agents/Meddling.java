@@ -70,6 +70,11 @@ public class Meddling {
         session.vm.redefineClasses(Map.of(program, newVersion()));
         System.out.println(session.thread.frame(0).location().method().isObsolete() + " " + session.thread.frame(1).location());
 
+        ReferenceType string = session.vm.classesByName("java.lang.String").get(0);
+        session.once(session.requests.createBreakpointRequest(string.methodsByName("<init>", "([BB)V").get(0).location()),
+                com.sun.jdi.event.BreakpointEvent.class);
+        System.out.println("unconstructed: " + session.thread.frame(0).thisObject());
+
         session.runTo(program, "spin", 1);
         session.vm.resume();
         Thread.sleep(50);

@@ -63,6 +63,7 @@ public class Stepping {
     public static void main(String[] args) throws Exception {
         Session session = new Session(Program.class);
         EventRequestManager requests = session.requests;
+        System.out.println(session.vm.classesByName("java.lang.Exception").size());
         ClassType program = session.awaitClass(Program.class);
         session.runTo(program, "work", 0);
         for (int depth : new int[] {STEP_OVER, STEP_INTO, STEP_OVER}) {

@@ -64,6 +64,11 @@ public class Unloading {
         });
         System.out.println("weak hidden class dies: " + dies(() -> hide()));
         System.out.println("strong hidden class dies: " + dies(() -> hide(ClassOption.STRONG)));
+        System.out.println("hidden host dies before its nestmate: " + dies(() -> {
+            var host = MethodHandles.lookup().defineHiddenClass(new Forge.Type("Host").bytes(), true);
+            kept = host.defineHiddenClass(new Forge.Type("Guest").bytes(), true, ClassOption.NESTMATE).lookupClass();
+            return host.lookupClass();
+        }));
 
         // Each client leaves a constraint, a subclass and a cached answer behind, where the next one will lie.
         Forge service = new Forge("service");
