@@ -16,10 +16,17 @@ typedef struct Deoptimization {
     size_t image_slots;
 } Deoptimization;
 
+static bool is_virtual_binding(const Binding *binding)
+{
+    return binding->location >> LOCATION_INDEX_BITS == IN_VIRTUAL;
+}
+
+/* An object that could not be made is null. */
 static Slot value_of(const Deoptimization *deoptimization, const Binding *binding)
 {
-    if (binding->location >> LOCATION_INDEX_BITS == IN_VIRTUAL)
-        return deoptimization->objects.items[binding->location & MAX_LOCATION_INDEX]->ref;
+    u32 index = binding->location & MAX_LOCATION_INDEX;
+    if (is_virtual_binding(binding))
+        return index < deoptimization->objects.count ? deoptimization->objects.items[index]->ref : 0;
     Slot value = *frame_location(deoptimization->frame, binding->location);
     return type_facts[binding->type].slots == 2 ? value : (u32)value;
 }
@@ -41,6 +48,7 @@ static Object *cached_box(const Deoptimization *deoptimization, const StoredVirt
     return index < (u64)array_length(cache) ? array_get(cache, (i32)index) : NULL;
 }
 
+/* False if the heap is full. Called again, it goes on where it failed. */
 static bool materialize(Thread *self, Deoptimization *deoptimization)
 {
     const Frame *frame = deoptimization->frame;
@@ -48,6 +56,8 @@ static bool materialize(Thread *self, Deoptimization *deoptimization)
     const StoredVirtual *first = (const StoredVirtual *)(frame->blob->tables->data + details->virtuals),
                         *stored = first;
     for (u32 index = 0; index < details->virtual_count; index++, stored = next_virtual(stored)) {
+        if (index < deoptimization->objects.count)
+            continue;
         Class *cls = low_address(stored->cls);
         Object *object = cached_box(deoptimization, stored);
         if (!object)
@@ -68,6 +78,29 @@ static bool materialize(Thread *self, Deoptimization *deoptimization)
         }
     }
     return true;
+}
+
+/* Whether some local or monitor is a virtual object. */
+static bool handlers_need_objects(const Frame *frame)
+{
+    for (const Scope *scope = frame->scope; scope; scope = scope_caller(frame->blob, scope)) {
+        const Code *code = low_address(scope->code);
+        for (const Binding *at = scope->bindings; at < scope->bindings + scope->binding_count; at++)
+            if (is_virtual_binding(at) && (at->target < code->local_count || at->target == ELIDED_LOCK))
+                return true;
+    }
+    return false;
+}
+
+/* False if the frames cannot be rebuilt. Objects that wait on an operand stack for their constructors are
+ * common, and must not cost a frame its handlers: the OutOfMemoryError empties that stack anyway. */
+static bool make_objects(Thread *self, Deoptimization *deoptimization)
+{
+    if (materialize(self, deoptimization) || !handlers_need_objects(deoptimization->frame))
+        return true;
+    /* Having failed once, the heap hands out its reserve. */
+    take_exception(self);
+    return materialize(self, deoptimization);
 }
 
 static void build_frames(Deoptimization *deoptimization)
@@ -100,14 +133,15 @@ Slot deoptimize(Thread *self, const Frame *frame, Slot result)
     Object *exception = take_exception(self);
 
     Deoptimization deoptimization = {.frame = frame};
-    if (materialize(self, &deoptimization)) {
+    if (make_objects(self, &deoptimization)) {
         build_frames(&deoptimization);
         self->java_sp = memcpy(frame_caller_sp(frame) - deoptimization.image_slots, deoptimization.image,
                                deoptimization.image_slots * sizeof(Slot));
         /* No other thread can hold these, so nothing blocks or collects. */
         while (deoptimization.locks.count)
             monitor_enter(self, decode(vector_pop(&deoptimization.locks)));
-        self->exception = encode(exception);
+        if (exception)
+            self->exception = encode(exception);
     } else {
         self->java_sp = frame_caller_sp(frame);
     }

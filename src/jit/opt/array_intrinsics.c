@@ -70,6 +70,12 @@ bool intrinsic_bytes_equal(Invocation *call)
     return join_with_call(call, results, is_long);
 }
 
+static Node *load_letter(Graph *graph, Node *array, Node *index)
+{
+    Node *byte = load_from_bytes(graph, array, index, array_base_offset(0), TYPE_BYTE);
+    return add_by_constant(graph, IR_AND, byte, UINT8_MAX);
+}
+
 /* Decided here if the first eight bytes are enough. */
 bool intrinsic_latin1_compare(Invocation *call)
 {
@@ -88,9 +94,8 @@ bool intrinsic_latin1_compare(Invocation *call)
     Edge *results = NULL;
     Block *is_prefix = build_fork(builder, (Test){at, REL_LT, common}, USUALLY);
     Block *undecided = build_fork(builder, (Test){at, REL_LT, int_constant(graph, 8)}, USUALLY);
-    Node *byte = load_from_bytes(graph, first, at, start, TYPE_BOOLEAN);
-    join_add(builder, &results,
-             add_binary(graph, IR_SUB, byte, load_from_bytes(graph, second, at, start, TYPE_BOOLEAN)));
+    Node *letter = load_letter(graph, first, at);
+    join_add(builder, &results, add_binary(graph, IR_SUB, letter, load_letter(graph, second, at)));
     graph_move_to(graph, is_prefix);
     join_add(builder, &results, add_binary(graph, IR_SUB, first_length, second_length));
     return join_with_call(call, results, undecided);

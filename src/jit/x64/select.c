@@ -35,6 +35,12 @@ int target_argument_register(u32 slot)
     return slot < ARGUMENT_REGISTER_COUNT ? argument_registers[slot] : HOME;
 }
 
+/* With a load folded in, a constant second input is the load's address. */
+static bool adds_constant(const Node *node)
+{
+    return is_op_by_constant(node, IR_ADD) && !node->memory;
+}
+
 static bool fits_displacement(i64 offset)
 {
     return offset > -(1 << 30) && offset < 1 << 30;
@@ -57,15 +63,13 @@ static bool is_never_negative(const Node *index, const Node *access)
 static void select_address(Node *access)
 {
     const Node *base = access->inputs[0];
-    if (is_op_by_constant(base, IR_ADD) && base->kind == KIND_LONG &&
-        fits_displacement(base->inputs[1]->value) &&
+    if (adds_constant(base) && base->kind == KIND_LONG && fits_displacement(base->inputs[1]->value) &&
         fits_displacement(access->value + base->inputs[1]->value)) {
         access->value += base->inputs[1]->value;
         access->inputs[0] = base->inputs[0];
     }
     Node *index = access->inputs[1];
-    if (!is_op_by_constant(index, IR_ADD) ||
-        (index->kind == KIND_INT && !is_never_negative(index->inputs[0], access)) ||
+    if (!adds_constant(index) || (index->kind == KIND_INT && !is_never_negative(index->inputs[0], access)) ||
         !fits_displacement(index->inputs[1]->value))
         return;
     i64 offset = access->value + index->inputs[1]->value * (1 << access->shift);
@@ -207,7 +211,7 @@ static void select_mask(Node *node)
         !is_constant_of(node->inputs[1], load->type == TYPE_BYTE ? UINT8_MAX : UINT16_MAX))
         return;
     load->type = load->type == TYPE_BYTE ? TYPE_BOOLEAN : TYPE_CHAR;
-    load->stamp = node->stamp = stamp_of_type(load->type);
+    load->stamp = stamp_range(0, node->inputs[1]->value);
     load->uses = node->uses;
     node->replacement = load;
 }
@@ -251,8 +255,7 @@ static bool refers_to(const Node *user, const Node *value)
 static void delay_step(const Node *phi)
 {
     Node *step = phi->inputs[1];
-    if (!is_op_by_constant(step, IR_ADD) || step->memory || step->inputs[0] != phi ||
-        step->block->exit->op == IR_CATCH)
+    if (!adds_constant(step) || step->inputs[0] != phi || step->block->exit->op == IR_CATCH)
         return;
     Block *block = step->block;
     bool waits = false;

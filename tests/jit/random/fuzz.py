@@ -30,7 +30,9 @@ def generate(*arguments: object) -> str:
     """See Generate.java."""
     if not (FOLDER / "classes").exists():
         subprocess.run([JDK / "bin/javac", "-Xlint:all", "-Werror", "-d", FOLDER / "classes", *SOURCES], check=True)
-    return subprocess.check_output([*HOTSPOT, "-cp", FOLDER / "classes", "Generate", GRAMMAR, *map(str, arguments)], text=True)
+    return subprocess.check_output(
+        [*HOTSPOT, "-cp", FOLDER / "classes", "Generate", GRAMMAR, *map(str, arguments)], text=True
+    )
 
 
 def reduce(seed: int, mode: Mode) -> None:
@@ -62,7 +64,9 @@ def differences(batch: int, mode: Mode) -> Iterator[str]:
     while first < batch + BATCH:
         outcome = execute([*java, *invocation(first, batch + BATCH - first)], SECONDS)
         lines = outcome.output.splitlines()
-        ended = next((index for index, line in enumerate(lines) if not line.startswith(f"{first + index} ")), len(lines))
+        ended = next(
+            (index for index, line in enumerate(lines) if not line.startswith(f"{first + index} ")), len(lines)
+        )
         for seed, line in enumerate(lines[:ended], first):
             if line != expected[seed - batch]:
                 yield f"seed {seed} differs: {shlex.join([*java, *invocation(first, seed - first + 1)])}"
