@@ -10,6 +10,7 @@ Comments at the start of a line, in any of them, are directives:
 
   flags: ...       for both VMs           weft-flags: ...  for Weft alone
   javac: ...       for the compiler       weft-only        no oracle: the test must exit with 0
+  hotspot-flags: ...  for the oracle alone
   modes: ...       only these; scripts otherwise run in the default mode alone
   spin: ...        one search with these options, which must find no error; may be repeated
   spin-fails: ...  one search that must find an error, to show that the model can

@@ -9,6 +9,7 @@
 
 typedef struct Deoptimization {
     const Frame *frame;
+    bool throwing;
     VECTOR(Handle *) objects; /* the site's virtual objects */
     VECTOR(Ref) locks;
     /* The new frames, built aside, since they overwrite the old one. */
@@ -49,6 +50,26 @@ static Object *cached_box(const Deoptimization *deoptimization, const StoredVirt
 }
 
 /* False if the heap is full. Called again, it goes on where it failed. */
+/* An exception empties the operand stacks. An object that is only there, such as one whose constructor's
+ * arguments have just filled the heap, is not made: failing to would pass over the frame's handlers. */
+static bool is_only_an_operand(const Frame *frame, const StoredVirtual *stored, u32 count, u32 index)
+{
+    Location location = IN_VIRTUAL << LOCATION_INDEX_BITS | index;
+    for (const Scope *scope = frame->scope; scope; scope = scope_caller(frame->blob, scope)) {
+        u32 locals = ((const Code *)low_address(scope->code))->local_count;
+        for (const Binding *binding = scope->bindings; binding < scope->bindings + scope->binding_count;
+             binding++)
+            if (binding->location == location && (binding->target < locals || binding->target == ELIDED_LOCK))
+                return false;
+    }
+    for (; count; count--, stored = next_virtual(stored))
+        for (const Binding *binding = stored->bindings; binding < stored->bindings + stored->binding_count;
+             binding++)
+            if (binding->location == location)
+                return false;
+    return true;
+}
+
 static bool materialize(Thread *self, Deoptimization *deoptimization)
 {
     const Frame *frame = deoptimization->frame;
@@ -58,6 +79,10 @@ static bool materialize(Thread *self, Deoptimization *deoptimization)
     for (u32 index = 0; index < details->virtual_count; index++, stored = next_virtual(stored)) {
         if (index < deoptimization->objects.count)
             continue;
+        if (deoptimization->throwing && is_only_an_operand(frame, first, details->virtual_count, index)) {
+            vector_push(&deoptimization->objects, handle_new(NULL));
+            continue;
+        }
         Class *cls = low_address(stored->cls);
         Object *object = cached_box(deoptimization, stored);
         if (!object)
@@ -68,7 +93,7 @@ static bool materialize(Thread *self, Deoptimization *deoptimization)
     }
     stored = first;
     for (u32 index = 0; index < details->virtual_count; index++, stored = next_virtual(stored)) {
-        if (cached_box(deoptimization, stored))
+        if (!handle_get(deoptimization->objects.items[index]) || cached_box(deoptimization, stored))
             continue;
         for (const Binding *binding = stored->bindings + (stored->length < 0);
              binding < stored->bindings + stored->binding_count; binding++) {
@@ -132,7 +157,7 @@ Slot deoptimize(Thread *self, const Frame *frame, Slot result)
     Object *returned = returns_object && !has_exception(self) ? slot_object(result) : NULL;
     Object *exception = take_exception(self);
 
-    Deoptimization deoptimization = {.frame = frame};
+    Deoptimization deoptimization = {.frame = frame, .throwing = exception != NULL};
     if (make_objects(self, &deoptimization)) {
         build_frames(&deoptimization);
         self->java_sp = memcpy(frame_caller_sp(frame) - deoptimization.image_slots, deoptimization.image,

@@ -34,7 +34,7 @@ refused -Xss1k 'too small'
 refused -Xss-1 '^Invalid thread stack size'
 refused --finalization=maybe '^Invalid finalization value'
 refused --add-modules=no.such.module 'Module no.such.module not found'
-refused -javaagent:agent.jar 'does not support agents: -javaagent:agent.jar'
+refused -javaagent:agent.jar 'JAR manifest missing : agent.jar'
 refused -XX:VMOptionsFile=missing 'Could not open options file'
 expect 1 java -Xms2g -Xmx1g -version
 printed '^Initial heap size set to a larger value'

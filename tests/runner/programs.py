@@ -90,7 +90,7 @@ def ask_hotspot(case: Case, seconds: float) -> Outcome:
     cache = folder_of(case) / "hotspot.json"
     if cache.exists():
         return Outcome(**json.loads(cache.read_text()))
-    outcome = run_program(case, JDK, case.words("flags"), seconds)
+    outcome = run_program(case, JDK, case.words("flags") + case.words("hotspot-flags"), seconds)
     if outcome.status is not None:
         cache.write_text(json.dumps(dataclasses.asdict(outcome)))
     return outcome

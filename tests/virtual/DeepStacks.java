@@ -1,3 +1,5 @@
+// With its compilers on, HotSpot's output for this program varies from run to run.
+// hotspot-flags: -Xint
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
