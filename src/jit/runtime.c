@@ -74,8 +74,8 @@ Slot runtime_register_finalizer(Thread *self, Slot *arguments)
 
 Slot runtime_select(Thread *self, Slot *arguments)
 {
-    return low_pointer(
-        interface_target(self, pointer_argument(arguments[0]), pointer_argument(arguments[1])));
+    return resume(self, low_pointer(interface_target(self, pointer_argument(arguments[0]),
+                                                     pointer_argument(arguments[1]))));
 }
 
 Slot runtime_throw_null_pointer(Thread *self, Slot *arguments)

@@ -29,6 +29,14 @@ public final class Arithmetic {
         ints((a, b) -> (a + 1 > a ? 1 : 0) + (a - 1 < b ? 2 : 0) + (a - b == 0 ? 4 : 0) + (a - b < 0 ? 8 : 0));
         ints((a, b) -> a < b && a + 1 <= b && a - 1 < b ? (byte) a + (char) b : (short) (a & b) + ((byte) a & 0x1FF));
         ints((a, b) -> b > 0 && Integer.compareUnsigned(a % b, b) < 0 ? a & b - 1 : a > b ? a : b);
+        ints((a, b) -> {
+            int sum = 0;
+            for (int value = -12; value < 12; value++) {
+                int mixed = value + (a & 3);
+                sum += mixed >= -3 && mixed <= 4 ? b : mixed < -8 ? 5 : mixed > 9 ? sum : 7;
+            }
+            return sum;
+        });
         longs((a, b) -> a / 3 + a / -7 * 5 + a / 16 * 7 + a / 10 * 11 + a / 1_000_000_007 + a / Long.MAX_VALUE);
         longs((a, b) -> a % 3 + a % -15 * 5 + a % (1L << 40) + a % 0x1234_5678_9ABCL + a / Long.MIN_VALUE);
         longs((a, b) -> b == 0 ? 0 : a / b * 3 + a % b + Long.divideUnsigned(a, b) - Long.remainderUnsigned(a, b));

@@ -1,6 +1,8 @@
 // weft-flags: -XX:-BackgroundCompilation -XX:OptimizeThreshold=100
 // modes: default compile deopt
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 
 /** Checks that are moved out of loops must fail in the same iteration as they would have. */
@@ -80,6 +82,23 @@ public final class CountedLoops {
                 }
             }
             return 0;
+        });
+        check("until equal", (array, from, to) -> {
+            for (int i = from; i != to; i++) {
+                array[i] -= to;
+            }
+            return 0;
+        });
+        check("iterator", (array, from, to) -> {
+            List<Integer> list = new ArrayList<>(Arrays.stream(array).boxed().toList());
+            long sum = 0;
+            for (int value : list) {
+                sum = sum * 3 + value;
+                if (to < 30 && value == 50) {
+                    list.clear();
+                }
+            }
+            return sum;
         });
         check("invariant", (array, from, to) -> {
             source = from < 0 ? null : array;

@@ -6,6 +6,7 @@ import java.util.List;
 /** Objects whose allocation was removed must come back, with their identity and locks, when a guess fails. */
 public final class Escapes {
     private static final int RARE = 2_000;
+    private static Object kept;
 
     static final class Cell {
         byte small;
@@ -33,7 +34,8 @@ public final class Escapes {
 
     public static void main(String[] args) {
         for (Case test : List.<Case>of(Escapes::nested, Escapes::cyclic, Escapes::merged, Escapes::aliased,
-                Escapes::carried, Escapes::locked, Escapes::array, Escapes::boxed, Escapes::caught)) {
+                Escapes::carried, Escapes::locked, Escapes::array, Escapes::boxed, Escapes::caught,
+                Escapes::cached, Escapes::rejoined, Escapes::boxedKey)) {
             int hash = 0;
             for (int n = 0; n < RARE; n++) {
                 hash = hash * 31 + test.run(n).hashCode();
@@ -117,6 +119,37 @@ public final class Escapes {
                     + (letter == Character.valueOf((char) (n % 120)));
         }
         return small + large + letter;
+    }
+
+    private static Object cached(int n) {
+        Cell inner = new Cell(n / 8);
+        Cell key = new Cell(n / 8);
+        key.link = inner;
+        inner.real = n;
+        if (kept instanceof Cell last && last.wide == key.wide) {
+            return last.real + ((Cell) last.link).real;
+        }
+        kept = key;
+        inner.real++;
+        return n == RARE ? key + " " + (kept == key) + " " + (key.link == inner) : key.letter;
+    }
+
+    private static Object rejoined(int n) {
+        Cell cell = new Cell(n);
+        if (n % 8 == 0) {
+            kept = cell;
+        }
+        cell.wide = n;
+        return ((Cell) kept).wide;
+    }
+
+    private static Object boxedKey(int n) {
+        Integer key = n % 200;
+        if (n % 8 == 0) {
+            kept = key;
+            return n == RARE ? kept == key && kept == Integer.valueOf(0) : kept == key;
+        }
+        return key + 1L;
     }
 
     private static Object caught(int n) {

@@ -1,5 +1,8 @@
 // weft-flags: -XX:-BackgroundCompilation -XX:OptimizeThreshold=300
 // modes: default compile deopt
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
 import java.util.Random;
 
@@ -17,6 +20,8 @@ public final class Vectors {
     private static final float[] FLOATS = new float[SIZE];
     private static final double[] DOUBLES = new double[SIZE];
 
+    private static final MemorySegment NATIVE = Arena.global().allocate(4 * SIZE);
+
     interface Kernel {
         long run(int from, int to, int shift);
     }
@@ -32,6 +37,9 @@ public final class Vectors {
         check("reductions", (from, to, shift) -> reductions(INTS, from, to, shift));
         check("widening", (from, to, shift) -> widening(BYTES, CHARS, SHORTS, INTS, from, to));
         check("downwards", (from, to, shift) -> downwards(INTS, from, to, shift));
+        check("counter", (from, to, shift) -> counter(INTS, from, to, shift));
+        check("native", (from, to, shift) -> segment(NATIVE, from, to, shift));
+        check("on the heap", (from, to, shift) -> segment(MemorySegment.ofArray(BYTES), from / 4, to / 4, shift / 5));
         check("strided", (from, to, shift) -> strided(LONGS, from, to));
     }
 
@@ -143,6 +151,22 @@ public final class Vectors {
             hash = hash * 31 + values[i + shift];
         }
         return hash * 1000L + i;
+    }
+
+    private static long counter(int[] out, int from, int to, int shift) {
+        for (int i = from; i < to; i++) {
+            out[i] ^= i * shift;
+        }
+        return Arrays.hashCode(out);
+    }
+
+    /** The shift is in bytes, so that elements may overlap in part. */
+    private static long segment(MemorySegment memory, long from, long to, int shift) {
+        for (long i = from; i < to; i++) {
+            int value = memory.get(ValueLayout.JAVA_INT_UNALIGNED, 4 * i + shift);
+            memory.setAtIndex(ValueLayout.JAVA_INT_UNALIGNED, i, value * 3 + (int) i);
+        }
+        return Arrays.hashCode(memory.toArray(ValueLayout.JAVA_BYTE));
     }
 
     private static long strided(long[] values, int from, int to) {

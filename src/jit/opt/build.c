@@ -7,7 +7,7 @@ typedef struct Analysed {
     const Outline *outline;
 } Analysed;
 
-static const float MIN_UNROLLED_FREQUENCY = 0.5f;
+static const float MIN_UNROLLED_FREQUENCY = 0.5f, MAX_CHECKPOINT_CHANCE = 0.4f;
 
 enum { MAX_UNROLLED_ITERATIONS = 4, MAX_UNROLLED_NODES = 400, MAX_NODES = 60000, MAX_PEELED_INSNS = 200 };
 
@@ -65,6 +65,32 @@ State *state_before(Builder *builder)
     if (!frame->before)
         frame->before = state_of(builder, frame, frame->insn, PAUSE_BEFORE);
     return frame->before;
+}
+
+static bool holds_allocation(const Activation *frame, u32 insn)
+{
+    for (; frame; frame = frame->caller, insn = frame ? frame->insn : 0) {
+        u32 locals = frame->code->local_count;
+        for (u32 slot = 0; slot < locals + stack_depth(frame->code, insn); slot++) {
+            const Node *value = frame->slots[slot];
+            if (value && (value->op == IR_NEW || value->op == IR_NEW_ARRAY || value->op == IR_BOX) &&
+                (slot >= locals || bitset_has(outline_live(frame->outline, insn), slot)))
+                return true;
+        }
+    }
+    return false;
+}
+
+void build_checkpoint(Builder *builder, u32 insn, float chance)
+{
+    Graph *graph = builder->graph;
+    if (!graph->allocates || chance > MAX_CHECKPOINT_CHANCE || graph->block->first ||
+        !is_reachable(builder) || !holds_allocation(builder->frame, insn))
+        return;
+    Node *checkpoint = node_new(graph, IR_CHECKPOINT, KIND_VOID, 0);
+    checkpoint->state = state_of(builder, builder->frame, insn, PAUSE_BEFORE);
+    block_append(graph->block, checkpoint);
+    graph->has_checkpoints = true;
 }
 
 Block *build_fork(Builder *builder, Test test, float chance)
@@ -368,7 +394,7 @@ static void read_loop(Builder *builder, const Loop *loop)
         read_iteration(builder, loop);
     if (!is_reachable(builder) && !enter_span(builder, span))
         return;
-    for (u32 budget = graph->node_count + MAX_UNROLLED_NODES, peeled = 0;
+    for (u32 budget = MIN(graph->node_count + MAX_UNROLLED_NODES, MAX_NODES / 8), peeled = 0;
          graph->node_count < budget && peeled <= MAX_UNROLLED_ITERATIONS &&
          has_few_iterations_left(builder, loop);
          peeled++) {
@@ -503,6 +529,7 @@ void build_graph(Graph *graph)
     if (loop != NO_LOOP && stack_depth(outline->code, loop))
         graph_abandon(graph, OUTCOME_REFUSED, "the loop has operands below it");
 
+    builder.peak_frequency = outline->peak_frequency;
     graph->entry = block_new(graph);
     graph->entry->frequency = 1;
     graph_enter(graph, graph->entry);

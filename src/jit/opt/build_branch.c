@@ -113,9 +113,14 @@ static void branch_here(Builder *builder, Insn insn)
         }
     }
     Block *otherwise = build_fork(builder, test, compiled_chance(chance));
-    jump(builder, jump_target(builder, 0));
-    graph_move_to(graph, otherwise);
-    jump(builder, jump_target(builder, 1));
+    for (u32 way = 0; way < 2; way++) {
+        Span *target = jump_target(builder, way);
+        if (way)
+            graph_move_to(graph, otherwise);
+        if (!block_is_header(&target->block))
+            build_checkpoint(builder, target->start, way ? 1 - chance : chance);
+        jump(builder, target);
+    }
 }
 
 /* Successors of an IR_SWITCH, and the spans that they lead to; NULL stands for all that are pruned. */
@@ -217,7 +222,14 @@ static bool is_phi_of(const Node *node, const Block *merge)
     return node && node->op == IR_PHI && node->block == merge;
 }
 
-/* Whether the cursor is at a merge that has only just chosen the operand, mostly among constants and tests.
+/* Whether a branch on the value is likely to be decided, or to become a branch on something simpler. */
+static bool settles_test(const Node *value)
+{
+    return node_has(value, UNPLACED) || value->op == IR_TEST || value->op == IR_COMPARE ||
+           value->op == IR_NEW || value->op == IR_BOX;
+}
+
+/* Whether the cursor is at a merge that has only just chosen the operand, mostly among such values.
  */
 static bool is_worth_threading(const Builder *builder)
 {
@@ -226,12 +238,11 @@ static bool is_worth_threading(const Builder *builder)
     const Activation *frame = builder->frame;
     if (!merge->splittable || merge->first || !is_phi_of(phi, merge))
         return false;
-    if (frame->code->origins[frame->insn].pops == 2 && !is_constant(builder_operands(builder)[1]))
+    if (frame->code->origins[frame->insn].pops == 2 && !node_has(builder_operands(builder)[1], UNPLACED))
         return false;
     u32 undecided = 0;
     for (u32 i = 0; i < phi->input_count; i++)
-        undecided +=
-            !is_constant(phi->inputs[i]) && phi->inputs[i]->op != IR_TEST && phi->inputs[i]->op != IR_COMPARE;
+        undecided += !settles_test(phi->inputs[i]);
     return undecided < phi->input_count && undecided <= MAX_THREADED_COPIES;
 }
 

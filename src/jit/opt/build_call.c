@@ -64,14 +64,30 @@ static bool has_large_code(const Code *code)
     return profile && load_relaxed(&profile->optimized_size) > LARGE_CODE_BYTES;
 }
 
-static u32 size_limit(const Builder *builder, const Code *code)
+/* Whether the callee is given a lambda, which its own code cannot know. */
+static bool passes_lambda(const Builder *builder, const Method *method, Node **arguments)
+{
+    for (u32 slot = !(method->access & ACC_STATIC); slot < method->argument_slots;
+         slot += kind_slots(arguments[slot]->kind)) {
+        Stamp stamp = arguments[slot]->stamp;
+        if (arguments[slot]->kind == KIND_REF && stamp.exact && stamp.cls->hidden)
+            return true;
+    }
+    return false;
+}
+
+static u32 size_limit(const Builder *builder, const Code *code, Node **arguments)
 {
     float frequency = builder->graph->block->frequency;
     const Profile *profile = load_acquire(&code->profile);
     if (builder->insns_read > INSN_BUDGET || frequency < COLD_FREQUENCY ||
-        visible_depth(builder) > MAX_DEPTH || has_large_code(code))
+        visible_depth(builder) > MAX_DEPTH ||
+        (has_large_code(code) && !passes_lambda(builder, code->method, arguments)))
         return TRIVIAL_SIZE;
-    return frequency < HOT_FREQUENCY || !profile || !load_relaxed(&profile->calls) ? SMALL_SIZE : HOT_SIZE;
+    /* The second half of the budget is kept for the method's hottest loops. */
+    bool is_hot = frequency >= HOT_FREQUENCY && (builder->insns_read < INSN_BUDGET / 2 ||
+                                                 frequency >= COLD_FREQUENCY * builder->peak_frequency);
+    return is_hot && profile && load_relaxed(&profile->calls) ? HOT_SIZE : SMALL_SIZE;
 }
 
 /* Whether the method has an instruction that compiled code has tried in vain to have resolved. */
@@ -85,7 +101,7 @@ static bool stays_unresolved(Code *code)
 }
 
 /* NULL if the method is to be called. */
-static const Outline *outline_to_inline(Builder *builder, Method *method)
+static const Outline *outline_to_inline(Builder *builder, Method *method, Node **arguments)
 {
     enum { UNSEEN_FACTOR = 4 };
     const Activation *frame = builder->frame;
@@ -98,12 +114,13 @@ static const Outline *outline_to_inline(Builder *builder, Method *method)
     if (!code && (!forced || load_acquire(&method->holder->state) < CLASS_INITIALIZING))
         return NULL;
     code = method_code(method);
-    u32 limit = forced ? FORCED_INSN_BUDGET : size_limit(builder, code);
+    u32 limit = forced ? FORCED_INSN_BUDGET : size_limit(builder, code, arguments);
     if (options.DetectRaces)
         limit *= PROBE_GROWTH;
     if (code->builtin || code->insn_count > UNSEEN_FACTOR * limit ||
         frame->frame_slots + code->frame_slots > MAX_REBUILT_SLOTS ||
-        (!method->hidden && recursion_depth(builder, code) > MAX_RECURSION - 1u + forced) ||
+        (!method->hidden &&
+         recursion_depth(builder, code) >= MAX_RECURSION + (u32)(forced || code->insn_count <= SMALL_SIZE)) ||
         stays_unresolved(code))
         return NULL;
     const Outline *outline = builder_outline(builder, code);
@@ -156,7 +173,7 @@ static Node *invoke(Builder *builder, Method *method, Node **arguments)
     Node *result = NULL;
     if (!is_reachable(builder) || build_intrinsic(builder, method, arguments, &result))
         return result;
-    const Outline *outline = outline_to_inline(builder, method);
+    const Outline *outline = outline_to_inline(builder, method, arguments);
     return outline ? build_inlined(builder, outline, arguments)
                    : build_method_call(builder, method, arguments);
 }
@@ -190,10 +207,10 @@ static Method *only_target(Builder *builder, Stamp receiver, Method *method)
     return selected;
 }
 
-static Node *dispatch(Builder *builder, Method *method, Node **arguments)
+static Node *select_target(Builder *builder, Method *method, Node *receiver)
 {
     Graph *graph = builder->graph;
-    Node *cls = add_unary(graph, IR_CLASS_OF, KIND_INT, arguments[0]), *target;
+    Node *cls = add_unary(graph, IR_CLASS_OF, KIND_INT, receiver), *target;
     if (class_is_interface(method->holder)) {
         blob_use_class(&graph->blob, method->holder);
         target = NODE(graph, IR_FIND_METHOD, KIND_INT, cls);
@@ -204,7 +221,12 @@ static Node *dispatch(Builder *builder, Method *method, Node **arguments)
         target = add_metadata(graph, TYPE_INT, cls,
                               offsetof(Class, vtable) + (size_t)method->vtable_index * sizeof(LowPointer));
     }
-    return call_through(builder, target, method, arguments);
+    return target;
+}
+
+static Node *dispatch(Builder *builder, Method *method, Node **arguments)
+{
+    return call_through(builder, select_target(builder, method, arguments[0]), method, arguments);
 }
 
 typedef struct Receiver {
@@ -242,6 +264,30 @@ static Receivers profiled_receivers(const Builder *builder, Stamp stamp, Method 
     return receivers;
 }
 
+static bool share_one_target(const Receivers *receivers)
+{
+    for (u32 i = 1; i < receivers->count; i++)
+        if (receivers->rows[i].target != receivers->rows[0].target)
+            return false;
+    return receivers->count == PROFILED_TYPES;
+}
+
+/* Where many classes inherit one method, it is the method that is tested for. */
+static Node *invoke_inherited(Builder *builder, Method *method, Method *usual, Node **arguments)
+{
+    Graph *graph = builder->graph;
+    Node *target = select_target(builder, method, arguments[0]);
+    Test is_usual = {target, REL_EQ, method_constant(graph, usual)};
+    Edge *results = NULL;
+    Block *unusual = build_fork(builder, is_usual, 0.9f);
+    learn_stamp(graph, arguments[0], stamp_of_class(usual->holder));
+    join_add(builder, &results, invoke(builder, usual, arguments));
+    graph_move_to(graph, unusual);
+    if (is_reachable(builder))
+        join_add(builder, &results, call_through(builder, target, method, arguments));
+    return build_join(builder, results);
+}
+
 static Node *invoke_by_profile(Builder *builder, Method *method, Node **arguments)
 {
     Graph *graph = builder->graph;
@@ -250,6 +296,8 @@ static Node *invoke_by_profile(Builder *builder, Method *method, Node **argument
         build_trap(builder, TRAP_UNREACHED, state_before(builder));
         return NULL;
     }
+    if (!receivers.complete && share_one_target(&receivers))
+        return invoke_inherited(builder, method, receivers.rows[0].target, arguments);
     bool closed = receivers.complete && may_guess(builder, TRAP_TYPE_GUESS);
     Node *cls = add_unary(graph, IR_CLASS_OF, KIND_INT, arguments[0]);
     Edge *results = NULL;
@@ -267,6 +315,8 @@ static Node *invoke_by_profile(Builder *builder, Method *method, Node **argument
             remaining -= row.count;
         }
     }
+    if (remaining < receivers.total)
+        build_checkpoint(builder, builder->frame->insn, remaining / receivers.total);
     if (is_reachable(builder))
         join_add(builder, &results, dispatch(builder, method, arguments));
     return build_join(builder, results);

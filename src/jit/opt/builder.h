@@ -52,6 +52,7 @@ typedef struct Builder {
     Activation *frame;
     struct Analysed *analysed;
     u32 insns_read;
+    float peak_frequency; /* of the compiled method's own blocks */
     /* From MethodHandleImpl.profileBoolean. */
     Node *profiled_value;
     float profiled_chance;
@@ -79,6 +80,9 @@ static inline Node **builder_operands(const Builder *builder)
 /* The current instruction is to run again. */
 State *state_before(Builder *builder);
 State *state_of(Builder *builder, const Activation *frame, u32 insn, Pause pause);
+
+/* At the start of a block that is taken with that chance, before the instruction. */
+void build_checkpoint(Builder *builder, u32 insn, float chance);
 
 /* Goes on where the test holds; returns the block in which it does not. Either may be unreachable. */
 Block *build_fork(Builder *builder, Test test, float chance);

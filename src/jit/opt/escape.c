@@ -7,43 +7,10 @@
  *
  * Note [Merged objects]. A phi of such objects is one too, provided that none of them can be reached after
  * the merge by any other name. Identity and later stores then behave as if the phi were a new object. */
+#include "jit/opt/escape.h"
+
 #include "jit/opt/memory.h"
 #include "jit/opt/passes.h"
-
-enum { MAX_FIELDS = 32, MAX_ELEMENTS = 16, MAX_OBJECTS = 64 };
-
-typedef u64 ObjectSet;
-
-typedef struct Candidate {
-    Node *node;
-    const Layout *layout;
-    bool escapes;
-    u32 stored;     /* a bit for each field that is ever stored */
-    u32 last_store; /* the index of a block */
-} Candidate;
-
-/* Node.scratch is a candidate's index + 1. */
-typedef struct Analysis {
-    Graph *graph;
-    Candidate *candidates;
-    u32 count;
-    ObjectSet *live_in; /* by block */
-    Node ****contents;  /* by block, candidate and field, at the block's end */
-} Analysis;
-
-static Candidate *candidate_of(const Analysis *analysis, const Node *node)
-{
-    return node->scratch ? &analysis->candidates[node->scratch - 1] : NULL;
-}
-
-static ObjectSet set_of(const Node *node)
-{
-    return node->scratch ? (ObjectSet)1 << (node->scratch - 1) : 0;
-}
-
-#define FOR_EACH_MEMBER(index, set)                                                            \
-    for (ObjectSet rest_ = (set), index; rest_ && (index = (u32)__builtin_ctzll(rest_), true); \
-         rest_ &= rest_ - 1)
 
 static void add_field(Layout *layout, u32 offset, BasicType type)
 {
@@ -102,7 +69,7 @@ static bool makes_object(const Node *node)
     return node->op == IR_NEW || node->op == IR_NEW_ARRAY || node->op == IR_BOX;
 }
 
-static void find_candidates(Analysis *analysis)
+void find_candidates(Analysis *analysis, bool with_phis)
 {
     Graph *graph = analysis->graph;
     u32 room = 0;
@@ -116,14 +83,14 @@ static void find_candidates(Analysis *analysis)
     FOR_EACH_BLOCK (block, graph) {
         FOR_EACH_PHI (phi, block) {
             const Candidate *first = candidate_of(analysis, phi->inputs[0]);
-            add_candidate(analysis, phi, first ? first->layout : NULL);
+            add_candidate(analysis, phi, first && with_phis ? first->layout : NULL);
         }
         FOR_EACH_NODE (node, block)
             add_candidate(analysis, node, makes_object(node) ? layout_of(graph, node) : NULL);
     }
 }
 
-static bool is_harmless_use(Candidate *candidate, const Node *user, u32 input)
+bool is_harmless_use(Candidate *candidate, const Node *user, u32 input)
 {
     /* A box may be shared, so it has no identity of its own. */
     if (candidate->layout->length < 0 && user->op != IR_LOAD)
@@ -178,7 +145,7 @@ static bool share_fate(const Analysis *analysis, Candidate *merged)
     return changed;
 }
 
-static void drop_escaping(Analysis *analysis)
+void drop_escaping(Analysis *analysis)
 {
     for (bool again = true; again;) {
         again = false;
@@ -217,7 +184,7 @@ static ObjectSet merged_on_edge(const Block *merge, u32 edge)
     return set;
 }
 
-static void find_liveness(Analysis *analysis)
+void find_object_liveness(Analysis *analysis)
 {
     Graph *graph = analysis->graph;
     ObjectSet *used = ARRAY_IN(graph, ObjectSet, graph->order.count),
@@ -396,7 +363,7 @@ static void rewrite_block(Analysis *analysis, Block *block)
 bool replace_scalars(Graph *graph)
 {
     Analysis analysis = {.graph = graph};
-    find_candidates(&analysis);
+    find_candidates(&analysis, true);
     if (analysis.count)
         find_escapes(&analysis);
     do {
@@ -404,7 +371,7 @@ bool replace_scalars(Graph *graph)
         drop_escaping(&analysis);
         if (!analysis.count)
             return false;
-        find_liveness(&analysis);
+        find_object_liveness(&analysis);
     } while (!merges_are_sole_names(&analysis));
 
     analysis.contents = ARRAY_IN(graph, Node ***, graph->order.count);

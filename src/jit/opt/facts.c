@@ -219,7 +219,7 @@ static u8 integer_outcomes(const Graph *graph, Test test)
 
 static bool is_allocation(const Node *node)
 {
-    return node->op == IR_NEW || node->op == IR_NEW_ARRAY;
+    return (node->op == IR_NEW || node->op == IR_NEW_ARRAY) && !node->is_copy;
 }
 
 bool are_distinct_objects(const Node *first, const Node *second)

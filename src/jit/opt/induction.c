@@ -13,21 +13,22 @@ i64 phi_stride(const Node *phi)
     return stride >= -MAX_STRIDE && stride <= MAX_STRIDE ? stride : 0;
 }
 
-static bool match_test(const Loop *loop, Test test, Induction *induction)
+static bool match_test(const Loop *loop, Test test, bool to_equal, Induction *induction)
 {
     Node *next = resolved(test.left);
     Node *counter = next->op == IR_ADD ? resolved(next->inputs[0]) : next;
     if (counter->op != IR_PHI || counter->block != loop->header || resolved(counter->inputs[1]) != next)
         return false;
     i64 stride = phi_stride(counter);
-    if (!stride || (test.relation & ~REL_EQ) != (stride > 0 ? REL_LT : REL_GT))
+    if (to_equal ? llabs(stride) != 1 || test.relation != REL_NE
+                 : !stride || (test.relation & ~REL_EQ) != (stride > 0 ? REL_LT : REL_GT))
         return false;
     *induction = (Induction){counter, resolved(counter->inputs[0]), next,           resolved(test.right),
                              stride,  test.relation & REL_EQ,       induction->test};
     return true;
 }
 
-bool find_induction(const Loop *loop, Induction *induction)
+static bool match_loop(const Loop *loop, bool to_equal, Induction *induction)
 {
     if (loop->header->predecessor_count != 2 || loop_latch(loop)->predecessor_count != 1 ||
         loop_latch(loop)->first)
@@ -39,7 +40,25 @@ bool find_induction(const Loop *loop, Induction *induction)
     if (loop_contains(loop, block->successors[!stay].block))
         return false;
     Test test = stay ? test_negated(node_test(block->exit)) : node_test(block->exit);
-    return match_test(loop, test, induction) || match_test(loop, test_mirrored(test), induction);
+    return match_test(loop, test, to_equal, induction) ||
+           match_test(loop, test_mirrored(test), to_equal, induction);
+}
+
+bool find_induction(const Loop *loop, Induction *induction)
+{
+    return match_loop(loop, false, induction);
+}
+
+bool find_induction_to_equal(const Loop *loop, Induction *induction)
+{
+    return match_loop(loop, true, induction);
+}
+
+void induction_set_limit(const Loop *loop, const Induction *induction, Node *limit)
+{
+    Test goes_on = induction_test(induction, induction->next, limit);
+    bool stays_if_true = induction->test->successors[0].block == loop_latch(loop);
+    node_set_test(induction->test->exit, stays_if_true ? goes_on : test_negated(goes_on));
 }
 
 bool bound_counter(Graph *graph, const Loop *loop, const Induction *induction)

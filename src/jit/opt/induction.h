@@ -19,6 +19,12 @@ typedef struct Induction {
 
 bool find_induction(const Loop *loop, Induction *induction);
 
+/* The same for a loop that steps by one until `next` equals the limit; it counts only if it starts within
+ * that. */
+bool find_induction_to_equal(const Loop *loop, Induction *induction);
+/* Makes the loop's branch that of `induction`, with another limit. */
+void induction_set_limit(const Loop *loop, const Induction *induction, Node *limit);
+
 /* Narrows the counter's stamp by what is known at the cursor, which is in the preheader. Returns whether the
  * counter is within the limit from the start. */
 bool bound_counter(Graph *graph, const Loop *loop, const Induction *induction);

@@ -127,6 +127,7 @@ struct Node {
     bool unchecked : 1;     /* a read that only its place in the program makes safe */
     bool nullable_base : 1; /* a type test that may meet null; an access, then at a raw address */
     bool needs_barrier : 1;
+    bool is_copy : 1;     /* an allocation that was added late, so that its id is out of order */
     bool checks_null : 1; /* its access faults in place of a guard */
     bool used_after_loop : 1;
     u16 input_count;
@@ -215,6 +216,7 @@ typedef struct Graph {
     Block *entry;
     BlockOrder order;
     u32 node_count, block_count, visit;
+    bool has_checkpoints;
     bool allocates; /* some object might not escape */
     bool dump;
 

@@ -90,7 +90,7 @@ Address thread_address(Graph *graph, size_t offset, BasicType type)
                      UNSAFE_OPAQUE, .unchecked = true};
 }
 
-static const Field *field_at(const Class *cls, i64 offset, u16 staticness)
+const Field *field_at_offset(const Class *cls, i64 offset, u16 staticness)
 {
     for (; cls && cls->file; cls = staticness ? NULL : cls->super) {
         for (u32 i = 0; i < cls->file->field_count; i++) {
@@ -104,10 +104,10 @@ static const Field *field_at(const Class *cls, i64 offset, u16 staticness)
 
 static const Field *unsafe_field(Node *base, Stamp stamp, i64 offset)
 {
-    const Field *field = stamp.nonnull ? field_at(stamp.cls, offset, 0) : NULL;
+    const Field *field = stamp.nonnull ? field_at_offset(stamp.cls, offset, 0) : NULL;
     if (field || base->op != IR_OBJECT || stamp.cls->shape != SHAPE_MIRROR)
         return field;
-    return field_at(mirror_class(handle_get(base->handle)), offset, ACC_STATIC);
+    return field_at_offset(mirror_class(handle_get(base->handle)), offset, ACC_STATIC);
 }
 
 /* Takes a constant and a scale out of an offset that is a long. */
@@ -154,7 +154,7 @@ Address unsafe_address(Graph *graph, Node *base, Node *offset, BasicType type)
     return address;
 }
 
-Node *add_access(Graph *graph, IrOp op, Address address, Node *operand, Node *second_operand)
+Node *access_new(Graph *graph, IrOp op, Address address, Node *operand, Node *second_operand)
 {
     Kind kind = op == IR_STORE ? KIND_VOID : op == IR_COMPARE_AND_SET ? KIND_INT : kind_of_type(address.type);
     Node *inputs[] = {address.base, address.index, operand, second_operand};
@@ -167,7 +167,12 @@ Node *add_access(Graph *graph, IrOp op, Address address, Node *operand, Node *se
     node->field = address.field;
     node->unchecked = address.unchecked;
     node->nullable_base = address.nullable_base;
-    return reduce(graph, node);
+    return node;
+}
+
+Node *add_access(Graph *graph, IrOp op, Address address, Node *operand, Node *second_operand)
+{
+    return reduce(graph, access_new(graph, op, address, operand, second_operand));
 }
 
 bool access_offset(const Node *access, i64 *offset)
@@ -275,7 +280,7 @@ static bool is_untouched_field(const Graph *graph, const Node *access)
     return true;
 }
 
-/* Whether the load is from a phi that has just chosen among objects, some of them new. */
+/* Whether the load is from a phi that has just chosen among objects, some of them new or constant. */
 static bool loads_from_fresh_merge(Graph *graph, const Node *load)
 {
     enum { MAX_DISTANCE = 16, MAX_INPUTS = 4 };
@@ -290,7 +295,8 @@ static bool loads_from_fresh_merge(Graph *graph, const Node *load)
         if (++distance > MAX_DISTANCE || memory_writes(node) >> load->alias & 1)
             return false;
     for (u32 i = 0; i < phi->input_count; i++)
-        if (phi->inputs[i]->op == IR_NEW || phi->inputs[i]->op == IR_BOX)
+        if (phi->inputs[i]->op == IR_NEW || phi->inputs[i]->op == IR_BOX ||
+            (phi->inputs[i]->op == IR_OBJECT && load->alias == ALIAS_FINAL))
             return true;
     return false;
 }

@@ -26,6 +26,9 @@ typedef struct Address {
     bool unchecked, nullable_base;
 } Address;
 
+/* `staticness` is ACC_STATIC or 0. NULL if the class has no such field. */
+const Field *field_at_offset(const Class *cls, i64 offset, u16 staticness);
+
 /* The object is not null; it is ignored for a static field. */
 Address field_address(Graph *graph, Node *object, const Field *field);
 /* The index has been checked. */
@@ -35,6 +38,7 @@ Address unsafe_address(Graph *graph, Node *base, Node *offset, BasicType type);
 Address thread_address(Graph *graph, size_t offset, BasicType type);
 
 /* An operation takes as many of the operands as it needs. */
+Node *access_new(Graph *graph, IrOp op, Address address, Node *operand, Node *second_operand);
 Node *add_access(Graph *graph, IrOp op, Address address, Node *operand, Node *second_operand);
 
 static inline Node *add_load(Graph *graph, Address address)

@@ -32,10 +32,16 @@ static void improve(Graph *graph)
     RUN(remove_dead_code);
     if (graph->order.loop_count)
         simplify_all(graph);
-    for (u32 round = 0; graph->allocates && round < ESCAPE_ROUNDS && replace_scalars(graph); round++) {
+    for (u32 round = 0; graph->allocates && round < ESCAPE_ROUNDS; round++) {
+        if (graph->has_checkpoints)
+            RUN(copy_rare_escapes);
+        if (!replace_scalars(graph))
+            break;
         finish_pass(graph, "replace_scalars");
         simplify_all(graph);
     }
+    if (graph->has_checkpoints)
+        RUN(remove_checkpoints);
     RUN(convert_branches);
     if (graph->order.loop_count) {
         RUN(remove_loop_polls);

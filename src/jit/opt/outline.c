@@ -1,7 +1,12 @@
 #include "jit/opt/outline.h"
 
 /* Bounds the cost of liveness, in words and in handlers looked at. */
-enum { MAX_ANALYSIS_WORK = 1 << 21, MAX_ROTATED_INSNS = 16 };
+enum {
+    MAX_ANALYSIS_WORK = 1 << 21,
+    MAX_ROTATED_INSNS = 16,
+    ITERATOR_TEST_INSNS = 4,
+    MIN_ITERATOR_TRIPS = 12
+};
 
 /* Without a profile. */
 static const float LOOP_EXIT_CHANCE = 0.1f;
@@ -197,6 +202,10 @@ static bool is_worth_rotating(const Outline *outline, const Loop *loop)
     Op branch = insn_at(outline->code, test->end - 1).op;
     if (branch >= OP_IF_ICMPEQ && branch <= OP_IF_ICMPLE)
         return true;
+    /* An iterator's test may well turn out to count. */
+    if (branch == OP_IFEQ && test->end - test->start <= ITERATOR_TEST_INSNS &&
+        loop->trips >= MIN_ITERATOR_TRIPS)
+        return true;
     for (u32 index = test->start; index < test->end; index++)
         if (insn_at(outline->code, index).op >= OP_INVOKE_STATIC)
             return false;
@@ -282,8 +291,9 @@ Outline *outline_method(Graph *graph, Code *code)
     outline->profile =
         profile && (load_relaxed(&profile->calls) || code == graph->blob.code) ? profile : NULL;
     outline->local_words = (u32)bitset_words(code->local_count);
-    if ((u64)code->insn_count * outline->local_words * (code->handler_count + 1) > MAX_ANALYSIS_WORK) {
-        outline->flaw = "too many locals and handlers";
+    if (code->insn_count > UINT16_MAX ||
+        (u64)code->insn_count * outline->local_words * (code->handler_count + 1) > MAX_ANALYSIS_WORK) {
+        outline->flaw = "too many instructions, locals and handlers";
         return outline;
     }
     find_spans(graph, outline);
@@ -296,6 +306,7 @@ Outline *outline_method(Graph *graph, Code *code)
         find_assigned(graph, outline, outline->order.loops[i]);
     for (u32 i = 0; i < outline->order.count; i++) {
         const Span *span = span_of(outline->order.blocks[i]);
+        outline->peak_frequency = MAX(outline->peak_frequency, span->block.frequency);
         outline->reached_size += span->block.frequency > 0 ? span->end - span->start : 0;
     }
     find_liveness(graph, outline);

@@ -24,6 +24,7 @@ typedef struct Outline {
     Span **span_at; /* by first instruction */
     u32 span_count;
     u32 reached_size; /* instructions that the profile has seen run */
+    float peak_frequency;
     u32 local_words;
     u64 *live;
     const char *flaw; /* why the method cannot be compiled, or NULL */

@@ -17,6 +17,10 @@ void simplify(Graph *graph);
 /* escape.c: replaces objects that never escape by their fields. False if there are none. */
 bool replace_scalars(Graph *graph);
 
+/* partial_escape.c: gives an object that escapes only in rare blocks a copy there, which escapes instead. */
+void copy_rare_escapes(Graph *graph);
+void remove_checkpoints(Graph *graph);
+
 /* carry.c: keeps in a phi what each iteration stores and the next loads. Directly after simplify. */
 void carry_loads(Graph *graph);
 

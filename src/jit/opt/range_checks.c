@@ -167,11 +167,17 @@ static bool move_guard(Counted *counted, const Node *guard)
 static void check_loop(Graph *graph, Loop *loop)
 {
     Counted counted = {graph, loop, .steps = NULL};
-    if (loop->trips < MIN_TRIPS || !find_induction(loop, &counted.induction) ||
+    bool to_equal = find_induction_to_equal(loop, &counted.induction);
+    if (loop->trips < MIN_TRIPS || !(to_equal || find_induction(loop, &counted.induction)) ||
         !is_invariant(loop, counted.induction.limit))
         return;
     graph_poll(graph);
     graph_move_to(graph, loop_preheader(loop));
+    if (to_equal) {
+        if (!count_steps(&counted))
+            return;
+        induction_set_limit(loop, &counted.induction, counted.induction.limit);
+    }
     for (u32 index = loop->header->index; index < loop->end; index++) {
         Block *block = graph->order.blocks[index];
         if (block->loop != loop)

@@ -127,6 +127,10 @@ static bool join_range_tests(Graph *graph, Block *block)
         block_take_exit(block, next);
         Block *merge = outside->successors[0].block;
         block_remove_predecessor(merge, block_predecessor_index(merge, outside));
+        /* What was learned on the second way out no longer holds there, so it gets a new block. */
+        Block *beyond = block_new(graph);
+        block_take_exit(beyond, block->successors[!inner].block);
+        block_link(graph, block, !inner, beyond, 1 - chance);
         return true;
     }
     return false;

@@ -96,8 +96,7 @@ static void cut_into_strips(Graph *graph, const Loop *loop, const Induction *ind
                      add_convert(graph, KIND_LONG, induction->limit));
     Block *test = induction->test;
     u32 stay = test->successors[1].block == loop_latch(loop);
-    Test goes_on = induction_test(induction, induction->next, add_convert(graph, induction->next->kind, end));
-    node_set_test(test->exit, stay ? test_negated(goes_on) : goes_on);
+    induction_set_limit(loop, induction, add_convert(graph, induction->next->kind, end));
 
     Block *between = split_edge(graph, test, !stay), *exit = between->successors[0].block,
           *latch = block_new(graph);

@@ -1,6 +1,6 @@
 /* vectorize.c: doing the iterations of a loop side by side.
  *
- * The loop must step through arrays one element at a time, and carry nothing from one iteration to the next
+ * The loop must step through memory one element at a time, and carry nothing from one iteration to the next
  * but its counter and integer reductions. Each store and each reduction asks for its operand as a vector of
  * some type, and so on down to the loads. Arithmetic whose low bits depend only on low bits can be asked for
  * in bytes or shorts, and so needs no widening. Accesses keep their order. */
@@ -13,14 +13,9 @@ enum {
     MIN_VECTOR_BYTES = 16,
     MAX_VECTORS_AT_ONCE = 4,
     MAX_ACCESSES = 12,
+    MAX_ADDRESS_DEPTH = 6,
     MIN_MAIN_TRIPS = 3
 };
-
-/* An index as counter + invariant + constant. */
-typedef struct Index {
-    Node *invariant; /* or NULL */
-    i64 constant;
-} Index;
 
 static u32 size_of(BasicType type)
 {
@@ -32,29 +27,57 @@ static bool is_in_body(const Unrolling *unrolling, const Node *node)
     return node->block == unrolling->body;
 }
 
-static bool parse_index(const Unrolling *unrolling, Node *node, Index *index)
+/* Adds to `slope` that many times what one iteration adds to the node. False unless that is a constant. */
+static bool add_slope(const Unrolling *unrolling, const Node *node, i64 times, i64 *slope, u32 depth)
 {
     if (node == unrolling->induction.counter)
+        *slope += times * unrolling->induction.stride;
+    if (node == unrolling->induction.counter || !is_in_body(unrolling, node))
         return true;
-    if (!is_in_body(unrolling, node) || node->op != IR_ADD || node->kind != KIND_INT)
+    if (++depth > MAX_ADDRESS_DEPTH || !kind_is_integer(node->kind))
         return false;
-    u32 varying = !is_in_body(unrolling, node->inputs[0]);
-    Node *other = resolved(node->inputs[!varying]);
-    if (is_constant(other))
-        index->constant += other->value;
-    else if (is_in_body(unrolling, other) || index->invariant)
-        return false;
-    else
-        index->invariant = other;
-    return parse_index(unrolling, node->inputs[varying], index);
+    const Node *first = node->input_count ? node->inputs[0] : NULL;
+    switch ((IrOp)node->op) {
+    case IR_ADD:
+    case IR_SUB:
+        return add_slope(unrolling, first, times, slope, depth) &&
+               add_slope(unrolling, node->inputs[1], node->op == IR_ADD ? times : -times, slope, depth);
+    case IR_SHL:
+        return is_constant(node->inputs[1]) && node->inputs[1]->value <= 3 &&
+               add_slope(unrolling, first, times * (1 << node->inputs[1]->value), slope, depth);
+    /* An int that might overflow would jump. */
+    case IR_CONVERT:
+        return first->kind == KIND_INT && first->stamp.low >= 0 &&
+               add_slope(unrolling, first, times, slope, depth);
+    default: return false;
+    }
+}
+
+/* Such a node, for another value of the counter. */
+static Node *value_at(const Unrolling *unrolling, Node *node, Node *counter)
+{
+    if (node == unrolling->induction.counter || !is_in_body(unrolling, node))
+        return is_in_body(unrolling, node) ? counter : node;
+    Node *copy = node_clone(unrolling->graph, node);
+    for (u32 i = 0; i < node->input_count; i++)
+        copy->inputs[i] = value_at(unrolling, node->inputs[i], counter);
+    return reduce(unrolling->graph, copy);
 }
 
 static bool is_consecutive(const Unrolling *unrolling, const Node *access)
 {
+    i64 slope = 0;
     return access->order == UNSAFE_PLAIN && access->type != TYPE_OBJECT && access->alias != ALIAS_ANY &&
-           !access->nullable_base && access->shift == type_facts[access->type].shift &&
-           access->value == array_base_offset(access->shift) && !is_in_body(unrolling, access->inputs[0]) &&
-           access->inputs[0]->kind == KIND_REF && parse_index(unrolling, access->inputs[1], &(Index){0});
+           !access->nullable_base && add_slope(unrolling, access->inputs[0], 1, &slope, 0) &&
+           add_slope(unrolling, access->inputs[1], 1 << access->shift, &slope, 0) &&
+           slope == size_of(access->type);
+}
+
+static bool is_counter_as_int(const Unrolling *unrolling, const Node *node)
+{
+    const Node *counter = unrolling->induction.counter;
+    return node->kind == KIND_INT && unrolling->induction.stride == 1 &&
+           (node == counter || (node->op == IR_CONVERT && node->inputs[0] == counter));
 }
 
 /* Lanes of one size hold the same bits, whatever their sign. */
@@ -84,6 +107,8 @@ static bool can_vectorize(Plan *plan, Node *node, BasicType type)
         return false;
     if (!is_in_body(unrolling, node))
         return true;
+    if (is_counter_as_int(unrolling, node))
+        return type == TYPE_INT;
     bool is_narrowed = size_of(type) < sizeof(i32);
     switch ((IrOp)node->op) {
     case IR_LOAD: return size_of(node->type) <= size_of(type) && is_consecutive(unrolling, node);
@@ -140,7 +165,17 @@ static bool is_reduction(Plan *plan, const Node *phi)
 static bool may_conflict(const Node *earlier, const Node *later)
 {
     return node_has(earlier, ACCESS) && node_has(later, ACCESS) &&
-           (earlier->op == IR_STORE || later->op == IR_STORE) && earlier->alias == later->alias;
+           (earlier->op == IR_STORE || later->op == IR_STORE) && earlier->alias == later->alias &&
+           earlier->inputs[0]->kind == later->inputs[0]->kind;
+}
+
+/* The index without its constant, which is added to `offset`. */
+static const Node *bare_index(const Node *access, i64 *offset)
+{
+    const Node *index = access->inputs[1];
+    bool adds = is_op_by_constant(index, IR_ADD);
+    *offset = access->value + (adds ? index->inputs[1]->value * (1 << access->shift) : 0);
+    return adds ? index->inputs[0] : index;
 }
 
 /* Whether some later access is sure to reach what an earlier one does in one of the next iterations. */
@@ -150,13 +185,11 @@ static bool has_dependence(const Unrolling *unrolling)
         for (const Node *later = earlier->next; later; later = later->next) {
             if (!may_conflict(earlier, later))
                 continue;
-            Index first = {0}, second = {0};
-            parse_index(unrolling, earlier->inputs[1], &first);
-            parse_index(unrolling, later->inputs[1], &second);
-            i64 distance = second.constant - first.constant;
-            if (earlier->shift != later->shift ||
-                (earlier->inputs[0] == later->inputs[0] && first.invariant == second.invariant &&
-                 distance > 0 && distance < unrolling->lanes))
+            i64 first, second;
+            bool in_step = bare_index(earlier, &first) == bare_index(later, &second) &&
+                           earlier->inputs[0] == later->inputs[0];
+            if (size_of(earlier->type) != size_of(later->type) ||
+                (in_step && second > first && second - first < (i64)unrolling->lanes * size_of(later->type)))
                 return true;
         }
     }
@@ -193,7 +226,7 @@ static bool plan_for(Unrolling *unrolling, u32 bytes)
 
 bool vector_plan(Unrolling *unrolling)
 {
-    if (unrolling->induction.stride != 1 || unrolling->induction.counter->kind != KIND_INT)
+    if (unrolling->induction.stride < 0)
         return false;
     for (u32 bytes = target_vector_bytes(); bytes >= MIN_VECTOR_BYTES; bytes /= 2)
         if (plan_for(unrolling, bytes))
@@ -201,13 +234,18 @@ bool vector_plan(Unrolling *unrolling)
     return false;
 }
 
-/* Without the counter. */
-static Node *index_offset(const Unrolling *unrolling, const Node *access)
+/* The low bits of the address, or of the offset in the object, if the counter were zero. */
+static Node *origin_of(const Unrolling *unrolling, const Node *access)
 {
-    Index index = {0};
-    parse_index(unrolling, access->inputs[1], &index);
-    return add_by_constant(unrolling->graph, IR_ADD,
-                           index.invariant ? index.invariant : unrolling->graph->zero, index.constant);
+    Graph *graph = unrolling->graph;
+    Node *zero = constant_of(graph, unrolling->induction.counter->kind, 0);
+    Node *index = add_convert(graph, KIND_INT, value_at(unrolling, access->inputs[1], zero));
+    Node *offset =
+        add_by_constant(graph, IR_ADD, add_by_constant(graph, IR_SHL, index, access->shift), access->value);
+    if (access->inputs[0]->kind == KIND_REF)
+        return offset;
+    return add_binary(graph, IR_ADD, offset,
+                      add_convert(graph, KIND_INT, value_at(unrolling, access->inputs[0], zero)));
 }
 
 Node *vector_safety_mask(const Unrolling *unrolling)
@@ -219,14 +257,15 @@ Node *vector_safety_mask(const Unrolling *unrolling)
             if (!may_conflict(earlier, later))
                 continue;
             Node *distance =
-                add_binary(graph, IR_SUB, index_offset(unrolling, later), index_offset(unrolling, earlier));
+                add_binary(graph, IR_SUB, origin_of(unrolling, later), origin_of(unrolling, earlier));
             Test is_near = {add_by_constant(graph, IR_ADD, distance, -1), REL_BELOW,
-                            int_constant(graph, unrolling->lanes - 1)};
-            mask = add_select(graph, (Test){earlier->inputs[0], REL_EQ, later->inputs[0]},
-                              add_select(graph, is_near, graph->zero, mask), mask);
+                            int_constant(graph, unrolling->lanes * size_of(later->type) - 1)};
+            Node *if_same = add_select(graph, is_near, graph->zero, mask);
+            Test is_same = {earlier->inputs[0], REL_EQ, later->inputs[0]};
+            mask = is_same.left->kind == KIND_REF ? add_select(graph, is_same, if_same, mask) : if_same;
         }
     }
-    return mask;
+    return add_convert(graph, unrolling->induction.counter->kind, mask);
 }
 
 /* The vector that stands for a node in one type. */
@@ -240,7 +279,7 @@ typedef struct Made {
 typedef struct Vectorizer {
     const Unrolling *unrolling;
     Block *preheader;
-    Node *counter;
+    Node *counter, *lane_numbers;
     u32 round; /* of those in one iteration */
     Made *invariants, *made;
 } Vectorizer;
@@ -262,11 +301,24 @@ static Node *copy_access(const Vectorizer *vectorizer, const Node *access)
 {
     Graph *graph = vectorizer->unrolling->graph;
     Node *copy = node_clone(graph, access);
-    copy->inputs[1] =
-        add_binary(graph, IR_ADD, vectorizer->counter, index_offset(vectorizer->unrolling, access));
-    copy->value += (i64)vectorizer->round * vectorizer->unrolling->lanes << access->shift;
+    for (u32 i = 0; i < 2; i++)
+        copy->inputs[i] = value_at(vectorizer->unrolling, access->inputs[i], vectorizer->counter);
+    copy->value += (i64)vectorizer->round * vectorizer->unrolling->lanes * size_of(access->type);
     copy->stamp = stamp_any(KIND_VECTOR);
     return copy;
+}
+
+static Node *counter_vector(Vectorizer *vectorizer)
+{
+    Graph *graph = vectorizer->unrolling->graph;
+    if (!vectorizer->lane_numbers)
+        vectorizer->lane_numbers = finish_vector(vectorizer, vectorizer->preheader,
+                                                 node_new(graph, IR_LANE_NUMBERS, KIND_VECTOR, 0), TYPE_INT);
+    Node *first = add_by_constant(graph, IR_ADD, add_convert(graph, KIND_INT, vectorizer->counter),
+                                  (i64)vectorizer->round * vectorizer->unrolling->lanes);
+    Node *firsts = add_vector(vectorizer, NODE(graph, IR_BROADCAST, KIND_VECTOR, first), TYPE_INT);
+    return add_vector(vectorizer, NODE(graph, IR_ADD, KIND_VECTOR, firsts, vectorizer->lane_numbers),
+                      TYPE_INT);
 }
 
 static Node *vector_of(Vectorizer *vectorizer, Node *node, BasicType type);
@@ -277,6 +329,8 @@ static Node *make_vector(Vectorizer *vectorizer, Node *node, BasicType type)
     if (!is_in_body(vectorizer->unrolling, node))
         return finish_vector(vectorizer, vectorizer->preheader, NODE(graph, IR_BROADCAST, KIND_VECTOR, node),
                              type);
+    if (is_counter_as_int(vectorizer->unrolling, node))
+        return counter_vector(vectorizer);
     if (node->op == IR_NARROW)
         return vector_of(vectorizer, node->inputs[0], type);
     if (node->op == IR_LOAD || node->op == IR_CONVERT) {
@@ -357,13 +411,14 @@ void vector_build(const Unrolling *unrolling, Node *end, float trips)
     FOR_EACH_PHI (phi, unrolling->body)
         if (phi != counter)
             phi->copy = open_reduction(&vectorizer, header, phi);
-    vectorizer.counter = block_add_phi(graph, header, KIND_INT, 2);
+    vectorizer.counter = block_add_phi(graph, header, counter->kind, 2);
     vectorizer.counter->stamp = counter->stamp;
     vectorizer.counter->inputs[0] = counter->copy;
 
     for (; vectorizer.round < unrolling->factor / unrolling->lanes; vectorizer.round++)
         build_round(&vectorizer);
-    vectorizer.counter->inputs[1] = add_by_constant(graph, IR_ADD, vectorizer.counter, unrolling->factor);
+    vectorizer.counter->inputs[1] =
+        add_by_constant(graph, IR_ADD, vectorizer.counter, unrolling->factor * unrolling->induction.stride);
     unroll_close_loop(graph, header, (Test){vectorizer.counter->inputs[1], REL_LT, end}, trips);
 
     counter->copy = end;

@@ -155,6 +155,13 @@ void generate_vector(Emitter *emitter)
     const Node *node = emitter->node;
     switch ((IrOp)node->op) {
     case IR_BROADCAST: generate_broadcast(emitter); break;
+    case IR_LANE_NUMBERS: {
+        static const i32 numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+        emit_move_immediate(as, RAX, (uintptr_t)numbers);
+        emit_vex(as, vector_flags(node), 0x0F10, result_register(emitter), NO_SOURCE,
+                 mem(RAX, 0)); /* vmovups */
+        break;
+    }
     case IR_CONVERT: generate_vector_conversion(emitter); break;
     case IR_REDUCE: generate_reduction(emitter); break;
     case IR_END_VECTORS:
