@@ -63,6 +63,14 @@ public class Members<T extends Comparable<T>> {
             list(type.getRecordComponents(), component -> component + " " + component.getGenericType() + " " + component.getAccessor());
             System.out.println("    " + type.getMethods().length + " " + type.getFields().length + " " + type.getConstructors().length);
         }
+        int assignable = 0;
+        for (int i = 0; i < 100_000; i++) {
+            try {
+                assignable += types.get(i % 7).isAssignableFrom(i == 90_000 ? null : types.get(i % 11)) ? 1 : 0;
+            } catch (NullPointerException e) {
+                System.out.println(e.getStackTrace()[0].getMethodName() + " " + assignable);
+            }
+        }
         Show.value("null", () -> Object.class.isAssignableFrom(null));
         Show.value("injected fields stay hidden", () -> Arrays.stream(Class.forName("java.lang.invoke.ResolvedMethodName").getDeclaredFields()).count());
     }

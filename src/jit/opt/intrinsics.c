@@ -173,7 +173,14 @@ static bool is_assignable_from(Invocation *call)
 {
     Class *super = constant_class(call->graph, call->arguments[0]),
           *cls = constant_class(call->graph, call->arguments[1]);
-    return super && cls && give(call, int_constant(call->graph, class_is_subtype(cls, super)));
+    if (super && cls)
+        return give(call, int_constant(call->graph, class_is_subtype(cls, super)));
+    if (!may_guess(call->builder, TRAP_INTRINSIC))
+        return false;
+    /* The builtin needs a frame only to throw for null. */
+    build_guard(call->builder, test_nonnull(call->graph, call->arguments[1]), TRAP_INTRINSIC);
+    return give(call, build_leaf_call(call->builder, method_code(call->method)->builtin->function, KIND_INT,
+                                      2, call->arguments));
 }
 
 static bool get_superclass(Invocation *call)
