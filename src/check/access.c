@@ -69,14 +69,39 @@ static NOINLINE Access record_with_lock(const Strand *strand, Cell *cell, Access
     return rival;
 }
 
+/* Returns a rival, as update_history does. */
+static Access record(Thread *self, Cell *cell, Cell seen, Access access, Ref object)
+{
+    self->race.strand->recorder.has_news = true;
+    return record_without_lock(self, cell, seen, access, object) ? 0 : record_with_lock(self->race.strand, cell, access, object);
+}
+
+static bool is_unknown_write(const Strand *strand, Access earlier, Access access)
+{
+    return earlier & ACCESS_WRITES && earlier & access & ALL_BYTES && !strand_knows(strand, earlier);
+}
+
+/* An optimistic read leaves no trace, since the next writer is not meant to wait for it. */
+static Access unknown_write(const Strand *strand, Cell seen, Access access)
+{
+    if (!is_tagged(seen.write))
+        return is_unknown_write(strand, seen.write, access) ? seen.write : 0;
+    FOR_EACH_ENTRY (entry, has_tag(seen.write, CELL_HISTORY) ? tagged_pointer(seen.write) : NULL) {
+        Access earlier = load_relaxed(entry);
+        if (is_unknown_write(strand, earlier, access))
+            return earlier;
+    }
+    return 0;
+}
+
 static NodeId node_for_access(Strand *strand, u32 context, const Probe *probe)
 {
-    u64 hash = context_hash(context, probe) + strand->lock_salt;
+    u64 hash = context_hash(context, probe) + strand->recorder.lock_salt;
     u32 extended;
     if (context_find(hash, &extended))
         return node_of(extended);
     NodeId node = node_of(probe_extend_context(context, probe));
-    if (strand->lock_salt) {
+    if (strand->recorder.lock_salt) {
         node = context_child(node, LABEL_LOCKS, strand_locks(strand));
         context_remember(hash, node << MODE_BITS);
     }
@@ -87,7 +112,7 @@ void check_access(Thread *self, u32 context, const Probe *probe, Ref object, siz
                   bool writes)
 {
     Strand *strand = context_is_checked(context) ? strand_of(self) : NULL;
-    if (!strand || (strand->optimistic && !writes))
+    if (!strand)
         return;
     Access base = strand->epoch | (writes ? ACCESS_WRITES : 0) |
                   (u64)node_for_access(strand, context, probe) << ACCESS_NODE_SHIFT;
@@ -97,10 +122,7 @@ void check_access(Thread *self, u32 context, const Probe *probe, Ref object, siz
         Cell *cell = cell_at(object, at), seen = cell_contents(cell);
         if (access_implies(writes ? seen.write : seen.read, access))
             continue;
-        strand->has_news = true;
-        Access rival = record_without_lock(self, cell, seen, access, object)
-                           ? 0
-                           : record_with_lock(strand, cell, access, object);
+        Access rival = strand->recorder.optimistic && !writes ? unknown_write(strand, seen, access) : record(self, cell, seen, access, object);
         if (UNLIKELY(rival)) {
             size_t first_byte = ALIGN_DOWN(at, CELL_BYTES) + (size_t)__builtin_ctzl(access & rival);
             race_found(self, &(Race){decode(object), first_byte, access, rival});

@@ -68,13 +68,6 @@ static ALWAYS_INLINE bool record_in_cell(Cell *cell, Cell seen, Access access, R
     return true;
 }
 
-/* The thread in the second word has been checked against the first, so it needs neither check nor lock. */
-static ALWAYS_INLINE bool record_if_own(Cell *cell, Cell seen, Access access, Ref object)
-{
-    return !is_tagged(seen.write) && (!seen.read || epoch_slot(seen.read) == epoch_slot(access)) &&
-           record_in_cell(cell, seen, access, object);
-}
-
 /* A thread that reads what many read only renews its own entry: had a write come since, that would be gone.
  */
 static ALWAYS_INLINE bool renew_in_history(Thread *self, Cell *cell, History *history, Access access)
@@ -103,11 +96,12 @@ static inline Cell cell_contents(const Cell *cell)
     return (Cell){load_acquire(&cell->write), load_relaxed(&cell->read)};
 }
 
-/* All that can be done without the cell's lock. */
+/* All that can be done without the cell's lock. The thread in the second word has been checked against the
+ * first, so it need not be again. What has been used to synchronise is not checked at all. */
 static ALWAYS_INLINE bool record_without_lock(Thread *self, Cell *cell, Cell seen, Access access, Ref object)
 {
-    return has_tag(seen.write, CELL_HISTORY)
-               ? renew_in_history(self, cell, tagged_pointer(seen.write), access)
-               : record_if_own(cell, seen, access, object);
+    if (is_tagged(seen.write))
+        return !has_tag(seen.write, CELL_HISTORY) || renew_in_history(self, cell, tagged_pointer(seen.write), access);
+    return (!seen.read || epoch_slot(seen.read) == epoch_slot(access)) && record_in_cell(cell, seen, access, object);
 }
 #endif

@@ -12,10 +12,10 @@ enum { LOCK_COUNT = 256, KEYED_CELL_BITS = 12 };
 void *heap_shadow;
 u64 *shared_reads;
 Cell *cells;
-u8 *cell_pages_used;
+u8 *shadow_pages_used;
 
 static size_t cell_count;
-static u8 *pages_that_own; /* a flag for each page, like cell_pages_used */
+static u8 *pages_that_own; /* a flag for each page, like shadow_pages_used */
 static struct {
     _Alignas(64) bool held;
 } locks[LOCK_COUNT];
@@ -26,11 +26,11 @@ bool cells_init(void)
     cell_count = heap_reserved_size() / CELL_BYTES;
     size_t total = cell_count + (1 << KEYED_CELL_BITS), pages = total / CELLS_PER_PAGE + 1;
     cells = os_reserve(total * sizeof(Cell));
-    cell_pages_used = os_reserve(pages);
+    shadow_pages_used = os_reserve(pages);
     pages_that_own = os_reserve(pages);
     shared_reads = low_space_allocate(SHARED_READ_PARTS * sizeof(u64) << SHARED_READ_BITS);
     heap_shadow = cells;
-    return cells && cell_pages_used && pages_that_own;
+    return cells && shadow_pages_used && pages_that_own;
 }
 
 static bool *lock_of(const Cell *cell)
@@ -93,7 +93,7 @@ static void free_owned(u64 word)
 static void clear_part(Cell *start, size_t count)
 {
     size_t page = page_of(start);
-    if (!load_relaxed(&cell_pages_used[page]))
+    if (!load_relaxed(&shadow_pages_used[page]))
         return;
     if (load_relaxed(&pages_that_own[page]))
         for (const Cell *cell = start; cell < start + count; cell++)
@@ -101,7 +101,7 @@ static void clear_part(Cell *start, size_t count)
                 free_owned(cell->write);
     memset(start, 0, count * sizeof(Cell));
     if (count == CELLS_PER_PAGE)
-        cell_pages_used[page] = pages_that_own[page] = false;
+        shadow_pages_used[page] = pages_that_own[page] = false;
 }
 
 static size_t left_in_page(const Cell *cell)
@@ -130,7 +130,7 @@ void shadow_move(Ref from, Ref to, size_t size)
     for (size_t left = size / CELL_BYTES, count; left; left -= count, source += count, target += count) {
         count = MIN(MIN(left, distance), MIN(left_in_page(source), left_in_page(target)));
         clear_part(target, count);
-        if (!load_relaxed(&cell_pages_used[page_of(source)]))
+        if (!load_relaxed(&shadow_pages_used[page_of(source)]))
             continue;
         cell_note_use(target);
         if (load_relaxed(&pages_that_own[page_of(source)]))

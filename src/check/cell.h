@@ -16,7 +16,7 @@
 
 typedef u64 Access;
 
-enum { ALL_BYTES = 15, ACCESS_WRITES = 16, ACCESS_NODE_SHIFT = 5, CELL_BYTES = 4 };
+enum { CELL_BYTES = 4 };
 
 static inline NodeId access_node(Access access)
 {
@@ -28,7 +28,7 @@ typedef struct Cell {
 } Cell;
 
 typedef enum CellTag {
-    CELL_THREAD = 0xFFFD,      /* at Thread.tid: its Strand, or NULL once it has ended */
+    CELL_THREAD = LOWEST_TAG,      /* at Thread.tid: its Strand, or NULL once it has ended */
     CELL_HISTORY = SHARED_TAG, /* a History, for accesses that two words cannot hold; `read` is the latest */
     CELL_SYNC = 0xFFFF,        /* the Clock that has been released here; `read` has one more epoch */
 } CellTag;
@@ -37,7 +37,7 @@ enum { TAG_SHIFT = 48, USABLE_SLOTS = (1 << SLOT_BITS) - 1 };
 
 static inline bool is_tagged(u64 word)
 {
-    return word >> TAG_SHIFT >= CELL_THREAD;
+    return word >> TAG_SHIFT >= LOWEST_TAG;
 }
 
 static inline bool has_tag(u64 word, CellTag tag)
@@ -60,10 +60,8 @@ typedef struct History {
     for (History *part_ = (history); part_; part_ = load_acquire(&part_->more)) \
         for (Access *entry = part_->entries; entry < part_->entries + COUNT_OF(part_->entries); entry++)
 
-/* A flag for each page of cells says whether any may be in use, so that the collector skips the others. */
-enum { CELLS_PER_PAGE = 256 };
+enum { CELLS_PER_PAGE = 1 << (SHADOW_PAGE_SHIFT - SHADOW_CELL_SHIFT) };
 extern Cell *cells;
-extern u8 *cell_pages_used;
 
 /* Of the table in Note [Shared reads]; threads whose slots are equal modulo this use the same. */
 enum { SHARED_READ_PARTS = 32 };
@@ -78,7 +76,7 @@ static inline Cell *cell_at(Ref object, size_t offset)
 /* Before an empty cell is written. */
 static ALWAYS_INLINE void cell_note_use(const Cell *cell)
 {
-    u8 *used = &cell_pages_used[(size_t)(cell - cells) / CELLS_PER_PAGE];
+    u8 *used = &shadow_pages_used[(size_t)(cell - cells) / CELLS_PER_PAGE];
     if (UNLIKELY(!load_relaxed(used)))
         store_relaxed(used, true);
 }

@@ -13,7 +13,7 @@
  * at 1, so zero is the epoch that everybody knows. */
 typedef u64 Epoch;
 
-enum { SLOT_BITS = 14, COUNT_BITS = 64 - SLOT_BITS - EPOCH_SHIFT, MAX_COUNT = (1 << COUNT_BITS) - 1 };
+enum { COUNT_BITS = 64 - SLOT_BITS - EPOCH_SHIFT, MAX_COUNT = (1 << COUNT_BITS) - 1 };
 
 static inline u32 epoch_slot(Epoch epoch)
 {

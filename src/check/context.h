@@ -12,13 +12,13 @@
 /* The low bits of a context say what its code is to the detector. policy.def sets them. */
 typedef enum ContextMode {
     MODE_MUTED = 1,      /* the VM's plumbing, whose synchronisation would hide real races */
-    MODE_CHECKED = 2,    /* the application, or a JDK object that it uses directly */
+    MODE_CHECKED = 1 << MODE_CHECKED_BIT,    /* the application, or a JDK object that it uses directly */
     MODE_CONCURRENT = 4, /* java.util.concurrent, whose plain references release and acquire */
     MODE_LINKING = 8,    /* a bootstrap method, whose results the VM publishes */
     MODE_MASK = 15,
 } ContextMode;
 
-enum { MODE_BITS = 4, NODE_BITS = CONTEXT_BITS - MODE_BITS };
+enum { NODE_BITS = CONTEXT_BITS - MODE_BITS };
 
 /* The method that a Probe is in. Symbols are never freed. */
 typedef struct Source {

@@ -2,6 +2,7 @@
 #include "check/access.h"
 #include "check/policy.h"
 #include "check/race.h"
+#include "check/report.h"
 
 #include <netinet/in.h>
 #include <sys/stat.h>
@@ -99,6 +100,7 @@ static void fire_thread_event(Thread *self, Strand *strand, const Probe *probe, 
     case EVENT_USE_MIRRORED: use_mirrored(self, decode(object)); break;
     case EVENT_ENTER_SHARED: strand_acquire(strand, cell_at(object, MONITOR_OFFSET)); break;
     case EVENT_LEAVE_EXCLUSIVE: strand_release(self, cell_at(object, MONITOR_OFFSET)); break;
+    case EVENT_FINISH_TASK:
     case EVENT_LEAVE_SHARED:
     case EVENT_INITIALIZED: strand_release(self, cell_at(object, COMPLETION_OFFSET)); break;
     case EVENT_START: strand_start(self, object, node_of(context)); break;
@@ -112,7 +114,10 @@ static void fire_thread_event(Thread *self, Strand *strand, const Probe *probe, 
     case EVENT_ENTER_EXCLUSIVE:
     case EVENT_JOIN_CONTAINER: strand_acquire(strand, cell_at(object, COMPLETION_OFFSET)); break;
     case EVENT_BEGIN_OPTIMISM:
-    case EVENT_END_OPTIMISM: strand->optimistic = probe->kind == EVENT_BEGIN_OPTIMISM; break;
+    case EVENT_END_OPTIMISM:
+        race_settle(strand, false);
+        strand->recorder.optimistic = probe->kind == EVENT_BEGIN_OPTIMISM;
+        break;
     case EVENT_ACQUIRE_ALL: strand_acquire_all(strand); break;
     default: break;
     }
@@ -176,6 +181,8 @@ void probe_fire(Thread *self, const Probe *probe, const Slot *operands, u32 coun
                      probe_writes(probe));
     else if (kind == EVENT_READ_RANGE || kind == EVENT_WRITE_RANGE)
         check_elements(self, context, object, (i32)operands[1], (i32)operands[2], kind == EVENT_WRITE_RANGE);
+    else if (kind == EVENT_VALIDATED)
+        race_settle(strand, (u32)operands[1]);
     else if (kind >= EVENT_READ_OBJECT)
         fire_thread_event(self, strand, probe, object, context);
     else if (!(context & MODE_MUTED))
@@ -193,7 +200,8 @@ static void synchronise(Thread *self, Cell *cell, bool acquires)
 
 void race_native_monitor(Thread *self, const Object *object, bool enters)
 {
-    synchronise(self, cell_at(encode(object), MONITOR_OFFSET), enters);
+    if (role_of(class_of(object), NULL) != ROLE_LINKAGE)
+        synchronise(self, cell_at(encode(object), MONITOR_OFFSET), enters);
 }
 
 void race_native_field(Thread *self, const Object *object, const Field *field, bool writes)

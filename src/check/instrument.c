@@ -258,6 +258,19 @@ static bool is_call(Insn insn)
            insn.op == OP_INVOKE_INITIALIZER || insn.op == OP_CALL_BUILTIN || insn.op == OP_CALL_NATIVE;
 }
 
+/* An initialiser must not find the context of some earlier call. */
+static bool may_initialize(const Decoder *decoder, Insn insn)
+{
+    const Method *method = decoder->method;
+    Opcode opcode = insn.op == OP_UNRESOLVED ? unresolved_opcode(insn) : BC_NOP;
+    u32 index = insn.operand & UINT16_MAX;
+    if (opcode != BC_GETSTATIC && opcode != BC_PUTSTATIC && opcode != BC_NEW)
+        return false;
+    const Field *field = opcode == BC_NEW ? NULL : peek_field(method, method->file, index, opcode);
+    const Class *cls = opcode == BC_NEW ? peek_class(method->file, index) : field ? field->holder : NULL;
+    return !cls || (cls != method->holder && !class_is_initialized(cls));
+}
+
 static void add_pass(Decoder *decoder, u32 local, const Probe *probe)
 {
     add_load(decoder, TYPE_INT, local);
@@ -269,6 +282,8 @@ void instrument_insn(Decoder *decoder, Translation translation)
     const Instrumentation *state = decoder->instrumentation;
     Insn insn = translation.insn;
     bool watched = !is_muted(state->role);
+    if (state->role == ROLE_APPLICATION && may_initialize(decoder, insn))
+        add_pass(decoder, state->context_local, NULL);
     if (is_call(insn)) {
         add_pass(decoder, state->context_local, checks(state->role) ? probe_here(decoder, EVENT_CALL) : NULL);
         decoder_append(decoder, translation);

@@ -61,7 +61,8 @@ static Verdict judge(const Symbol *name)
 
 static Verdict verdict_of(const Class *cls)
 {
-    if (!cls->trusted)
+    /* The launcher of source files is the one part of the JDK that is plumbing, but not trusted. */
+    if (!cls->trusted && cls->name != SYMBOL("com/sun/tools/javac/launcher/MemoryClassLoader"))
         return (Verdict){ROLE_APPLICATION, false};
     mutex_lock(&lock);
     Verdict *verdict = map_get(&verdicts, cls->name);

@@ -45,6 +45,7 @@ typedef enum Event {
     EVENT_NOTICE_INTERRUPT,
     EVENT_NOTICE_OWN_INTERRUPT,
     EVENT_LEAVE_CONTAINER, /* container, thread */
+    EVENT_FINISH_TASK,
     EVENT_JOIN_CONTAINER,
     EVENT_USE_MIRRORED,
     EVENT_ENTER_SHARED, /* of a read-write lock */
@@ -53,6 +54,7 @@ typedef enum Event {
     EVENT_LEAVE_EXCLUSIVE,
     EVENT_BEGIN_OPTIMISM,
     EVENT_END_OPTIMISM,
+    EVENT_VALIDATED, /* lock, whether the stamp was good */
     EVENT_ACQUIRE_ALL,
 } Event;
 

@@ -10,10 +10,10 @@ static ALWAYS_INLINE bool try_access(Thread *self, const Probe *probe, u32 conte
     Strand *strand = self->race.strand;
     if (!context_is_checked(context))
         return true;
-    if (UNLIKELY(!strand || strand->optimistic) ||
-        !context_find(context_hash(context, probe) + strand->lock_salt, &context))
+    if (UNLIKELY(!strand || strand->recorder.optimistic) ||
+        !context_find(context_hash(context, probe) + strand->recorder.lock_salt, &context))
         return false;
-    strand->has_news = true;
+    strand->recorder.has_news = true;
     Cell *cell = cell_at(object, offset);
     return record_without_lock(self, cell, cell_contents(cell),
                                strand->epoch | (u64)node_of(context) << ACCESS_NODE_SHIFT | kind, object);

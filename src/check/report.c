@@ -22,7 +22,7 @@ static struct {
 static Mutex lock = {.rank = RANK_REPORT};
 static FILE *out, *sarif;
 static Map known;
-static u32 reported, benign, suppressed;
+static u32 counts[FINDING_KINDS];
 static bool finished;
 
 /* Pairs of nodes that have been judged, so that a race in a hot loop takes no lock. */
@@ -74,6 +74,7 @@ static const char *open_output(const char *pattern, FILE **file)
 /* Under the lock. */
 static void finish(void)
 {
+    u32 reported = counts[FINDING_RACE], benign = counts[FINDING_LAZY_CACHE], suppressed = counts[FINDING_SUPPRESSED];
     finished = true;
     if (reported || benign || suppressed || settings.log_path)
         fprintf(out, "Weft found %u data race%s; not reported: %u lazy cache%s, %u suppressed\n", reported,
@@ -88,7 +89,7 @@ static void conclude(int status, void *unused)
     mutex_lock(&lock);
     finish();
     mutex_unlock(&lock);
-    if (reported && status == 0 && settings.exit_code)
+    if (counts[FINDING_RACE] && status == 0 && settings.exit_code)
         _exit(settings.exit_code);
 }
 
@@ -129,15 +130,12 @@ static u64 place_of(const ReportedStack *stack)
 }
 
 /* A race is a pair of places and, unless it is inside a JDK object, the field. */
-static bool is_known(const Report *report)
+static const void *key_of(const Report *report)
 {
     u64 first = place_of(&report->parties[0].stack), second = place_of(&report->parties[1].stack);
     const Field *field = report->field;
     u64 subject = field && !field->holder->trusted ? mix(field->holder->name->hash, field->name->hash) : 0;
-    const void *key = (const void *)(mix(mix(subject, MIN(first, second)), MAX(first, second)) | 1);
-    bool was_known = map_get(&known, key);
-    map_put(&known, key, &known);
-    return was_known;
+    return (const void *)(mix(mix(subject, MIN(first, second)), MAX(first, second)) | 1);
 }
 
 static void report_party(Party *party, Access access)
@@ -172,52 +170,91 @@ static bool makes_enum_constant(const ReportedStack *stack)
     return false;
 }
 
-static void judge(Thread *self, const Race *race)
+static void free_report(Report *report)
 {
-    Report report = {.field = class_is_array(class_of(race->object)) ? NULL
-                                                                     : field_at(race->object, race->offset)};
-    report_party(&report.parties[0], race->access);
-    report_party(&report.parties[1], race->earlier);
-    report.parties[0].thread = self->race.strand->identity;
-    report.parties[0].known = true;
-    if (finished || makes_enum_constant(&report.parties[1].stack) || is_known(&report))
-        return;
-    if (race_is_benign(&report, race)) {
-        benign++;
-        return;
+    free(report->subject);
+    free(report->suppression);
+    free(report);
+}
+
+static bool is_known(const Report *report)
+{
+    mutex_lock(&lock);
+    bool found = map_get(&known, report->key);
+    mutex_unlock(&lock);
+    return found;
+}
+
+/* NULL if it is no news. */
+static Report *new_report(Thread *self, const Race *race)
+{
+    strand_rename(self);
+    Report *report = allocate(sizeof(Report));
+    report->field = class_is_array(class_of(race->object)) ? NULL : field_at(race->object, race->offset);
+    report_party(&report->parties[0], race->access);
+    report_party(&report->parties[1], race->earlier);
+    report->parties[0].thread = self->race.strand->identity;
+    report->parties[0].known = true;
+    report->key = key_of(report);
+    if (makes_enum_constant(&report->parties[1].stack) || is_known(report)) {
+        free_report(report);
+        return NULL;
     }
-    report_describe(&report, race);
-    if (report_is_suppressed(&report)) {
-        suppressed++;
-    } else {
-        reported++;
-        print(&report);
-        if (sarif)
-            sarif_add(&report);
-        if (settings.halt) {
-            finish();
-            _exit(settings.exit_code);
-        }
+    report_describe(report, race);
+    report->finding = race_is_benign(report, race) ? FINDING_LAZY_CACHE : report_is_suppressed(report) ? FINDING_SUPPRESSED : FINDING_RACE;
+    return report;
+}
+
+static void announce(const Report *report)
+{
+    print(report);
+    if (sarif)
+        sarif_add(report);
+    if (settings.halt) {
+        finish();
+        _exit(settings.exit_code);
     }
-    free(report.subject);
-    free(report.suppression);
+}
+
+static void file_report(Report *report)
+{
+    mutex_lock(&lock);
+    if (!finished && !map_get(&known, report->key)) {
+        map_put(&known, report->key, &known);
+        counts[report->finding]++;
+        if (report->finding == FINDING_RACE)
+            announce(report);
+    }
+    mutex_unlock(&lock);
+    free_report(report);
+}
+
+void race_settle(Strand *strand, bool stands)
+{
+    if (strand->held)
+        (stands ? file_report : free_report)(strand->held);
+    strand->held = NULL;
+    strand->recorder.optimistic = false;
 }
 
 void race_found(Thread *self, const Race *race)
 {
+    Strand *strand = self->race.strand;
+    bool reads = !(race->access & ACCESS_WRITES);
     /* What a constructor wrote is seen through final fields, however the object itself arrived. */
-    if (!(race->access & ACCESS_WRITES) && publishes_final_fields(race))
-        strand_excuse(self->race.strand, race->earlier);
-    if (!load_relaxed(&race_is_watching))
-        return;
+    if (reads && publishes_final_fields(race))
+        strand_excuse(strand, race->earlier);
 
     u64 pair = (u64)access_node(race->access) << 32 | access_node(race->earlier) | (u64)1 << 63;
     u64 *entry = &recent[mix(0, pair) >> (64 - RECENT_BITS)];
-    if (load_relaxed(entry) == pair)
+    if (load_relaxed(entry) == pair || !load_relaxed(&race_is_watching))
         return;
-    strand_rename(self);
-    mutex_lock(&lock);
-    judge(self, race);
-    mutex_unlock(&lock);
+    if (reads && strand->recorder.optimistic) {
+        strand->held = strand->held ? strand->held : new_report(self, race);
+        return;
+    }
+    Report *report = new_report(self, race);
+    if (report)
+        file_report(report);
     store_relaxed(entry, pair);
 }

@@ -14,6 +14,9 @@ typedef struct Race {
 /* Leaf. Decides whether it is news, and reports it. */
 void race_found(Thread *self, const Race *race);
 
+/* A race of an optimistic read is held back. This ends the optimism, and reports that race if it stands. */
+void race_settle(Strand *strand, bool stands);
+
 enum { MAX_REPORTED_FRAMES = 40 };
 
 typedef struct ReportedStack {
@@ -29,7 +32,11 @@ typedef struct Party {
     NodeId locks;
 } Party;
 
+typedef enum Finding { FINDING_RACE, FINDING_LAZY_CACHE, FINDING_SUPPRESSED, FINDING_KINDS } Finding;
+
 typedef struct Report {
+    const void *key; /* the same for reports of the same race */
+    Finding finding;
     Party parties[2];   /* the later access, then the earlier */
     const Field *field; /* NULL for an element */
     char *subject;      /* as in "field Account.balance" */

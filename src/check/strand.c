@@ -1,6 +1,7 @@
 #include "check/strand.h"
 
 #include "base/os.h"
+#include "check/report.h"
 #include "link/strings.h"
 
 #include <stdio.h>
@@ -50,7 +51,7 @@ static void take_slot(Strand *strand)
     slot->first_count = fetch_add(&slot->count, 1) + 1;
     store_relaxed(&unsound_counts[index],
                   fetch_add(&slot->occupants, 1) ? (u32)MAX_COUNT : slot->first_count);
-    strand->has_news = true;
+    strand->recorder.has_news = true;
     slot->identity = strand->identity;
     strand->epoch = epoch_of(index, slot->first_count & MAX_COUNT);
     mutex_unlock(&slots_lock);
@@ -125,12 +126,12 @@ void strand_switch(Thread *self)
 static Epoch publish(Thread *self)
 {
     Strand *strand = self->race.strand;
-    while (strand->has_news) {
+    while (strand->recorder.has_news) {
         u32 slot = epoch_slot(strand->epoch), count = fetch_add(&slots[slot].count, 2) + 2;
         if (LIKELY(count <= MAX_COUNT)) {
             strand->published = epoch_of(slot, count - 1);
             self->race.epoch = strand->epoch = epoch_of(slot, count);
-            strand->has_news = false;
+            strand->recorder.has_news = false;
         } else {
             clock_add(&strand->clock, strand->epoch);
             take_slot(strand);
@@ -168,6 +169,7 @@ void strand_free(Strand *strand)
 {
     if (!strand)
         return;
+    race_settle(strand, false);
     if (strand->epoch)
         fetch_add(&slots[epoch_slot(strand->epoch)].occupants, -1);
     clock_release(strand->clock);
@@ -181,6 +183,7 @@ void strand_free(Strand *strand)
 void strand_end(Thread *self)
 {
     Strand *strand = self->race.strand;
+    race_settle(strand, true);
     strand_rename(self);
     strand_release(self, cell_at(self->current, offsets.Thread_eetop));
     cell_set_pointer(strand_cell(self->current), CELL_THREAD, NULL);
@@ -203,14 +206,14 @@ void strand_learn(Strand *strand, Clock *clock)
 {
     const Clock *old = strand->clock;
     clock_join(&strand->clock, clock);
-    strand->has_news |= strand->clock != old;
+    strand->recorder.has_news |= strand->clock != old;
 }
 
 static void learn_epoch(Strand *strand, Epoch epoch)
 {
     if (!strand_knows(strand, epoch)) {
         clock_add(&strand->clock, epoch);
-        strand->has_news = true;
+        strand->recorder.has_news = true;
     }
 }
 
@@ -291,7 +294,7 @@ void strand_acquire(Strand *strand, Cell *cell)
 void strand_release(Thread *self, Cell *cell)
 {
     const Strand *strand = self->race.strand;
-    if (!strand->has_news && load_relaxed(&cell->read) == (strand->published | SELF_CONTAINED) &&
+    if (!strand->recorder.has_news && load_relaxed(&cell->read) == (strand->published | SELF_CONTAINED) &&
         has_tag(load_relaxed(&cell->write), CELL_SYNC))
         return;
     cell_lock(cell);
@@ -355,9 +358,9 @@ void strand_acquire_all(Strand *strand)
 /* Those from that index on. */
 static void salt_locks(Strand *strand, u32 first)
 {
-    strand->lock_salt = first ? strand->locks.items[first - 1].salt : 0;
+    strand->recorder.lock_salt = first ? strand->locks.items[first - 1].salt : 0;
     for (HeldMonitor *lock = strand->locks.items + first; first++ < strand->locks.count; lock++)
-        strand->lock_salt = lock->salt = lock_salt(strand->lock_salt, lock->probe, lock->class_name);
+        strand->recorder.lock_salt = lock->salt = lock_salt(strand->recorder.lock_salt, lock->probe, lock->class_name);
 }
 
 void strand_hold(Strand *strand, const Probe *probe, const Symbol *class_name)

@@ -23,14 +23,13 @@ typedef struct HeldMonitor {
 } HeldMonitor;
 
 typedef struct Strand {
+    Recorder recorder;
     Epoch epoch;     /* of its accesses now; 0 until it first runs */
     Epoch published; /* of its last release, between that epoch and the one before */
-    bool has_news;   /* it has accessed or learnt something since */
-    bool optimistic; /* between StampedLock.tryOptimisticRead and validate */
-    u64 lock_salt;   /* 0 if it holds none */
     Clock *clock;
     Clock *joined;        /* the last clock that it acquired, which it need not join again */
     Clock *fenced, *seen; /* at its last release fence; by opaque loads since its last acquire fence */
+    struct Report *held; /* see race_settle */
     VECTOR(HeldMonitor) locks;
     Identity identity;
 } Strand;

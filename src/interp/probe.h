@@ -82,6 +82,21 @@ enum { PROBE_GROWTH = 3 };
  * EPOCH_SHIFT up has nothing to add, if it also has the bit for the access's first byte, of bits 0 to 3. */
 enum { SHADOW_SCALE_SHIFT = 2, SHADOW_CELL_SHIFT = 4, EPOCH_SHIFT = 27 };
 
+/* Note [Own cell]. If the second word is zero or has the thread's slot, and the first has no tag, an access of
+ * all four bytes only has to store itself: in the second word, and for a write in both. check/cell.h has the
+ * layout of an access, and check/access.h the same rule in C. */
+enum { ALL_BYTES = 15, ACCESS_WRITES = 16, ACCESS_NODE_SHIFT = 5, SLOT_BITS = 14, LOWEST_TAG = 0xFFFD };
+enum { MODE_BITS = 4, MODE_CHECKED_BIT = 1, SHADOW_PAGE_SHIFT = 12 };
+/* A flag for each page of shadow says whether any of it may be in use, so that the collector skips the rest. */
+extern u8 *shadow_pages_used;
+
+/* The start of Thread.race.strand. */
+typedef struct Recorder {
+    u64 lock_salt; /* added to the context_hash of an access; 0 if no lock is held */
+    bool has_news; /* it has accessed or learnt something since its last release */
+    bool optimistic; /* between StampedLock.tryOptimisticRead and validate */
+} Recorder;
+
 /* Note [Shared reads]. What several threads read has SHARED_TAG in the top 16 bits of its first word, and
  * only one of them can be in its second. So each also notes such reads in its part of a table, at the index
  * in the low bits of the shadow's address. A read whose key is there has nothing to add. */

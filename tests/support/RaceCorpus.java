@@ -275,6 +275,17 @@ final class RaceCorpus {
             Lock mine = corrected ? lock.writeLock() : lock.readLock();
             return List.of(under(lock.readLock(), () -> use(s.value)), under(mine, () -> s.value++));
         });
+        add("never validated", value, (s, corrected) -> {
+            var lock = new StampedLock();
+            return List.of(() -> { lock.writeLock(); s.value = 1; },
+                () -> { long stamp = lock.tryOptimisticRead(); use(s.value); use(corrected && lock.validate(stamp)); });
+        });
+        add("write without the stamp", value, (s, corrected) -> {
+            var lock = new StampedLock();
+            Half write = () -> s.value = 1;
+            return List.of(corrected ? under(lock.asWriteLock(), write) : write,
+                () -> { long stamp = lock.tryOptimisticRead(); use(s.value); lock.validate(stamp); });
+        });
         add("after the block", value, (s, corrected) -> List.of(
             () -> { synchronized (s) { s.value = 1; } if (!corrected) s.value = 2; }, under(s, () -> use(s.value))));
         add("double-checked", "State.next", (s, corrected) -> {
@@ -344,6 +355,15 @@ final class RaceCorpus {
             turns.await(1);
             if (corrected) child.join();
             use(s.value);
+        }, () -> {}));
+        add("thread for each task", value, (s, corrected) -> List.of(() -> {
+            var turns = new RaceLog.Turns();
+            try (var executor = Executors.newVirtualThreadPerTaskExecutor()) {
+                var first = executor.submit(() -> { s.value++; turns.pass(); });
+                turns.await(1);
+                if (corrected) first.get();
+                executor.execute(() -> s.value--);
+            }
         }, () -> {}));
         add("ignored future", value, (s, corrected) -> List.of(() -> {
             var turns = new RaceLog.Turns();

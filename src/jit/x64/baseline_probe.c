@@ -8,12 +8,14 @@ static void compile_probe(Baseline *baseline, const Probe *probe)
     Label slow = {0}, done = {0};
     if (probe_has_fast_path(probe)) {
         Register operands[MAX_PROBE_OPERANDS] = {0};
-        for (u32 index = 0; index + 1 < count; index++)
+        for (u32 index = 0; index < count; index++)
             operands[index] = baseline_register(baseline, first + index);
         emit_probe_test(&baseline->as, probe, operands, &slow);
         emit_jump_short(&baseline->as, CC_ALWAYS, &done);
+        emit_bind(&baseline->as, &slow);
+        emit_move(&baseline->as, W32, R11, reg(operands[count - 1]));
+        emit_probe_retest(&baseline->as, probe, &done);
     }
-    emit_bind(&baseline->as, &slow);
     for (u32 index = 0; index < count; index++)
         baseline_store(baseline, thread_argument(index), first + index);
     emit_probe_call(&baseline->as, probe, count);

@@ -12,7 +12,9 @@ static void generate_probe_call(Emitter *emitter)
 
 static void generate_slow_probe(Emitter *emitter, Stub *stub)
 {
-    emit_shared_read_test(emitter->as, constant_pointer(emitter->node), &stub->resume);
+    const Node *node = emitter->node;
+    move_input(emitter, R11, node->input_count - 1);
+    emit_probe_retest(emitter->as, constant_pointer(node), &stub->resume);
     generate_probe_call(emitter);
     emit_jump(emitter->as, CC_ALWAYS, &stub->resume);
 }

@@ -2,7 +2,7 @@
 
 #include "jit/code_space.h"
 
-static LowPointer shared_read_gate, attempt_gates[PROBE_OTHER];
+static LowPointer shared_read_gate, own_cell_gates[2], attempt_gates[PROBE_OTHER];
 
 static i64 shadow_offset(const Probe *probe)
 {
@@ -48,20 +48,107 @@ void emit_probe_test(Assembler *as, const Probe *probe, const Register *operands
     emit_jump(as, CC_NOT_EQUAL, slow);
 }
 
-void emit_shared_read_test(Assembler *as, const Probe *probe, Label *done)
+void emit_probe_retest(Assembler *as, const Probe *probe, Label *done)
 {
-    if (probe->kind != PROBE_READ_FIELD && probe->kind != PROBE_READ_ELEMENT)
+    bool is_whole = probe->kind <= PROBE_WRITE_FIELD ? !probe->cls : probe->shift >= 2;
+    if (probe->kind > PROBE_WRITE_ELEMENT || (probe_writes(probe) && !is_whole))
         return;
     emit_alu_immediate(as, ALU_ADD, W64, reg(R10), (i32)shadow_offset(probe));
-    emit_call_address(as, shared_read_gate);
+    if (is_whole)
+        emit_move_immediate(as, RAX, context_hash(0, probe));
+    emit_call_address(as, is_whole ? own_cell_gates[probe_writes(probe)] : shared_read_gate);
     emit_jump(as, CC_EQUAL, done);
+}
+
+/* Note [Context cache]. Given a hash in rax, leaves the context there and sets the carry flag if it is found. */
+static void emit_find_context(Assembler *as, Register scratch)
+{
+    emit_move(as, W64, scratch, reg(RAX));
+    emit_shift_immediate(as, SHIFT_SHR, W64, reg(scratch), 64 - CONTEXT_CACHE_BITS);
+    emit_shift_immediate(as, SHIFT_SHL, W64, reg(RAX), CONTEXT_CACHE_BITS);
+    emit_alu(as, ALU_XOR, W64, RAX, mem_indexed(NO_REGISTER, scratch, 3, low_pointer(context_cache)));
+    emit_alu_immediate(as, ALU_CMP, W64, reg(RAX), 1 << CONTEXT_BITS);
+}
+
+static Operand tag_of(Register cell)
+{
+    return mem(cell, sizeof(u64) - sizeof(u16));
+}
+
+static void emit_note_page(Assembler *as)
+{
+    Label noted = {0};
+    emit_move(as, W64, R11, reg(R10));
+    emit_shift_immediate(as, SHIFT_SHR, W64, reg(R11), SHADOW_PAGE_SHIFT);
+    emit_move_immediate(as, RCX, (uintptr_t)shadow_pages_used - ((uintptr_t)heap_shadow >> SHADOW_PAGE_SHIFT));
+    emit_alu_immediate(as, ALU_CMP, W8, mem_indexed(RCX, R11, 0, 0), 0);
+    emit_jump_short(as, CC_NOT_EQUAL, &noted);
+    emit_store_immediate(as, W8, mem_indexed(RCX, R11, 0, 0), true);
+    emit_bind(as, &noted);
+}
+
+/* Note [Own cell]. Given the shadow's address in r10, the context in r11 and the probe's part of the hash in
+ * rax, sets the zero flag if nothing is left to do. */
+static void emit_own_cell_gate(Assembler *as, bool writes)
+{
+    Label store = {0}, fresh = {0}, tagged = {0}, failed = {0}, unchecked = {0};
+    emit_test_immediate(as, W32, reg(R11), 1 << MODE_CHECKED_BIT);
+    emit_jump(as, CC_EQUAL, &unchecked);
+    emit_push(as, RCX);
+    emit_load(as, TYPE_CHAR, RCX, tag_of(R10));
+    emit_alu_immediate(as, ALU_CMP, W32, reg(RCX), LOWEST_TAG);
+    emit_jump(as, CC_ABOVE_EQUAL, writes ? &failed : &tagged);
+
+    emit_move_immediate(as, RCX, CONTEXT_MULTIPLIER);
+    emit_op(as, W64, 0x0FAF, R11, reg(RCX)); /* imul */
+    emit_alu(as, ALU_ADD, W64, RAX, reg(R11));
+    emit_move(as, W64, RCX, THREAD_FIELD(race.strand));
+    emit_test(as, W64, reg(RCX), RCX);
+    emit_jump(as, CC_EQUAL, &failed);
+    emit_alu_immediate(as, ALU_CMP, W8, mem(RCX, offsetof(Recorder, optimistic)), false);
+    emit_jump(as, CC_NOT_EQUAL, &failed);
+    emit_store_immediate(as, W8, mem(RCX, offsetof(Recorder, has_news)), true);
+    emit_alu(as, ALU_ADD, W64, RAX, mem(RCX, offsetof(Recorder, lock_salt)));
+    emit_find_context(as, R11);
+    emit_jump(as, CC_ABOVE_EQUAL, &failed);
+
+    emit_move(as, W64, R11, mem(R10, sizeof(u64)));
+    emit_test(as, W64, reg(R11), R11);
+    emit_jump_short(as, CC_EQUAL, &fresh);
+    emit_alu(as, ALU_XOR, W64, R11, THREAD_FIELD(race.epoch));
+    emit_shift_immediate(as, SHIFT_SHR, W64, reg(R11), 64 - SLOT_BITS);
+    emit_jump_short(as, CC_EQUAL, &store);
+    emit_bind(as, &failed);
+    emit_pop(as, RCX);
+    emit_test(as, W64, reg(RSP), RSP);
+    emit_bind(as, &unchecked);
+    emit_return(as);
+
+    emit_bind(as, &fresh);
+    emit_note_page(as);
+    emit_bind(as, &store);
+    emit_alu_immediate(as, ALU_AND, W32, reg(RAX), -(1 << MODE_BITS));
+    emit_lea(as, W32, RAX, mem_indexed(NO_REGISTER, RAX, ACCESS_NODE_SHIFT - MODE_BITS, ALL_BYTES | (writes ? ACCESS_WRITES : 0)));
+    emit_alu(as, ALU_OR, W64, RAX, THREAD_FIELD(race.epoch));
+    if (writes)
+        emit_store(as, W64, mem(R10, 0), RAX);
+    emit_store(as, W64, mem(R10, sizeof(u64)), RAX);
+    emit_pop(as, RCX);
+    emit_alu(as, ALU_XOR, W32, RAX, reg(RAX));
+    emit_return(as);
+
+    if (!writes) {
+        emit_bind(as, &tagged);
+        emit_pop(as, RCX);
+        emit_jump_address(as, CC_ALWAYS, shared_read_gate);
+    }
 }
 
 /* Note [Shared reads]. Given the shadow's address in r10, sets the zero flag if the read has been noted. */
 static void emit_shared_read_gate(Assembler *as)
 {
     Label done = {0};
-    emit_load(as, TYPE_CHAR, RAX, mem(R10, sizeof(u64) - sizeof(u16)));
+    emit_load(as, TYPE_CHAR, RAX, tag_of(R10));
     emit_alu_immediate(as, ALU_CMP, W32, reg(RAX), SHARED_TAG);
     emit_jump_short(as, CC_NOT_EQUAL, &done);
     emit_move(as, W32, RAX, reg(R10));
@@ -103,6 +190,10 @@ void generate_probe_gates(Assembler *as)
 {
     shared_read_gate = begin_gate(as);
     emit_shared_read_gate(as);
+    for (u32 writes = 0; writes < COUNT_OF(own_cell_gates); writes++) {
+        own_cell_gates[writes] = begin_gate(as);
+        emit_own_cell_gate(as, writes);
+    }
     for (ProbeKind kind = 0; kind < PROBE_OTHER; kind++) {
         attempt_gates[kind] = begin_gate(as);
         emit_attempt_gate(as, kind);
@@ -124,11 +215,7 @@ void emit_extend_context(Assembler *as, const Probe *probe, Register context)
     emit_op(as, W64, 0x0FAF, RAX, reg(context)); /* imul */
     emit_move_immediate(as, R10, context_hash(0, probe));
     emit_alu(as, ALU_ADD, W64, RAX, reg(R10));
-    emit_move(as, W64, R10, reg(RAX));
-    emit_shift_immediate(as, SHIFT_SHR, W64, reg(R10), 64 - CONTEXT_CACHE_BITS);
-    emit_shift_immediate(as, SHIFT_SHL, W64, reg(RAX), CONTEXT_CACHE_BITS);
-    emit_alu(as, ALU_XOR, W64, RAX, mem_indexed(NO_REGISTER, R10, 3, low_pointer(context_cache)));
-    emit_alu_immediate(as, ALU_CMP, W64, reg(RAX), 1 << CONTEXT_BITS);
+    emit_find_context(as, R10);
     emit_jump_short(as, CC_BELOW, &found);
     emit_move(as, W32, R10, reg(context));
     emit_move_immediate(as, R11, low_pointer(probe));

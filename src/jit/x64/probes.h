@@ -7,8 +7,8 @@
 /* Goes to `slow` unless the probe has nothing to do. `operands` are the registers of all but the context.
  * Uses rax, r10 and r11, which those are not. */
 void emit_probe_test(Assembler *as, const Probe *probe, const Register *operands, Label *slow);
-/* May come first at `slow`, as a second chance. */
-void emit_shared_read_test(Assembler *as, const Probe *probe, Label *done);
+/* May come first at `slow`, as a second chance, once the context is in r11. */
+void emit_probe_retest(Assembler *as, const Probe *probe, Label *done);
 /* The operands and the context are in Thread.arguments. Loses only rax, r10 and r11. */
 void emit_probe_call(Assembler *as, const Probe *probe, u32 count);
 

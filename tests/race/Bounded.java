@@ -1,0 +1,58 @@
+// weft-only
+// weft-flags: -Xmx32m -Xrace:exitcode=0,log=races.log
+// modes: default
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+
+/** Many virtual threads need little more memory than their first tenth, and a race after them is found. */
+public class Bounded {
+    static final int BATCH = 1000, BATCHES = Integer.getInteger("batches", 200), SLACK_KILOBYTES = 24 << 10;
+
+    static final class Box {
+        int value;
+    }
+
+    static final ConcurrentHashMap<Integer, Box> boxes = new ConcurrentHashMap<>();
+    static int setting, total, late;
+
+    static void work(int key) {
+        var box = new Box();
+        box.value = setting;
+        Box old = boxes.put(key, box);
+        synchronized (Bounded.class) {
+            total += old == null ? 0 : old.value;
+        }
+    }
+
+    static long residentKilobytes() throws Exception {
+        return Files.readAllLines(Path.of("/proc/self/status")).stream().filter(line -> line.startsWith("VmRSS"))
+            .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", ""))).sum();
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        long early = 0;
+        for (setting = 1; setting <= BATCHES; setting++) {
+            try (var executor = Executors.newVirtualThreadPerTaskExecutor()) {
+                for (int task = 0; task < BATCH; task++) {
+                    int key = task % 100;
+                    executor.execute(() -> work(key));
+                }
+            }
+            early = setting == BATCHES / 10 ? residentKilobytes() : early;
+        }
+        long last = residentKilobytes();
+        RaceLog.require(last < early + SLACK_KILOBYTES, "grew from " + early + " KB to " + last, List.of());
+        System.out.println(early + " KB, then " + last);
+        RaceLog.requireNone("many threads");
+
+        var turns = new RaceLog.Turns();
+        Thread.startVirtualThread(() -> { late++; turns.pass(); });
+        turns.await(1);
+        late++;
+        RaceLog.require(RaceLog.reports().size() == 1, "missed the last race", List.of());
+        RaceLog.conclude();
+    }
+}
