@@ -4,7 +4,12 @@
 #include "heap/scan.h"
 
 enum {
-    WORTHWHILE_PERCENT = 10, /* of the old generation, that emptying all of them must gain */
+    /* How much of a region is alive. */
+    SPARSE_PERCENT = 75,
+    HOLLOW_PERCENT = 30,
+    /* How much of the heap emptying all of them would gain. */
+    WORTHWHILE_PERCENT = 10,
+    URGENT_PERCENT = 30,
     WORTHWHILE_REGIONS = 8,
     /* A region that more slots refer into than this would make a pause of its own, so it is left alone. */
     MAX_INCOMING = 128 * 1024,
@@ -27,34 +32,65 @@ static u32 free_words_of(u32 index)
     return REGION_WORDS - regions[index].live_words;
 }
 
-static bool is_sparse(u32 index, u32 live_percent)
+/* Which regions to take. */
+typedef struct Choice {
+    u32 live_percent;
+    u32 sparse_markings;
+} Choice;
+
+static bool is_chosen(u32 index, Choice choice)
 {
-    return region_kinds[index] == REGION_OLD && !regions[index].large && !regions[index].immortal &&
-           regions[index].live_words * 100 <= REGION_WORDS * live_percent;
+    const Region *region = &regions[index];
+    return region_kinds[index] == REGION_OLD && !region->large && !region->immortal &&
+           region->live_words * 100 <= REGION_WORDS * choice.live_percent &&
+           region->sparse_markings >= choice.sparse_markings;
 }
 
-void candidates_choose(u32 live_percent)
+static size_t words_gained(Choice choice)
 {
-    size_t sparse_words = 0;
+    size_t words = 0;
     FOR_EACH_REGION (index) {
-        if (is_sparse(index, live_percent))
-            sparse_words += free_words_of(index);
+        if (is_chosen(index, choice))
+            words += free_words_of(index);
     }
-    u32 gain = (u32)(sparse_words / REGION_WORDS);
-    if (live_percent < 100 &&
-        (gain < WORTHWHILE_REGIONS || gain < region_counts.used * WORTHWHILE_PERCENT / 100))
-        return;
+    return words;
+}
+
+static bool gains(Choice choice, u32 percent)
+{
+    return words_gained(choice) / REGION_WORDS >= MAX(region_counts.used * percent / 100, (u32)WORTHWHILE_REGIONS);
+}
+
+static void choose(Choice choice)
+{
+    free_words = words_gained(choice);
     for (u32 step = 1; step <= DENSITY_CLASSES; step++) {
         FOR_EACH_REGION (index) {
-            if (is_sparse(index, live_percent * step / DENSITY_CLASSES)) {
+            if (is_chosen(index, (Choice){choice.live_percent * step / DENSITY_CLASSES, choice.sparse_markings})) {
                 region_kinds[index] = REGION_CANDIDATE;
                 vector_push(&candidates, index);
             }
         }
     }
-    free_words = sparse_words;
     search_at = region_start(1);
     search_end = region_start(region_counts.limit);
+}
+
+void candidates_choose(Eagerness eagerness)
+{
+    const Choice sparse = {SPARSE_PERCENT, 0}, still_sparse = {SPARSE_PERCENT, 2}, hollow = {HOLLOW_PERCENT, 0};
+    FOR_EACH_REGION (index) {
+        if (is_chosen(index, sparse) && regions[index].sparse_markings < still_sparse.sparse_markings)
+            regions[index].sparse_markings++;
+    }
+    if (eagerness == CHOOSE_ALL)
+        choose((Choice){100, 0});
+    else if (eagerness == CHOOSE_SPARSE && gains(sparse, WORTHWHILE_PERCENT))
+        choose(sparse);
+    else if (gains(hollow, URGENT_PERCENT))
+        choose(hollow);
+    else if (gains(still_sparse, WORTHWHILE_PERCENT))
+        choose(still_sparse);
 }
 
 u32 candidates_gain(void)

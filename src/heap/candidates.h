@@ -41,9 +41,16 @@ static inline void *entry_address(Entry entry)
 void candidates_note(Entries *noted, Entry entry, Ref target);
 void candidates_remember(Entries *noted);
 
-/* After a marking. Chooses the regions in which less than that is alive, unless there is too little to
- * gain; at 100 or more, all of them regardless. */
-void candidates_choose(u32 live_percent);
+typedef enum Eagerness {
+    /* A region may be sparse only because its objects are dying in the order of their birth, and then it will
+     * soon be empty by itself. So wait for a second marking to find it sparse, unless much is at stake. */
+    CHOOSE_PATIENTLY,
+    CHOOSE_SPARSE,
+    CHOOSE_ALL,
+} Eagerness;
+
+/* After a marking. Chooses none if there is too little to gain. */
+void candidates_choose(Eagerness eagerness);
 /* The regions that emptying the remaining candidates will gain. */
 u32 candidates_gain(void);
 /* For the collector's thread: reads a few microseconds' worth of the old generation. False once the

@@ -158,7 +158,7 @@ static void advance_marking(Pause *pause, i64 deadline)
     u32 old_before = collect_old_regions();
     young_drop_promotion_spaces();
     marking_finish();
-    candidates_choose(options.CollectALot ? 100 : policy_sparse_percent());
+    candidates_choose(options.CollectALot ? CHOOSE_ALL : policy_compaction_eagerness());
     policy_end_marking(old_before, compacted_old_regions());
     pause->name = "Remark";
     pause->collected_old = true;
@@ -210,9 +210,9 @@ static void make_room(Pause *pause)
     u32 margin = state.cramped ? 0 : region_counts.max / CRAMPED_FRACTION;
     u32 old_before = collect_old_regions();
     bool all_copied = empty_young(pause);
-    /* A new marking would throw the candidates away, so it waits for as long as they gain ground. */
+    /* A new marking would throw the candidates away, so it waits while they gain ground or it can afford to. */
     bool compacting = candidates_exist() && background_is_available() &&
-                      (!pause->copying.compacted || collect_old_regions() < old_before);
+                      (!pause->copying.compacted || collect_old_regions() < old_before || !policy_stall_nanos(compacted_old_regions()));
     if (all_copied && marking_is_active() && (!has_room(pause, margin) || !background_is_available()))
         advance_marking(pause, NO_DEADLINE);
     if (!all_copied || !has_room(pause, margin)) {

@@ -13,6 +13,7 @@ enum { TAG_FORWARDED = 1, TAG_KEPT = 2, TAG_BITS = 7 };
 enum {
     /* Small objects are copied in one piece of this size, so a space ends that far before its region. */
     COPY_UNIT = 32,
+    WRITE_AHEAD = 512,
     LONG_COPY = 256,
     INITIAL_TASKS = 2 * SLICE_LENGTH,
 };
@@ -172,6 +173,7 @@ static ALWAYS_INLINE Ref evacuate(Evacuator *self, Cursor *cursor, Ref ref, Regi
             return settled_at(ref, found);
     }
     space->top = moved + words_in(size);
+    __builtin_prefetch((u8 *)to + WRITE_AHEAD, 1);
     self->copied_words[kind - FIRST_CONDEMNED] += words_in(size);
     copy_words((u8 *)to, (const u8 *)from, size);
     if (parallel)

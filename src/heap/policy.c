@@ -44,13 +44,10 @@ enum {
     WORK_PER_WORKER = 1 * NANOS_PER_MILLI,
     LONGEST_SERIAL_SPELL = 64,
 
-    /* See policy_sparse_percent. */
-    SPARSE_PERCENT = 75,
-    VERY_SPARSE_PERCENT = 30,
     LEAST_GAIN = MEGABYTES(4),
     /* Compaction may make a pause this long, or else twice as long as it would be. */
     COMPACTING_PAUSE = 5 * NANOS_PER_MILLI / 2,
-    LEAST_COMPACTION_COST = 32 * 1024,
+    LEAST_COMPACTION_COST = 48 * 1024,
     MOST_COMPACTION_COST = 1024 * 1024,
 
     /* How much the old generation may grow between markings. */
@@ -60,8 +57,8 @@ enum {
     LEAST_METADATA_GROWTH = 32 * MB,
     /* Once it has grown this much further during a marking, threads that allocate wait for it. */
     LEAST_ALLOWANCE = MEGABYTES(64),
-    STALL = NANOS_PER_MILLI / 2,
-    LONGEST_STALL = 16 * STALL,
+    STALL_PER_ALLOWANCE = 8 * NANOS_PER_MILLI,
+    LONGEST_STALL = 32 * NANOS_PER_MILLI,
 };
 
 static struct {
@@ -84,6 +81,7 @@ static struct {
     u32 marking_threshold;
     size_t metadata_threshold;
     u32 old_at_start;
+    bool found_garbage; /* the last marking did, a tenth of the old generation or more */
     i64 marking_start, last_marking_end;
 } policy;
 
@@ -121,7 +119,7 @@ u32 policy_copy_reserve(void)
  * wasted. So now and then all of eden gets one again, for long enough to break that circle. */
 static u32 first_newest(EdenUse use)
 {
-    bool wasted = policy.wasted_chances % RETRIAL_PERIOD >= TRIAL_LENGTH;
+    bool wasted = policy.streak || policy.wasted_chances % RETRIAL_PERIOD >= TRIAL_LENGTH;
     return wasted ? use.regions - MIN(use.regions, use.regions / NEWEST_FRACTION + 1) : 0;
 }
 
@@ -224,7 +222,7 @@ void policy_note_copying(EdenUse use, YoungResult result, i64 start, i64 work)
     if (!was_full(use))
         return;
     policy.expected_work = work * policy.workers;
-    policy.copy_reserve = regions_for(policy.survived + result.promoted_late + result.moved) + policy.workers;
+    policy.copy_reserve = regions_for(policy.survived + result.spared + result.moved) + policy.workers;
     bool mostly_survived = use.small_bytes >= region_bytes(use.regions) / 2 &&
                            policy.survived >= use.small_bytes / 100 * MOSTLY_PERCENT;
     policy.survived_in_a_row = mostly_survived ? policy.survived_in_a_row + use.regions : 0;
@@ -264,6 +262,7 @@ void policy_end_marking(u32 old_before, u32 old_after)
     /* Memory is traded for time only when marking would otherwise seldom rest. */
     bool busy = 3 * (now - policy.marking_start) > now - policy.last_marking_end;
     policy.last_marking_end = now;
+    policy.found_garbage = old_after <= old_before - old_before / 10;
     /* What was promoted meanwhile has mostly been marked, whether or not it replaced something else. */
     u32 unproven = MIN(old_before - MIN(policy.old_at_start, old_before), old_after / 2);
     u32 growth = (old_after - unproven) * (busy ? BUSY_GROWTH_PERCENT : GROWTH_PERCENT) / 100;
@@ -275,18 +274,20 @@ void policy_end_marking(u32 old_before, u32 old_after)
     }
 }
 
-/* Compaction suspends promotion in place, and data that dies in the order of its birth needs none. */
-u32 policy_sparse_percent(void)
+/* Compaction costs most when it suspends promotion in place. */
+Eagerness policy_compaction_eagerness(void)
 {
-    return policy.streak && region_counts.used < region_counts.max / 2 ? VERY_SPARSE_PERCENT : SPARSE_PERCENT;
+    return policy.streak && region_counts.used < region_counts.max / 2 ? CHOOSE_PATIENTLY : CHOOSE_SPARSE;
 }
 
+/* While the heap is only filling up, a marking is not worth waiting for. */
 i64 policy_stall_nanos(u32 old_regions)
 {
     u32 room = region_counts.max - MIN(policy.marking_threshold, region_counts.max);
-    u32 allowance = MAX(MIN(MAX(policy.marking_threshold / 2, (u32)LEAST_ALLOWANCE), room / 3), 1u);
-    u32 limit = policy.marking_threshold + allowance;
+    u32 allowance = MAX(policy.marking_threshold / 2, (u32)LEAST_ALLOWANCE);
+    u32 limit = policy.marking_threshold + MIN(policy.found_garbage ? allowance : 4 * allowance, room / 3);
     if (old_regions <= limit)
         return 0;
-    return MIN(STALL + (i64)LONGEST_STALL * (old_regions - limit) / allowance, (i64)LONGEST_STALL);
+    u32 slope = MAX(MIN(allowance, room / 6), 1u);
+    return MIN((i64)STALL_PER_ALLOWANCE * (old_regions - limit) / slope, (i64)LONGEST_STALL);
 }

@@ -25,8 +25,7 @@ bool policy_wants_marking(u32 old_regions);
 void policy_begin_marking(u32 old_regions);
 /* The old generation before anything was freed, and as it will be once compacted. */
 void policy_end_marking(u32 old_before, u32 old_after);
-/* How much may be alive in a region that is worth emptying. */
-u32 policy_sparse_percent(void);
+Eagerness policy_compaction_eagerness(void);
 /* How long a thread that has filled eden should wait for a marking that is falling behind. */
 i64 policy_stall_nanos(u32 old_regions);
 #endif

@@ -55,6 +55,7 @@ typedef struct Region {
     u32 span;         /* regions that a large object takes, else 1; for a tail, the distance to its head */
     u32 live_words;   /* what the current or last marking found */
     u32 serial;       /* in eden: how many regions were taken before it */
+    u8 sparse_markings; /* that have found it sparse */
     u8 age;           /* young collections that its objects have survived */
     bool large, holds_references; /* the second only of a large object */
     bool retained;                /* some object stays in place through this collection */
