@@ -28,6 +28,7 @@ static struct {
     u32 budget;
     EdenUse use;
     u32 current;
+    u32 overdraft; /* the region for heap_materialize, once the heap is full */
 } eden;
 
 static i64 allocations_since_stress;
@@ -61,7 +62,7 @@ void eden_close(void)
         heap_retire_tlab(tlab);
         tlab->last_size /= 4;
     }
-    eden.current = NO_REGION;
+    eden.current = eden.overdraft = NO_REGION;
 }
 
 void eden_open(u32 regions_allowed)
@@ -194,7 +195,28 @@ static Object *allocate_large(Thread *self, const Class *cls, size_t size)
     return object_at(block.start);
 }
 
-Object *heap_allocate_slow(Thread *self, Class *cls, size_t size, u32 length_offset, u32 length)
+/* Only with `may_open` does it take a region for the purpose. */
+static Object *allocate_on_overdraft(size_t size, bool may_open)
+{
+    Object *object = NULL;
+    mutex_lock(&heap_lock);
+    if (may_open && !eden.overdraft) {
+        eden.overdraft = regions_overdraw();
+        if (eden.overdraft)
+            region_open(eden.overdraft, REGION_YOUNG);
+    }
+    Region *region = &regions[eden.overdraft];
+    if (eden.overdraft && size < LARGE_OBJECT_SIZE &&
+        words_in(size) <= region_end(eden.overdraft) - region->top) {
+        object = memset(object_at(region->top), 0, size);
+        region->top += words_in(size);
+    }
+    mutex_unlock(&heap_lock);
+    return object;
+}
+
+/* Zeroed memory, or NULL if the heap is full. */
+static Object *allocate_or_collect(Thread *self, const Class *cls, size_t size)
 {
     activity_note();
     if (UNLIKELY(options.CollectALot) && fetch_add(&allocations_since_stress, 1) + 1 >= options.CollectALot) {
@@ -205,16 +227,37 @@ Object *heap_allocate_slow(Thread *self, Class *cls, size_t size, u32 length_off
         u64 collections = collect_count();
         Object *object =
             size < LARGE_OBJECT_SIZE ? allocate_small(self, size) : allocate_large(self, cls, size);
-        if (LIKELY(object)) {
-            object->cls = low_pointer(cls);
-            if (length_offset)
-                FIELD_AT(u32, object, length_offset) = length;
-            fence_release();
+        if (LIKELY(object) || !collect_for_allocation(self, regions_for(size), collections))
             return object;
-        }
-        if (!collect_for_allocation(self, regions_for(size), collections)) {
-            host_throw_out_of_memory(self, "Java heap space");
-            return NULL;
-        }
     }
+}
+
+static Object *initialize_or_throw(Thread *self, Object *object, Class *cls, u32 length_offset, u32 length)
+{
+    if (UNLIKELY(!object)) {
+        host_throw_out_of_memory(self, "Java heap space");
+        return NULL;
+    }
+    object->cls = low_pointer(cls);
+    if (length_offset)
+        FIELD_AT(u32, object, length_offset) = length;
+    fence_release();
+    return object;
+}
+
+Object *heap_allocate_slow(Thread *self, Class *cls, size_t size, u32 length_offset, u32 length)
+{
+    return initialize_or_throw(self, allocate_or_collect(self, cls, size), cls, length_offset, length);
+}
+
+Object *heap_materialize(Thread *self, Class *cls, i32 length)
+{
+    bool is_array = class_is_array(cls);
+    size_t size = is_array ? array_size(cls, length) : cls->instance_size;
+    Object *object = allocate_on_overdraft(size, false);
+    if (!object)
+        object = allocate_or_collect(self, cls, size);
+    if (!object)
+        object = allocate_on_overdraft(size, true);
+    return initialize_or_throw(self, object, cls, is_array ? ARRAY_LENGTH_OFFSET : 0, (u32)length);
 }

@@ -48,6 +48,9 @@ static inline Object *new_instance(Thread *self, Class *cls)
 
 /* `cls` is the array's class. Also throws NegativeArraySizeException. */
 Object *new_array(Thread *self, Class *cls, i32 length);
+/* For an object that the program already has, but compiled code never made: failing now would make a frame
+ * skip its handlers. So a small one may overdraw a full heap a little. `length` is that of an array. */
+Object *heap_materialize(Thread *self, Class *cls, i32 length);
 /* A shallow copy with a fresh header. Does not register a finalizer. */
 Object *heap_clone(Thread *self, Object *original);
 

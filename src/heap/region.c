@@ -12,6 +12,7 @@ enum {
     /* Large objects never move, so there is more address space than heap for them to find a gap in. */
     ADDRESS_SPACE_FACTOR = 4,
     SET_WORDS = (MAX_REGIONS + 63) / 64,
+    OVERDRAFT = 4,
     POISON = 0xDB,
 };
 
@@ -93,9 +94,9 @@ static u32 find_run(const u64 *set, u32 count, bool beyond_limit)
     }
 }
 
-static u32 find_free(u32 count)
+static u32 find_free(u32 count, u32 most_used)
 {
-    if (count > region_counts.max - region_counts.used)
+    if ((u64)count + region_counts.used > most_used)
         return NO_REGION;
     u32 start = count <= region_counts.spare ? find_run(spare_set, count, false) : NO_REGION;
     return start ? start : find_run(free_set, count, true);
@@ -103,7 +104,7 @@ static u32 find_free(u32 count)
 
 bool regions_can_take(u32 count)
 {
-    return find_free(count) != NO_REGION;
+    return find_free(count, region_counts.max) != NO_REGION;
 }
 
 static void reserve_region(u32 index)
@@ -117,9 +118,9 @@ static void reserve_region(u32 index)
     region_kinds[index] = REGION_RESERVED;
 }
 
-u32 regions_take(u32 count)
+static u32 take(u32 count, u32 most_used)
 {
-    u32 start = find_free(count);
+    u32 start = find_free(count, most_used);
     if (!start)
         return NO_REGION;
     for (u32 index = start; index < start + count; index++)
@@ -131,6 +132,16 @@ u32 regions_take(u32 count)
     region_counts.used += count;
     region_counts.limit = MAX(region_counts.limit, start + count);
     return start;
+}
+
+u32 regions_take(u32 count)
+{
+    return take(count, region_counts.max);
+}
+
+u32 regions_overdraw(void)
+{
+    return take(1, region_counts.max + OVERDRAFT);
 }
 
 bool region_is_fresh(u32 index)

@@ -51,12 +51,12 @@ typedef enum RegionKind {
 enum { FIRST_CONDEMNED = REGION_FROM_NEWEST, CONDEMNED_KINDS = REGION_FROM_OLD + 1 - FIRST_CONDEMNED };
 
 typedef struct Region {
-    Ref top, indexed; /* see R1 */
-    u32 span;         /* regions that a large object takes, else 1; for a tail, the distance to its head */
-    u32 live_words;   /* what the current or last marking found */
-    u32 serial;       /* in eden: how many regions were taken before it */
+    Ref top, indexed;   /* see R1 */
+    u32 span;           /* regions that a large object takes, else 1; for a tail, the distance to its head */
+    u32 live_words;     /* what the current or last marking found */
+    u32 serial;         /* in eden: how many regions were taken before it */
     u8 sparse_markings; /* that have found it sparse */
-    u8 age;           /* young collections that its objects have survived */
+    u8 age;             /* young collections that its objects have survived */
     bool large, holds_references; /* the second only of a large object */
     bool retained;                /* some object stays in place through this collection */
     bool immortal;                /* see immortal.h */
@@ -93,6 +93,8 @@ void *regions_reserve_table(size_t bytes_per_region);
 bool regions_can_take(u32 count);
 /* The first of `count` adjacent regions, empty and REGION_RESERVED, or NO_REGION. */
 u32 regions_take(u32 count);
+/* One region, which may be one of a few beyond the limit. */
+u32 regions_overdraw(void);
 /* Gives regions from regions_take their kind, and cards to match. */
 void region_open(u32 index, RegionKind kind);
 /* Of the region and its tails. */

@@ -20,7 +20,7 @@ static bool anyone_has_waited;
 
 HeapUsage heap_usage(void)
 {
-    size_t max = region_bytes(region_counts.max), used = region_bytes(region_counts.used);
+    size_t max = region_bytes(region_counts.max), used = MIN(region_bytes(region_counts.used), max);
     size_t committed =
         MAX(used + region_bytes(MAX(region_counts.spare, eden_regions_left())), options.InitialHeapSize);
     return (HeapUsage){used - MIN(eden_unused_bytes(), used), MIN(committed, max), max};
