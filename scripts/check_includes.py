@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parent.parent / "src"
-LAYERS = ["agent", "api", "image", "tools", "check", "jit", "interp", "link", "thread", "heap", "classfile", "base"]
+LAYERS = ["agent", "api", "image", "explore", "tools", "check", "jit", "interp", "link", "thread", "heap", "classfile", "base"]
 
 
 def violations() -> Iterator[str]:

@@ -10,6 +10,7 @@
 #include "base/options.h"
 #include "base/words.h"
 #include "check/race.h"
+#include "explore/explore.h"
 #include "image/image.h"
 #include "link/assertions.h"
 
@@ -79,6 +80,22 @@ static const char *set_options(const Rule *rule, const char *value)
 static const char *detect_races(const Rule *rule, const char *value)
 {
     return race_configure(value ? value : "");
+}
+
+static const char *replay_schedule(const Rule *rule, const char *value)
+{
+    return explore_configure(value, false);
+}
+
+static const char *explore_schedules(const Rule *rule, const char *value)
+{
+    return explore_configure(value, true);
+}
+
+static const char *record_timeline(const Rule *rule, const char *value)
+{
+    return *value ? options_set(format_string("TimelineFile=%s", value))
+                  : "-Xtimeline needs a file, as in -Xtimeline:run.html";
 }
 
 static const char *set_any_option(const Rule *rule, const char *value)
@@ -255,6 +272,12 @@ static const Rule rules[] = {
     {"-Xbatch", set_options, "-BackgroundCompilation"},
     {"-Xrace", detect_races, NULL},
     {"-Xrace:*", detect_races, NULL},
+    {"-Xschedule", replay_schedule, NULL},
+    {"-Xschedule:*", replay_schedule, NULL},
+    {"-Xexplore", explore_schedules, NULL},
+    {"-Xexplore:*", explore_schedules, NULL},
+    {"-Xtimeline", record_timeline, NULL},
+    {"-Xtimeline:*", record_timeline, NULL},
     {"-Xrs", set_options, "+ReduceSignalUsage"},
     {"-Xverify", set_options, "+BytecodeVerificationRemote +BytecodeVerificationLocal"},
     {"-Xverify:all", set_options, "+BytecodeVerificationRemote +BytecodeVerificationLocal"},

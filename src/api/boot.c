@@ -10,6 +10,7 @@
 #include "base/launch.h"
 #include "base/options.h"
 #include "check/race.h"
+#include "explore/explore.h"
 #include "image/image.h"
 #include "interp/backtrace.h"
 #include "interp/engine_init.h"
@@ -19,8 +20,10 @@
 #include "link/throw.h"
 #include "thread/java_thread.h"
 #include "thread/safepoint.h"
+#include "thread/schedule.h"
 #include "thread/vm_thread.h"
 #include "tools/commands.h"
+#include "tools/timeline.h"
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -46,6 +49,8 @@ static void require(Thread *self, const char *error)
 
 static Thread *start_runtime(void)
 {
+    require(NULL, options.ControlSchedule ? explore_init() : NULL);
+    require(NULL, options.TimelineFile ? timeline_init() : NULL);
     os_init_fences(options.UseMembarrier);
     if (!low_space_init())
         fail(NULL, "Could not reserve address space below 2 GB for classes and code");
@@ -111,6 +116,15 @@ static bool start_modules(Thread *self)
     return run(self, KNOWN_System_initPhase3);
 }
 
+void boot_conclude(Thread *self, int status)
+{
+    if (is_scheduled)
+        schedule_end(self, status);
+    if (options.TimelineFile)
+        timeline_finish(self);
+    agents_die(self);
+}
+
 Thread *boot(void)
 {
     require(NULL, agents_load());
@@ -121,6 +135,8 @@ Thread *boot(void)
 
     VM_ENTER(self);
     require(self, loader_boot(self));
+    if (options.ControlSchedule)
+        explore_load(self);
     image_after_first_classes(self);
     signals_init();
     if (!start_library(self) || !start_modules(self) || (launch.managed && !management_agent_start(self)))

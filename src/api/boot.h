@@ -6,4 +6,7 @@
 /* The options have been parsed. Returns the caller as the thread "main", SAFE. A failure cannot be undone, so
  * it prints the reason and ends the process. */
 Thread *boot(void);
+
+/* The program is over, and has run its shutdown hooks: tells whatever watches it. Never throws. */
+void boot_conclude(Thread *self, int status);
 #endif

@@ -193,7 +193,7 @@ static void shut_down(Thread *self)
     java_threads_await_non_daemons(self);
     call_known(self, KNOWN_Shutdown_shutdown, NULL);
     take_exception(self);
-    agents_die(self);
+    boot_conclude(self, 0);
 }
 
 static jint destroy_java_vm(JavaVM *vm)

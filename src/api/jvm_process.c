@@ -1,6 +1,7 @@
 /* jvm_process.c: what the JDK's libraries ask about the process: time, properties, libraries and halting. */
 #include "api/agent.h"
 #include "api/arguments.h"
+#include "api/boot.h"
 #include "api/jni_functions.h"
 #include "base/launch.h"
 #include "base/log.h"
@@ -151,7 +152,7 @@ JNIEXPORT void JVM_Halt(jint status)
 {
     if (current_thread) {
         VM_ENTER(current_thread);
-        agents_die(current_thread);
+        boot_conclude(current_thread, status);
     }
     if (hooks.exit)
         hooks.exit(status);

@@ -212,7 +212,7 @@ jobjectArray jmm_find_deadlocks(JNIEnv *env, jboolean monitors_only)
 {
     JNI_ENTER(env);
     Snapshots snapshots = take_snapshots(self, NULL, (SnapshotRequest){0});
-    Deadlocks cycles = snapshots_find_deadlocks(&snapshots, monitors_only);
+    Deadlocks cycles = snapshots_find_deadlocks(&snapshots, monitors_only ? THROUGH_MONITORS : THROUGH_LOCKS);
     i32 count = 0;
     VECTOR_FOR_EACH (index, &cycles) {
         if (*index != CYCLE_END)

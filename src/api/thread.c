@@ -10,6 +10,7 @@
 #include "thread/monitor.h"
 #include "thread/os_thread.h"
 #include "thread/platform_thread.h"
+#include "thread/schedule.h"
 #include "thread/status.h"
 #include "thread/virtual_thread.h"
 
@@ -276,7 +277,11 @@ static i64 park_deadline(bool absolute, i64 time)
     if (!absolute)
         return time ? deadline_after(time, 1) : NO_DEADLINE;
     struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
+    if (is_scheduled)
+        now = (struct timespec){schedule_wall_nanos() / NANOS_PER_SECOND,
+                                schedule_wall_nanos() % NANOS_PER_SECOND};
+    else
+        clock_gettime(CLOCK_REALTIME, &now);
     i64 millis = time - now.tv_sec * 1000;
     i64 deadline = millis > 0 ? deadline_after(millis, NANOS_PER_MILLI) : 0;
     return deadline == NO_DEADLINE ? deadline : deadline - now.tv_nsec;

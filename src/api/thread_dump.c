@@ -4,6 +4,7 @@
 #include "api/thread_snapshot.h"
 
 #include "base/launch.h"
+#include "base/options.h"
 #include "classfile/attributes.h"
 #include "link/strings.h"
 #include "thread/java_thread.h"
@@ -92,7 +93,7 @@ static void print_stack(const Dump *dump, const Snapshot *snapshot)
     u32 monitor = 0;
     for (u32 depth = 0; depth < snapshot->trace.frames.count; depth++) {
         print_frame(dump, &snapshot->trace.frames.items[depth]);
-        if (depth == 0 && snapshot->blocker && !snapshot->partner)
+        if (depth == 0 && snapshot->blocker && (!snapshot->partner || snapshot->status != STATUS_IN_WAIT))
             print_lock_line(dump, blocker_texts[snapshot->blocker_kind], snapshot->blocker);
         for (; monitor < snapshot->monitors.count && snapshot->monitors.items[monitor].depth <= (i32)depth;
              monitor++)
@@ -119,27 +120,114 @@ static void print_thread(const Dump *dump, const Snapshot *snapshot)
     fputc('\n', dump->out);
 }
 
-static void print_deadlocks(const Dump *dump, Snapshots *snapshots)
+static void print_virtual_thread(const Dump *dump, const Snapshot *snapshot)
 {
-    Deadlocks cycles = snapshots_find_deadlocks(snapshots, false);
+    print_name(dump, snapshot->thread);
+    fprintf(dump->out, " #%ld virtual\n   java.lang.Thread.State: %s\n",
+            thread_id(handle_get(snapshot->thread)), text_of(snapshot->status)->state);
+    print_stack(dump, snapshot);
+    fputc('\n', dump->out);
+}
+
+/* A virtual thread often has no name. */
+static void print_party(const Dump *dump, const Handle *thread)
+{
+    if (string_length(get_object(handle_get(thread), offsets.Thread_name)))
+        print_name(dump, thread);
+    else
+        fprintf(dump->out, "\"#%ld\"", thread_id(handle_get(thread)));
+}
+
+static void print_edge(const Dump *dump, const Snapshot *snapshot)
+{
+    print_party(dump, snapshot->thread);
+    if (!snapshot->awaited) {
+        fputs(snapshot->blocker_kind == BLOCKER_PARK ? ":\n  waiting for ownable synchronizer "
+                                                     : ":\n  waiting to lock monitor ",
+              dump->out);
+        print_object(dump, snapshot->blocker);
+        fputs(",\n  which is held by ", dump->out);
+    } else if (snapshot->awaited_class) {
+        fprintf(dump->out, ":\n  waiting for the initialisation of class %s,\n  which is being run by ",
+                class_external_name(mirror_class(handle_get(snapshot->awaited_class))));
+    } else {
+        fputs(":\n  waiting to join ", dump->out);
+    }
+    print_party(dump, snapshot->awaited ?: snapshot->blocker_owner);
+    fputs("\n\n", dump->out);
+}
+
+/* Snapshots from `printed` on are of virtual threads whose stacks have not been shown. */
+static void print_deadlocks(const Dump *dump, Snapshots *snapshots, u32 printed)
+{
+    Deadlocks cycles = snapshots_find_deadlocks(snapshots, THROUGH_ALL);
     u32 count = 0;
-    for (u32 i = 0; i < cycles.count; i++, count++) {
+    for (u32 first = 0, i = 0; i < cycles.count; first = ++i, count++) {
         fputs("Found one Java-level deadlock:\n=============================\n", dump->out);
-        for (; cycles.items[i] != CYCLE_END; i++) {
-            const Snapshot *snapshot = &snapshots->items[cycles.items[i]];
-            print_name(dump, snapshot->thread);
-            fputs(snapshot->blocker_kind == BLOCKER_PARK ? ":\n  waiting for ownable synchronizer "
-                                                         : ":\n  waiting to lock monitor ",
-                  dump->out);
-            print_object(dump, snapshot->blocker);
-            fputs(",\n  which is held by ", dump->out);
-            print_name(dump, snapshot->blocker_owner);
-            fputs("\n\n", dump->out);
+        for (; cycles.items[i] != CYCLE_END; i++)
+            print_edge(dump, &snapshots->items[cycles.items[i]]);
+        for (; first < i; first++) {
+            if ((u32)cycles.items[first] >= printed)
+                print_virtual_thread(dump, &snapshots->items[cycles.items[first]]);
         }
     }
     if (count)
         fprintf(dump->out, "Found %u deadlock%s.\n\n", count, count == 1 ? "" : "s");
     vector_free(&cycles);
+}
+
+/* Those of the platform threads, which are counted, and then of some virtual ones. */
+static Snapshots snapshots_of_all(Thread *self, Extras extras, u32 *platform_count)
+{
+    ThreadHandles subjects = live_thread_handles();
+    Snapshots snapshots =
+        snapshots_take(self, &subjects,
+                       (SnapshotRequest){ALL_FRAMES, .monitors = true, .cpu_time = !options.ControlSchedule,
+                                         .virtual_threads = extras});
+    *platform_count = subjects.count;
+    thread_handles_free(&subjects);
+    return snapshots;
+}
+
+bool threads_are_deadlocked(Thread *self)
+{
+    Snapshots snapshots = snapshots_of_all(self, EXTRAS_THAT_MAY_DEADLOCK, &(u32){0});
+    Deadlocks cycles = snapshots_find_deadlocks(&snapshots, THROUGH_ALL_UNTIMED);
+    bool found = cycles.count;
+    vector_free(&cycles);
+    snapshots_free(&snapshots);
+    return found;
+}
+
+static bool is_in_application(const Snapshot *snapshot)
+{
+    VECTOR_FOR_EACH (frame, &snapshot->trace.frames) {
+        if (!((const Method *)low_address(frame->method))->holder->trusted)
+            return true;
+    }
+    return false;
+}
+
+char *thread_dump_application(Thread *self)
+{
+    char *text;
+    size_t length;
+    Dump dump = {self, open_memstream(&text, &length)};
+    VM_CHECK(dump.out, "no memory for a thread dump");
+    Snapshots snapshots = snapshots_of_all(self, EXTRAS_ALL, &(u32){0});
+    VECTOR_FOR_EACH (snapshot, &snapshots) {
+        if (!is_in_application(snapshot))
+            continue;
+        print_name(&dump, snapshot->thread);
+        fprintf(dump.out, " #%ld %s\n", thread_id(handle_get(snapshot->thread)),
+                text_of(snapshot->status)->state);
+        print_stack(&dump, snapshot);
+        fputc('\n', dump.out);
+    }
+    print_deadlocks(&dump, &snapshots, snapshots.count);
+    snapshots_free(&snapshots);
+    fclose(dump.out);
+    return text;
 }
 
 static void print_heading(const Dump *dump)
@@ -156,18 +244,16 @@ char *thread_dump_text(Thread *self, size_t *length)
     char *text;
     Dump dump = {self, open_memstream(&text, length)};
     VM_CHECK(dump.out, "no memory for a thread dump");
-    ThreadHandles subjects = live_thread_handles();
-    Snapshots snapshots =
-        snapshots_take(self, &subjects, (SnapshotRequest){ALL_FRAMES, .monitors = true, .cpu_time = true});
+    u32 platform_count;
+    Snapshots snapshots = snapshots_of_all(self, EXTRAS_THAT_MAY_DEADLOCK, &platform_count);
     print_heading(&dump);
-    VECTOR_FOR_EACH (snapshot, &snapshots) {
-        if (snapshot->thread)
-            print_thread(&dump, snapshot);
+    for (u32 i = 0; i < platform_count; i++) {
+        if (snapshots.items[i].thread)
+            print_thread(&dump, &snapshots.items[i]);
         safepoint_poll(self);
     }
-    print_deadlocks(&dump, &snapshots);
+    print_deadlocks(&dump, &snapshots, platform_count);
     snapshots_free(&snapshots);
-    thread_handles_free(&subjects);
     fclose(dump.out);
     return text;
 }

@@ -133,6 +133,11 @@ static void capture_frames(Snapshot *snapshot, ThreadWalk walk, Records records,
         if (!snapshot->blocker && method->holder == known_classes[KNOWN_WeftMonitors] &&
             method->descriptor->text[1] == 'L' && walk.frame.chunk)
             snapshot->blocker = keep(stack_walk_local_object(&walk.frame, 0));
+        if (method->holder == known_classes[KNOWN_WeftRuntime] &&
+            method->name == SYMBOL("awaitInitializer") && request->monitors && !snapshot->awaited_class)
+            snapshot->awaited_class = keep(stack_walk_local_object(&walk.frame, 0));
+        snapshot->is_joining |=
+            method->holder == known_classes[KNOWN_Thread] && method->name == SYMBOL("join");
         u32 depth = snapshot->trace.frames.count;
         if (depth < limit)
             trace_add(&snapshot->trace, method, walk.frame.bci);
@@ -258,32 +263,97 @@ typedef struct Survey {
     const ThreadHandles *subjects;
     SnapshotRequest request;
     Snapshots snapshots;
+    VECTOR(Object *) virtual_threads; /* that are alive */
+    Map joined;                       /* the same, by what those who join them are parked at */
 } Survey;
+
+static bool virtual_threads_exist(void)
+{
+    const Class *cls = known_classes[KNOWN_VirtualThread];
+    return cls && class_is_initialized(cls);
+}
+
+static void note_virtual_thread(Object *object, void *argument)
+{
+    Survey *survey = argument;
+    if (!is_virtual(object) || !(virtual_thread_status(object) & STATUS_ALIVE))
+        return;
+    vector_push(&survey->virtual_threads, object);
+    const Object *latch = get_object(object, offsets.VirtualThread_termination);
+    if (latch)
+        map_put(&survey->joined, get_object(latch, offsets.CountDownLatch_sync), object);
+}
+
+/* There may be millions, and most wait for nobody in particular. */
+static bool may_deadlock(const Survey *survey, const Object *thread)
+{
+    Status status = virtual_thread_status(thread);
+    const Object *blocker = get_object(thread, offsets.Thread_parkBlocker);
+    return status == STATUS_BLOCKED || status == STATUS_IN_WAIT ||
+           get_object(thread, offsets.VirtualThread_carrierThread) ||
+           (blocker && (synchronizer_owner(blocker) || map_get(&survey->joined, blocker)));
+}
+
+/* Adds the monitors of those that are not mounted to `owners`. */
+static void capture_virtual_threads(Survey *survey, Map *owners)
+{
+    heap_for_each_object(note_virtual_thread, survey);
+    VECTOR_FOR_EACH (thread, &survey->virtual_threads) {
+        if (survey->request.virtual_threads != EXTRAS_ALL && !may_deadlock(survey, *thread))
+            continue;
+        vector_push(&survey->snapshots, (Snapshot){0});
+        Snapshot *snapshot = &vector_last(&survey->snapshots);
+        capture(snapshot, *thread, &survey->request);
+        VECTOR_FOR_EACH (monitor, &snapshot->monitors) {
+            if (handle_get(monitor->object) != handle_or_null(snapshot->blocker))
+                map_put(owners, handle_get(monitor->object), *thread);
+        }
+    }
+}
+
+static Object *awaited_thread(const Survey *survey, const Snapshot *snapshot)
+{
+    Object *mirror = handle_or_null(snapshot->awaited_class), *blocker = handle_or_null(snapshot->blocker);
+    if (mirror)
+        return mirror_class(mirror)->state == CLASS_INITIALIZING
+                   ? get_object(mirror, offsets.Class_vm_initialization)
+                   : NULL;
+    if (!snapshot->is_joining || !blocker)
+        return NULL;
+    return snapshot->status == STATUS_IN_WAIT  ? blocker
+           : snapshot->status == STATUS_PARKED ? map_get(&survey->joined, blocker)
+                                               : NULL;
+}
 
 static void survey_threads(void *argument)
 {
     Survey *survey = argument;
     Map owners = find_monitor_owners(), by_thread = {0};
-    for (u32 i = 0; i < survey->subjects->count; i++) {
-        Snapshot *snapshot = &survey->snapshots.items[i];
-        capture(snapshot, handle_get(survey->subjects->items[i]), &survey->request);
+    for (u32 i = 0; i < survey->subjects->count; i++)
+        capture(&survey->snapshots.items[i], handle_get(survey->subjects->items[i]), &survey->request);
+    if (survey->request.virtual_threads && virtual_threads_exist())
+        capture_virtual_threads(survey, &owners);
+    VECTOR_FOR_EACH (snapshot, &survey->snapshots) {
         Object *blocker = handle_or_null(snapshot->blocker);
         if (blocker && !snapshot->blocker_owner)
             snapshot->blocker_owner =
                 keep(snapshot->blocker_kind == BLOCKER_PARK ? synchronizer_owner(blocker)
                                                             : map_get(&owners, blocker));
+        snapshot->awaited = keep(awaited_thread(survey, snapshot));
         if (snapshot->thread && survey->request.synchronizers)
             map_put(&by_thread, handle_get(snapshot->thread), snapshot);
     }
     if (by_thread.count)
         heap_for_each_object(note_synchronizer, &by_thread);
+    vector_free(&survey->virtual_threads);
+    map_free(&survey->joined);
     map_free(&owners);
     map_free(&by_thread);
 }
 
 Snapshots snapshots_take(Thread *self, const ThreadHandles *subjects, SnapshotRequest request)
 {
-    Survey survey = {subjects, request, {0}};
+    Survey survey = {.subjects = subjects, .request = request};
     while (survey.snapshots.count < subjects->count)
         vector_push(&survey.snapshots, (Snapshot){0});
     safepoint_run(self, "ThreadDump", survey_threads, &survey);
@@ -297,6 +367,8 @@ void snapshots_free(Snapshots *snapshots)
         drop(snapshot->partner);
         drop(snapshot->blocker);
         drop(snapshot->blocker_owner);
+        drop(snapshot->awaited_class);
+        drop(snapshot->awaited);
         trace_free(&snapshot->trace);
         VECTOR_FOR_EACH (monitor, &snapshot->monitors)
             drop(monitor->object);
@@ -308,17 +380,21 @@ void snapshots_free(Snapshots *snapshots)
     vector_free(snapshots);
 }
 
-static const Snapshot *awaited_by(const Snapshot *snapshot, const Map *by_thread, bool monitors_only)
+static const Snapshot *awaited_by(const Snapshot *snapshot, const Map *by_thread, DeadlockScope scope)
 {
+    if (snapshot->awaited && scope >= THROUGH_ALL)
+        return map_get(by_thread, handle_get(snapshot->awaited));
+    bool counts_parks =
+        scope != THROUGH_MONITORS && (scope != THROUGH_ALL_UNTIMED || snapshot->status == STATUS_PARKED);
     bool for_lock =
-        snapshot->blocker_kind == BLOCKER_ENTER || (snapshot->blocker_kind == BLOCKER_PARK && !monitors_only);
+        snapshot->blocker_kind == BLOCKER_ENTER || (snapshot->blocker_kind == BLOCKER_PARK && counts_parks);
     return for_lock && snapshot->blocker_owner ? map_get(by_thread, handle_get(snapshot->blocker_owner))
                                                : NULL;
 }
 
 /* A thread waits for at most one other, so a path from it ends, joins an earlier path, or closes on itself.
  */
-Deadlocks snapshots_find_deadlocks(Snapshots *snapshots, bool monitors_only)
+Deadlocks snapshots_find_deadlocks(Snapshots *snapshots, DeadlockScope scope)
 {
     Deadlocks cycles = {0};
     Map by_thread = {0}, paths = {0};
@@ -328,14 +404,14 @@ Deadlocks snapshots_find_deadlocks(Snapshots *snapshots, bool monitors_only)
     }
     VECTOR_FOR_EACH (origin, snapshots) {
         const Snapshot *at = origin;
-        for (; at && !map_get(&paths, at); at = awaited_by(at, &by_thread, monitors_only))
+        for (; at && !map_get(&paths, at); at = awaited_by(at, &by_thread, scope))
             map_put(&paths, at, origin);
         if (!at || map_get(&paths, at) != origin)
             continue;
         const Snapshot *member = at;
         do
             vector_push(&cycles, (i32)(member - snapshots->items));
-        while ((member = awaited_by(member, &by_thread, monitors_only)) != at);
+        while ((member = awaited_by(member, &by_thread, scope)) != at);
         vector_push(&cycles, CYCLE_END);
     }
     map_free(&by_thread);

@@ -44,26 +44,41 @@ typedef struct Snapshot {
     VECTOR(Handle *) synchronizers;
     BlockerKind blocker_kind;
     Handle *blocker, *blocker_owner;
+    bool is_joining;
+    Handle *awaited_class; /* whose initialisation it waits for */
+    Handle *awaited;       /* the thread that is doing that, or that it joins with no timeout */
 } Snapshot;
 
 typedef VECTOR(Snapshot) Snapshots;
+
+/* Which virtual threads follow the subjects. Any takes a walk of the whole heap, if there are some. */
+typedef enum Extras { EXTRAS_NONE, EXTRAS_THAT_MAY_DEADLOCK, EXTRAS_ALL } Extras;
 
 typedef struct SnapshotRequest {
     i32 max_frames;
     bool monitors;
     bool synchronizers; /* takes a walk of the whole heap */
     bool cpu_time;      /* takes a system call for each thread */
+    Extras virtual_threads;
 } SnapshotRequest;
 
 /* One for each of `subjects`, whose handles may hold null, all at one moment. Never throws. */
 Snapshots snapshots_take(Thread *self, const ThreadHandles *subjects, SnapshotRequest request);
 void snapshots_free(Snapshots *snapshots);
 
-/* Leaf. The indices of the threads that wait for each other's monitors, or any locks with owners. Each
+/* Which waits may be part of a deadlock. */
+typedef enum DeadlockScope {
+    THROUGH_MONITORS,
+    THROUGH_LOCKS, /* any that has an owner */
+    THROUGH_ALL,   /* joins and class initialisation too */
+    THROUGH_ALL_UNTIMED,
+} DeadlockScope;
+
+/* Leaf. The indices of the threads that wait for each other. Each
  * cycle is in order, and is followed by CYCLE_END. */
 enum { CYCLE_END = -1 };
 typedef VECTOR(i32) Deadlocks;
-Deadlocks snapshots_find_deadlocks(Snapshots *snapshots, bool monitors_only);
+Deadlocks snapshots_find_deadlocks(Snapshots *snapshots, DeadlockScope scope);
 
 static inline Object *handle_or_null(const Handle *handle)
 {

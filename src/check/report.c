@@ -6,6 +6,7 @@
 #include "base/options.h"
 #include "check/policy.h"
 #include "check/race.h"
+#include "thread/schedule.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -74,7 +75,8 @@ static const char *open_output(const char *pattern, FILE **file)
 /* Under the lock. */
 static void finish(void)
 {
-    u32 reported = counts[FINDING_RACE], benign = counts[FINDING_LAZY_CACHE], suppressed = counts[FINDING_SUPPRESSED];
+    u32 reported = counts[FINDING_RACE], benign = counts[FINDING_LAZY_CACHE],
+        suppressed = counts[FINDING_SUPPRESSED];
     finished = true;
     if (reported || benign || suppressed || settings.log_path)
         fprintf(out, "Weft found %u data race%s; not reported: %u lazy cache%s, %u suppressed\n", reported,
@@ -201,7 +203,9 @@ static Report *new_report(Thread *self, const Race *race)
         return NULL;
     }
     report_describe(report, race);
-    report->finding = race_is_benign(report, race) ? FINDING_LAZY_CACHE : report_is_suppressed(report) ? FINDING_SUPPRESSED : FINDING_RACE;
+    report->finding = race_is_benign(report, race)   ? FINDING_LAZY_CACHE
+                      : report_is_suppressed(report) ? FINDING_SUPPRESSED
+                                                     : FINDING_RACE;
     return report;
 }
 
@@ -210,8 +214,10 @@ static void announce(const Report *report)
     print(report);
     if (sarif)
         sarif_add(report);
-    if (settings.halt) {
+    if (settings.halt || is_scheduled) {
         finish();
+        if (is_scheduled)
+            schedule_fail("data race on %s", report->subject);
         _exit(settings.exit_code);
     }
 }

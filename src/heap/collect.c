@@ -4,6 +4,7 @@
 #include "base/machine.h"
 #include "base/options.h"
 #include "base/os.h"
+#include "base/timeline.h"
 #include "heap/background.h"
 #include "heap/backing.h"
 #include "heap/candidates.h"
@@ -194,6 +195,7 @@ static bool has_room(const Pause *pause, u32 margin)
 static void collect_as_last_resort(Pause *pause)
 {
     u32 margin = region_counts.max / FUTILE_FRACTION;
+    references_are_held = false;
     if (collect_everything(pause, soft_cutoff()) && !has_room(pause, margin))
         collect_everything(pause, KEEP_NO_SOFT);
     state.cramped = !has_room(pause, 2 * region_counts.max / CRAMPED_FRACTION);
@@ -210,9 +212,11 @@ static void make_room(Pause *pause)
     u32 margin = state.cramped ? 0 : region_counts.max / CRAMPED_FRACTION;
     u32 old_before = collect_old_regions();
     bool all_copied = empty_young(pause);
-    /* A new marking would throw the candidates away, so it waits while they gain ground or it can afford to. */
+    /* A new marking would throw the candidates away, so it waits while they gain ground or it can afford to.
+     */
     bool compacting = candidates_exist() && background_is_available() &&
-                      (!pause->copying.compacted || collect_old_regions() < old_before || !policy_stall_nanos(compacted_old_regions()));
+                      (!pause->copying.compacted || collect_old_regions() < old_before ||
+                       !policy_stall_nanos(compacted_old_regions()));
     if (all_copied && marking_is_active() && (!has_room(pause, margin) || !background_is_available()))
         advance_marking(pause, NO_DEADLINE);
     if (!all_copied || !has_room(pause, margin)) {
@@ -269,6 +273,7 @@ static void run_pause(void *argument)
     if (options.VerifyHeap)
         verify_heap("before a collection");
     pause->start = os_nanos();
+    references_are_held = options.ControlSchedule && pause->goal != GOAL_FULL;
     switch (pause->goal) {
     case GOAL_ROOM: make_room(pause); break;
     case GOAL_COMPLETE_MARKING: try_to_complete_marking(pause); break;
@@ -295,6 +300,11 @@ static void pause_for(Thread *self, Pause *pause)
     host_stop_world(self, "Collect", run_pause, pause);
     if (!pause->name)
         return;
+    if (UNLIKELY(timeline_is_on))
+        timeline_add((Span){SPAN_COLLECTION, LANE_COLLECTIONS, pause->start, pause->end, 0,
+                            format_string("Collections"), format_string("%s", pause->name),
+                            format_string("%s; %zu MB to %zu MB", pause->cause, pause->used_before / MB,
+                                          pause->used_after / MB)});
     references_announce();
     usage_announce();
     log_write_deferred();

@@ -9,6 +9,8 @@
 /* An unused soft reference lasts this long for each megabyte by which the heap could still grow. */
 enum { SOFT_MILLIS_PER_FREE_MB = 1000 };
 
+bool references_are_held;
+
 static Ref pending;
 static i64 soft_clock;
 
@@ -20,6 +22,8 @@ static Ref *next_slot(Object *reference)
 
 bool reference_discover(Discovered *discovered, Object *reference, const Class *cls, i64 soft_cutoff)
 {
+    if (references_are_held)
+        return false;
     if (cls->shape == SHAPE_SOFT_REFERENCE &&
         load_relaxed(&FIELD_AT(i64, reference, offsets.SoftReference_timestamp)) >= soft_cutoff)
         return false;

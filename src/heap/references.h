@@ -40,4 +40,8 @@ void references_tick(void);
 i64 references_soft_cutoff(size_t free_bytes);
 /* After a pause: wakes the thread that handles the pending list, if there is something on it. */
 void references_announce(void);
+
+/* Whether all count as strong. When a collection comes is no part of a schedule, unless the program asks for
+ * it. */
+extern bool references_are_held;
 #endif

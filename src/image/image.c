@@ -119,6 +119,8 @@ static const char *judge_options(void)
         return "reflection is to use method handles";
     if (agents_present)
         return "an agent may want to see classes load";
+    if (options.ControlSchedule)
+        return "a schedule adds switch points to code";
     if (launch.finalization_disabled)
         return "finalization is disabled";
     if (assertions_may_reach_the_library())

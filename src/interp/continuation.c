@@ -1,6 +1,7 @@
 #include "interp/continuation.h"
 
 #include "link/loader.h"
+#include "thread/activities.h"
 #include "thread/agent_hooks.h"
 #include "thread/monitor.h"
 #include "thread/upcall.h"
@@ -149,6 +150,7 @@ static Slot enter_special(Thread *self, Slot *arguments)
     ContinuationEntry *entry = (ContinuationEntry *)&arguments[ENTRY_LOCAL];
     u32 outer = self->continuation ? (u32)((Slot *)self->continuation - (Slot *)entry) : 0;
     *entry = (ContinuationEntry){.outer = outer, .outer_locks = lock_count(self), .upcalls = self->upcalls};
+    TIMELINE(activity_mount(self));
     self->continuation = entry;
     if (arguments[1])
         thaw(self);
@@ -158,6 +160,7 @@ static Slot enter_special(Thread *self, Slot *arguments)
 void continuation_exit(Thread *self)
 {
     self->continuation = entry_outer(self->continuation);
+    TIMELINE(activity_unmount(self));
 }
 
 static Slot pin(Thread *self, Slot *arguments)

@@ -2,6 +2,7 @@
 #include "base/options.h"
 #include "base/persistent.h"
 #include "interp/decoder.h"
+#include "interp/switch_point.h"
 #include "link/training.h"
 #include "thread/continuation.h"
 
@@ -23,6 +24,8 @@ void decoder_append(Decoder *decoder, Translation translation)
 
 static void append(Decoder *decoder, Translation translation)
 {
+    if (UNLIKELY(decoder->has_switch_points))
+        switch_points_before(decoder, translation);
     if (UNLIKELY(decoder->instrumentation))
         instrument_insn(decoder, translation);
     else
@@ -278,6 +281,8 @@ Code *code_decode(Method *method)
     if ((method->access & ACC_NATIVE || method->intrinsic_candidate) &&
         (!options.DetectRaces || instrument_allows_builtin(method)))
         decoder.builtin = builtin_find(method);
+    if (options.ControlSchedule)
+        decoder.builtin = schedule_builtin(method) ?: decoder.builtin;
     if (method->code_attribute && !decoder.builtin && !is_method(method, KNOWN_Object, SYMBOL("<init>"))) {
         decoder.code_attribute = method->code_attribute;
         decoder.local_count = bytecode_at(method->file, method->code_attribute).max_locals;
@@ -286,6 +291,8 @@ Code *code_decode(Method *method)
     /* The frame of enterSpecial has a fixed shape. */
     if (options.DetectRaces && !is_method(method, KNOWN_Continuation, SYMBOL("enterSpecial")))
         instrument_entry(&decoder);
+    if (options.ControlSchedule)
+        switch_points_at_entry(&decoder);
     if (is_synchronized(&decoder))
         append_lock(&decoder);
     u32 body = decoder.insns.count;

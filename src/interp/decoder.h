@@ -14,6 +14,7 @@ typedef struct Decoder {
     VECTOR(Handler) handlers;
     VECTOR(struct Patch) patches;
     struct Instrumentation *instrumentation; /* NULL without -Xrace */
+    bool has_switch_points;                  /* see switch_point.h */
 } Decoder;
 
 /* Adds exactly this instruction. */

@@ -4,6 +4,7 @@
 
 #include "interp/frame.h"
 #include "interp/probe.h"
+#include "interp/switch_point.h"
 #include "link/initialize.h"
 #include "link/loader.h"
 #include "thread/upcall.h"
@@ -38,6 +39,11 @@ static void quicken_field(Quickening *quickening, u32 flagged_opcode, u32 index)
                                     : peek_field(code->method, code->file, index, opcode);
     if (!field)
         return;
+    if (flagged_opcode & SWITCH_OPCODE) {
+        quickening->insn.op = OP_NOP;
+        become(quickening, OP_INVOKE_STATIC, switch_point_for_field(code->method, field));
+        return;
+    }
     if (field->access & ACC_STATIC)
         quickening->to_initialize = field->holder;
     if (flagged_opcode & PROBE_OPCODE) {
@@ -208,7 +214,7 @@ static Insn quicken(Thread *self, Code *code, u32 index)
         quicken_java_builtin(&quickening, code->builtin->java);
     else if (opcode == BC_LDC)
         quicken_constant(&quickening, pool_index);
-    else if (opcode <= BC_PUTFIELD || (u32)opcode & PROBE_OPCODE)
+    else if (opcode <= BC_PUTFIELD || (u32)opcode & (PROBE_OPCODE | SWITCH_OPCODE))
         quicken_field(&quickening, opcode, pool_index);
     else if (opcode <= BC_INVOKEINTERFACE)
         quicken_call(&quickening, opcode, pool_index);

@@ -98,9 +98,12 @@ static Symbol *checked_name(Thread *self, const Definition *definition, const Cl
     return name;
 }
 
+/* An address would differ between replays of a schedule. */
 static Symbol *hidden_name(const Symbol *name, const ClassFile *file)
 {
-    AUTO_FREE char *text = format_string("%s+0x%016zx", name->text, (size_t)file);
+    static size_t count;
+    size_t number = options.ControlSchedule ? fetch_add(&count, 1) : (size_t)file;
+    AUTO_FREE char *text = format_string("%s+0x%016zx", name->text, number);
     return symbol_of(text);
 }
 

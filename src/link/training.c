@@ -13,6 +13,11 @@ bool training_begin(const char *path)
     return record >= 0;
 }
 
+void training_write_to(int file)
+{
+    record = file;
+}
+
 /* Whether another process would find the same class by its name. */
 static bool is_recorded(const Loader *loader, const Class *cls)
 {

@@ -8,6 +8,8 @@
 
 /* Appends to the file from now on. False, with errno set, if it cannot. */
 bool training_begin(const char *path);
+/* The same for one that is open; or no more, for -1. */
+void training_write_to(int file);
 
 /* The loader has defined or initiated the class. */
 void training_note_class(const Loader *loader, const Class *cls);

@@ -10,12 +10,20 @@ typedef struct Tally {
     i64 since; /* when the present one began; 0 if there is none, or it is not timed */
 } Tally;
 
+/* When what the timeline will draw began; 0 for what has not. See activities.h. */
+typedef struct Activities {
+    i64 began, mounted_since, waits_since;
+    i64 holder; /* the id of the owner of the lock that it waits for, if that is known */
+    u32 status; /* of that wait */
+} Activities;
+
 /* Owned by the thread, or by whoever has stopped it. */
 typedef struct Life {
     struct PlatformThread *platform; /* NULL for a service thread */
     struct Waiter *waiter;           /* its place at the monitor that it is blocked on or waits on */
     Spinner spinner;
     Tally blocked, waited;
+    Activities activities;
     bool foreign; /* see java_thread_mark_foreign */
 } Life;
 #endif

@@ -125,6 +125,7 @@ static void block_until_acquired(Thread *self, Waiter *waiter, Object *object)
             parker_await(self, SIGNAL_LOOK, WAIT_ASLEEP, NO_DEADLINE);
     } while (!monitor_contend(self, waiter, object));
     self->life.waiter = NULL;
+    TIMELINE(activity_end_wait(self, object));
     status_leave(self);
 }
 

@@ -4,6 +4,7 @@
 #include "base/os.h"
 #include "heap/host.h"
 #include "thread/java_thread.h"
+#include "thread/schedule.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -100,6 +101,8 @@ static void run_service(Thread *self, void *argument)
 
 bool host_start_service_thread(const char *name, void (*run)(Thread *self, void *), void *argument)
 {
+    if (schedule_may_fork)
+        return false;
     Service *service = allocate(sizeof *service);
     *service = (Service){name, run, argument};
     int error = os_thread_start(MIN_STACK, run_service, service);

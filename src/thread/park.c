@@ -2,6 +2,7 @@
 
 #include "thread/platform_thread.h"
 #include "thread/safepoint.h"
+#include "thread/schedule.h"
 
 enum { ASLEEP_SHIFT = 2 };
 
@@ -47,11 +48,20 @@ static void spin_then_sleep(void *argument)
     spin_slept(&spin);
 }
 
+static bool is_signalled(void *argument)
+{
+    const Wait *wait = argument;
+    return load_relaxed(&wait->life->platform->parker.word) & wait->signal;
+}
+
 bool parker_await(Thread *self, ParkSignal signal, WaitKind kind, i64 deadline)
 {
     if (parker_take(&self->life.platform->parker, signal))
         return true;
     Wait wait = {&self->life, signal, kind, deadline, false};
+    if (UNLIKELY(is_scheduled))
+        return schedule_await(self, is_signalled, &wait, deadline) &&
+               parker_take(&self->life.platform->parker, signal);
     thread_block(self, spin_then_sleep, &wait);
     return wait.signalled;
 }
@@ -60,7 +70,7 @@ i64 deadline_after(i64 amount, i64 nanos_per_unit)
 {
     i64 nanos, deadline;
     if (__builtin_mul_overflow(amount, nanos_per_unit, &nanos) ||
-        __builtin_add_overflow(os_nanos(), nanos, &deadline))
+        __builtin_add_overflow(thread_nanos(), nanos, &deadline))
         return NO_DEADLINE;
     return deadline;
 }

@@ -2,8 +2,10 @@
 
 #include "base/machine.h"
 #include "base/map.h"
+#include "thread/activities.h"
 #include "thread/monitor.h"
 #include "thread/platform_thread.h"
+#include "thread/schedule.h"
 #include "thread/status.h"
 #include "thread/virtual_thread.h"
 
@@ -165,7 +167,7 @@ bool lot_rest(Thread *self, Waiter *waiter, Object *object)
 {
     Stripe *stripe;
     if (waiter->queue) {
-        i64 now = os_nanos();
+        i64 now = thread_nanos();
         stripe = lock_stripe(waiter->queue->stripe);
         waiter->first_loss = waiter->first_loss ?: now;
         waiter->starving = now - waiter->first_loss > STARVATION_NANOS;
@@ -213,6 +215,7 @@ static Object *rouse_virtual(MonitorQueue *queue, Object *object)
 Object *lot_released(Thread *self, Object *object)
 {
     Stripe *stripe = stripe_of(object);
+    TIMELINE(activity_release(self, object));
     fence_full();
     if (!load_relaxed(&stripe->wanted) &&
         (++idle_releases % IDLE_RELEASES_PER_PROCESSOR ||

@@ -7,6 +7,7 @@
 #include "thread/monitor_wait.h"
 #include "thread/os_thread.h"
 #include "thread/safepoint.h"
+#include "thread/schedule.h"
 #include "thread/status.h"
 #include "thread/upcall.h"
 #include "thread/virtual_thread.h"
@@ -109,6 +110,11 @@ static void await_non_daemons(void *argument)
         futex_wait(&non_daemons, count, NO_DEADLINE);
 }
 
+static bool non_daemons_have_ended(void *argument)
+{
+    return load_acquire(&non_daemons) <= *(u32 *)argument;
+}
+
 void java_threads_await_non_daemons(Thread *self)
 {
     PlatformThread *platform = self->life.platform;
@@ -116,7 +122,10 @@ void java_threads_await_non_daemons(Thread *self)
     end_is_awaited = true;
     u32 own = platform && platform->is_live && !platform->is_daemon;
     mutex_unlock(&threads_lock);
-    thread_block(self, await_non_daemons, &own);
+    if (is_scheduled)
+        schedule_await(self, non_daemons_have_ended, &own, NO_DEADLINE);
+    else
+        thread_block(self, await_non_daemons, &own);
 }
 
 static i64 read_clock(clockid_t clock)
@@ -185,6 +194,7 @@ static void take_identity(Thread *self)
     self->life.blocked = self->life.waited = (Tally){0};
     platform->allocation_base = heap_allocated_bytes(&self->tlab);
     store_release(&platform->has_begun, true);
+    TIMELINE(activity_begin_thread(self));
 }
 
 static void drop_identity(Thread *self)
@@ -251,6 +261,7 @@ static NOINLINE void terminate(Thread *self, List *destination)
     log_info(LOG_THREAD, "#%ld ended; OS thread %d %s", thread_id(thread), self->os_id,
              destination == &pool ? "joins the pool" : "leaves");
     monitor_enter(self, thread);
+    TIMELINE(activity_end_thread(self));
     mutex_lock(&threads_lock);
     thread_set_status(thread, STATUS_TERMINATED);
     set_eetop(thread, NULL);
@@ -317,7 +328,7 @@ static NOINLINE bool run_task(Thread *self)
     else
         call_known(self, KNOWN_Thread_run, &(Value){.l = decode(self->carrier)});
     run_exit_code(self);
-    return !self->life.foreign && requested_stack_size(decode(self->carrier)) <= 0;
+    return !self->life.foreign && !is_scheduled && requested_stack_size(decode(self->carrier)) <= 0;
 }
 
 static void serve(Thread *self, void *argument)
@@ -346,7 +357,10 @@ typedef struct Creation {
 static void create_os_thread(void *argument)
 {
     Creation *creation = argument;
-    int error = os_thread_start(creation->stack_size, serve, creation->platform);
+    /* The VM's own daemons wait in ways that a schedule does not know. */
+    bool takes_turns = is_scheduled && !creation->platform->task.run;
+    int error = (takes_turns ? schedule_start_thread : os_thread_start)(creation->stack_size, serve,
+                                                                        creation->platform);
     if (error)
         creation->failure = os_thread_explain_failure(error, creation->stack_size);
 }
@@ -372,7 +386,7 @@ bool platform_thread_start(Thread *self, Object *thread, const Task *task)
     log_info(LOG_THREAD, "#%ld is started by #%ld", thread_id(thread), thread_id(decode(self->current)));
 
     mutex_lock(&threads_lock);
-    PlatformThread *pooled = stack_size <= 0 ? take_last(&pool) : NULL;
+    PlatformThread *pooled = stack_size <= 0 && !is_scheduled ? take_last(&pool) : NULL;
     PlatformThread *platform = pooled ?: new_record();
     platform->task = *task;
     bind(platform, thread);

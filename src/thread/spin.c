@@ -2,6 +2,7 @@
 
 #include "base/machine.h"
 #include "base/os.h"
+#include "thread/schedule.h"
 #include "thread/thread.h"
 
 /* In nanoseconds. */
@@ -79,7 +80,7 @@ Spin spin_begin(Spinner *spinner, WaitKind kind, i64 deadline)
     Spin spin = {spinner, kind, .deadline = deadline};
     if (kind != WAIT_FOR_LOCK)
         spinner->stride = 0;
-    if (kind == WAIT_ASLEEP || machine_processors() == 1)
+    if (kind == WAIT_ASLEEP || machine_processors() == 1 || is_scheduled)
         return spin;
     spin.start = os_nanos();
     if (kind == WAIT_FOR_LOCK)

@@ -2,6 +2,7 @@
 
 #include "thread/platform_thread.h"
 #include "thread/safepoint.h"
+#include "thread/schedule.h"
 #include "thread/upcall.h"
 
 #define TIME_SLICE (10 * NANOS_PER_MILLI)
@@ -143,7 +144,7 @@ Object *virtual_threads_await_unblocked(Thread *self)
     static i64 slice_end = NO_DEADLINE;
     store_seq_cst(&unblocker.thread, self->life.platform);
     for (;;) {
-        if (slice_end == NO_DEADLINE && !load_relaxed(&unblocker.dormant))
+        if (slice_end == NO_DEADLINE && !is_scheduled && !load_relaxed(&unblocker.dormant))
             slice_end = os_nanos() + TIME_SLICE;
         else if (os_nanos() >= slice_end)
             slice_end = end_time_slice(self);

@@ -64,10 +64,18 @@ def check_program(case: Case, mode: Mode | None, oracle_lock: threading.Lock, se
     return complaint(reason, actual, list(difflib.unified_diff(theirs, ours, "HotSpot", "Weft", n=1, lineterm="")))
 
 
+# The status of a script that lacks something which it needs, and has said what.
+SKIPPED = 77
+
+
 def check_script(case: Case, mode: Mode, seconds: float) -> str | None:
     interpreter = case.text.partition("\n")[0].removeprefix("#!").split() if case.text.startswith("#!") else ["sh"]
     variables = {"WEFT_HOME": str(mode.home), "WEFT_FLAGS": mode.flags, "JDK": str(JDK)}
-    return expect_success(execute([*interpreter, case.path], seconds, variables))
+    outcome = execute([*interpreter, case.path], seconds, variables)
+    if outcome.status == SKIPPED:
+        print(f"{case.name}: {outcome.output.strip()}", flush=True)
+        return None
+    return expect_success(outcome)
 
 
 def check_model(case: Case, options: Sequence[str], should_fail: bool, seconds: float) -> str | None:

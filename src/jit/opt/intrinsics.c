@@ -7,6 +7,7 @@
 
 #include "base/options.h"
 #include "interp/probe.h"
+#include "interp/switch_point.h"
 #include "link/loader.h"
 
 static Node *last_operand(const Invocation *call)
@@ -418,7 +419,8 @@ static const Intrinsic *intrinsic_of(const Method *method)
 
 bool build_intrinsic(Builder *builder, Method *method, Node **arguments, Node **result)
 {
-    if (method->holder->loader != boot_loader || (options.DetectRaces && probe_forbids_intrinsic(method)))
+    if (method->holder->loader != boot_loader || (options.DetectRaces && probe_forbids_intrinsic(method)) ||
+        (options.ControlSchedule && schedule_alters(method)))
         return false;
     Invocation call = {builder, builder->graph, method, arguments, 0, NULL};
     UnsafeAccess access;
