@@ -100,6 +100,13 @@ public final class CountedLoops {
             }
             return sum;
         });
+        check("variable step", (array, from, to) -> {
+            int step = from == 99 ? Integer.MAX_VALUE : to == 60 ? -1 : from == 3 ? 7 : 1;
+            for (int i = from; i < to; i += step) {
+                array[i] *= 3;
+            }
+            return 0;
+        });
         check("invariant", (array, from, to) -> {
             source = from < 0 ? null : array;
             long sum = 0;
@@ -110,7 +117,7 @@ public final class CountedLoops {
             return sum;
         });
         System.out.println(wrapping(10, 5_000) + " " + wrapping(Integer.MAX_VALUE - 5_000, Integer.MAX_VALUE));
-        System.out.println(nested(60) + " " + longer(100_000));
+        System.out.println(nested(60) + " " + longer(100_000) + " " + belowOperands(1.5f));
     }
 
     private static void check(String name, Loop loop) {
@@ -167,6 +174,20 @@ public final class CountedLoops {
             hash++;
         }
         return hash;
+    }
+
+    /** Is entered with values of every kind on the operand stack. */
+    private static String belowOperands(float scale) {
+        return String.valueOf(new StringBuilder("sum ").append(scale * (7L + (0.25 + switch ((int) scale) {
+            case 1 -> {
+                long sum = 0;
+                for (int i = 0; i < 50_000; i++) {
+                    sum += i % 7;
+                }
+                yield sum;
+            }
+            default -> 0;
+        }))));
     }
 
     /** Runs for many strips. */

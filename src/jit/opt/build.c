@@ -442,7 +442,7 @@ static void begin_activation(Builder *builder, Activation *frame, const Outline 
 
 static void read_method(Builder *builder, Span *first)
 {
-    build_jump(builder, builder->frame, first, 0);
+    build_jump(builder, builder->frame, first, stack_depth(builder->frame->code, first->start));
     read_spans(builder, 0, builder->frame->outline->order.count);
 }
 
@@ -512,7 +512,15 @@ static void add_parameters(Builder *builder, u32 loop)
         else if (kind != KIND_VOID)
             add_parameter(builder, slot, kind, stamp);
     }
-    for (u32 slot = 0; slot < frame->code->local_count; slot++) {
+    u32 locals = frame->code->local_count, operands = loop == NO_LOOP ? 0 : stack_depth(frame->code, loop);
+    const u8 *kinds =
+        operands ? outline_operand_kinds(graph, frame->outline, frame->outline->span_at[loop]) : NULL;
+    if (operands && !kinds)
+        graph_abandon(graph, OUTCOME_REFUSED, "the loop is reached only by an unexpected exception");
+    for (u32 slot = 0; slot < operands; slot++)
+        if (kinds[slot] != KIND_VOID)
+            add_parameter(builder, locals + slot, kinds[slot], stamp_any(KIND_REF));
+    for (u32 slot = 0; slot < locals + operands; slot++) {
         Node *bits = frame->slots[slot];
         if (bits && kind_of_type(bits->type) != bits->kind)
             frame->slots[slot] = add_unary(graph, IR_BIT_CAST, kind_of_type(bits->type), bits);
@@ -526,9 +534,6 @@ void build_graph(Graph *graph)
     const Outline *outline = builder_outline(&builder, graph->blob.code);
     if (outline->flaw)
         graph_abandon(graph, OUTCOME_REFUSED, outline->flaw);
-    if (loop != NO_LOOP && stack_depth(outline->code, loop))
-        graph_abandon(graph, OUTCOME_REFUSED, "the loop has operands below it");
-
     builder.peak_frequency = outline->peak_frequency;
     graph->entry = block_new(graph);
     graph->entry->frequency = 1;

@@ -117,7 +117,8 @@ static const Outline *outline_to_inline(Builder *builder, Method *method, Node *
     u32 limit = forced ? FORCED_INSN_BUDGET : size_limit(builder, code, arguments);
     if (options.DetectRaces)
         limit *= PROBE_GROWTH;
-    if (code->builtin || code->insn_count > UNSEEN_FACTOR * limit ||
+    if ((code->builtin && code->builtin->kind != BUILTIN_IN_JAVA) ||
+        code->insn_count > UNSEEN_FACTOR * limit ||
         frame->frame_slots + code->frame_slots > MAX_REBUILT_SLOTS ||
         (!method->hidden &&
          recursion_depth(builder, code) >= MAX_RECURSION + (u32)(forced || code->insn_count <= SMALL_SIZE)) ||

@@ -13,22 +13,42 @@ i64 phi_stride(const Node *phi)
     return stride >= -MAX_STRIDE && stride <= MAX_STRIDE ? stride : 0;
 }
 
-static bool match_test(const Loop *loop, Test test, bool to_equal, Induction *induction)
+typedef enum LoopForm { BY_STRIDE, TO_EQUAL, BY_STEP } LoopForm;
+
+static bool match_step(const Loop *loop, Test test, Induction *induction)
 {
+    Node *next = resolved(test.left);
+    for (u32 i = 0;
+         i < 2 && next->op == IR_ADD && next->kind == KIND_INT && (test.relation & ~REL_EQ) == REL_LT; i++) {
+        Node *counter = resolved(next->inputs[i]), *step = resolved(next->inputs[!i]);
+        if (counter->op != IR_PHI || counter->block != loop->header || resolved(counter->inputs[1]) != next ||
+            !step->block || !is_invariant(loop, step))
+            continue;
+        *induction = (Induction){counter, resolved(counter->inputs[0]), next, resolved(test.right),
+                                 1,       test.relation & REL_EQ,       step, induction->test};
+        return true;
+    }
+    return false;
+}
+
+static bool match_test(const Loop *loop, Test test, LoopForm form, Induction *induction)
+{
+    if (form == BY_STEP)
+        return match_step(loop, test, induction);
     Node *next = resolved(test.left);
     Node *counter = next->op == IR_ADD ? resolved(next->inputs[0]) : next;
     if (counter->op != IR_PHI || counter->block != loop->header || resolved(counter->inputs[1]) != next)
         return false;
     i64 stride = phi_stride(counter);
-    if (to_equal ? llabs(stride) != 1 || test.relation != REL_NE
-                 : !stride || (test.relation & ~REL_EQ) != (stride > 0 ? REL_LT : REL_GT))
+    if (form == TO_EQUAL ? llabs(stride) != 1 || test.relation != REL_NE
+                         : !stride || (test.relation & ~REL_EQ) != (stride > 0 ? REL_LT : REL_GT))
         return false;
-    *induction = (Induction){counter, resolved(counter->inputs[0]), next,           resolved(test.right),
-                             stride,  test.relation & REL_EQ,       induction->test};
+    *induction = (Induction){counter, resolved(counter->inputs[0]), next, resolved(test.right),
+                             stride,  test.relation & REL_EQ,       NULL, induction->test};
     return true;
 }
 
-static bool match_loop(const Loop *loop, bool to_equal, Induction *induction)
+static bool match_loop(const Loop *loop, LoopForm form, Induction *induction)
 {
     if (loop->header->predecessor_count != 2 || loop_latch(loop)->predecessor_count != 1 ||
         loop_latch(loop)->first)
@@ -40,18 +60,22 @@ static bool match_loop(const Loop *loop, bool to_equal, Induction *induction)
     if (loop_contains(loop, block->successors[!stay].block))
         return false;
     Test test = stay ? test_negated(node_test(block->exit)) : node_test(block->exit);
-    return match_test(loop, test, to_equal, induction) ||
-           match_test(loop, test_mirrored(test), to_equal, induction);
+    return match_test(loop, test, form, induction) || match_test(loop, test_mirrored(test), form, induction);
 }
 
 bool find_induction(const Loop *loop, Induction *induction)
 {
-    return match_loop(loop, false, induction);
+    return match_loop(loop, BY_STRIDE, induction);
 }
 
 bool find_induction_to_equal(const Loop *loop, Induction *induction)
 {
-    return match_loop(loop, true, induction);
+    return match_loop(loop, TO_EQUAL, induction);
+}
+
+bool find_induction_by_step(const Loop *loop, Induction *induction)
+{
+    return match_loop(loop, BY_STEP, induction);
 }
 
 void induction_set_limit(const Loop *loop, const Induction *induction, Node *limit)

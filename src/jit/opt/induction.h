@@ -11,6 +11,7 @@ typedef struct Induction {
     Node *counter, *start, *next, *limit;
     i64 stride;
     bool inclusive; /* the loop also goes on when `next` equals the limit */
+    Node *step;     /* NULL, or what is added instead of the stride, which is then 1 */
     Block *test;    /* whose branch decides that */
 } Induction;
 
@@ -22,6 +23,8 @@ bool find_induction(const Loop *loop, Induction *induction);
 /* The same for a loop that steps by one until `next` equals the limit; it counts only if it starts within
  * that. */
 bool find_induction_to_equal(const Loop *loop, Induction *induction);
+/* The same for an int that rises by an invariant; it counts only if that is positive. */
+bool find_induction_by_step(const Loop *loop, Induction *induction);
 /* Makes the loop's branch that of `induction`, with another limit. */
 void induction_set_limit(const Loop *loop, const Induction *induction, Node *limit);
 

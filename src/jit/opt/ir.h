@@ -127,6 +127,8 @@ struct Node {
     bool unchecked : 1;     /* a read that only its place in the program makes safe */
     bool nullable_base : 1; /* a type test that may meet null; an access, then at a raw address */
     bool needs_barrier : 1;
+    bool masked : 1;
+    bool only_rises : 1;  /* a counter whose step is known to be positive, and not to overflow */
     bool is_copy : 1;     /* an allocation that was added late, so that its id is out of order */
     bool checks_null : 1; /* its access faults in place of a guard */
     bool used_after_loop : 1;

@@ -339,6 +339,39 @@ Kind outline_local_kind(Graph *graph, const Outline *outline, u32 start, u32 loc
     return kind;
 }
 
+static void step_kinds(const Code *code, u32 index, u8 *kinds)
+{
+    Insn insn = insn_at(code, index);
+    const Shuffle *shuffle = op_shuffle(insn.op);
+    u8 *operands = kinds + insn.top - (shuffle ? shuffle->pops : code->origins[index].pops), popped[4];
+    if (!shuffle) {
+        operands[0] = kind_of_type(code->origins[index].result);
+        operands[1] = KIND_VOID;
+        return;
+    }
+    memcpy(popped, operands, shuffle->pops);
+    for (u32 i = 0; i < shuffle->count; i++)
+        operands[i] = popped[shuffle->from[i]];
+}
+
+const u8 *outline_operand_kinds(Graph *graph, const Outline *outline, const Span *wanted)
+{
+    static const u8 caught[] = {KIND_REF};
+    const Code *code = outline->code;
+    const u8 **at_start = ARRAY_IN(graph, const u8 *, outline->span_count);
+    for (u32 position = 0; position < wanted->block.index; position++) {
+        const Span *span = span_of(outline->order.blocks[position]);
+        u8 *kinds = ARRAY_IN(graph, u8, code->stack_slots + 2);
+        if (position)
+            memcpy(kinds, at_start[span->block.id], insn_at(code, span->start).top);
+        for (u32 index = span->start; index < span->end; index++)
+            step_kinds(code, index, kinds);
+        for (u32 i = 0; i < span->block.successor_count; i++)
+            at_start[span->block.successors[i].block->id] = i < span->jump_count ? kinds : caught;
+    }
+    return at_start[wanted->block.id];
+}
+
 Span *outline_handler(const Span *span, const Handler *handler)
 {
     for (u32 i = span->jump_count; i < span->block.successor_count; i++)

@@ -50,6 +50,8 @@ static inline bool handler_covers(const Handler *handler, u32 insn)
 
 /* Of a local that is live at the instruction. */
 Kind outline_local_kind(Graph *graph, const Outline *outline, u32 insn, u32 local);
+/* The Kind of each slot of the operand stack where the span begins. */
+const u8 *outline_operand_kinds(Graph *graph, const Outline *outline, const Span *span);
 /* Where a handler that covers the span begins; NULL if nothing in the span was expected to throw. */
 Span *outline_handler(const Span *span, const Handler *handler);
 #endif

@@ -126,6 +126,28 @@ static bool count_steps(Counted *counted)
     return true;
 }
 
+/* For a counter with a variable step, the last value is taken to be the greatest that the limit allows. */
+static bool bound_steps(Counted *counted)
+{
+    Graph *graph = counted->graph;
+    const Induction *induction = &counted->induction;
+    State *state = loop_guess_state(graph, counted->loop, TRAP_VALUE_GUESS);
+    if (counted->last_counter || !state)
+        return counted->last_counter;
+    Node *last = add_by_constant(graph, IR_ADD, add_convert(graph, KIND_LONG, induction->limit),
+                                 -!induction->inclusive);
+    Node *beyond = add_binary(graph, IR_ADD, last, add_convert(graph, KIND_LONG, induction->step));
+    if (!check_before(graph, induction_test(induction, induction->start, induction->limit), TRAP_VALUE_GUESS,
+                      state) ||
+        !check_before(graph, (Test){induction->step, REL_GT, graph->zero}, TRAP_VALUE_GUESS, state) ||
+        !check_before(graph, (Test){beyond, REL_LE, long_constant(graph, INT32_MAX)}, TRAP_VALUE_GUESS,
+                      state))
+        return false;
+    induction->counter->only_rises = true;
+    counted->last_counter = last;
+    return true;
+}
+
 /* The tests that put a long where the relation holds of it and of the narrower value that it stands for. */
 static bool check_end(Graph *graph, Node *value, Test test, TrapReason reason, State *state)
 {
@@ -142,6 +164,7 @@ static bool move_guard(Counted *counted, const Node *guard)
 {
     Graph *graph = counted->graph;
     Loop *loop = counted->loop;
+    const Induction *induction = &counted->induction;
     Test test = {resolved(guard->inputs[0]), guard->relation, resolved(guard->inputs[1])};
     if (test.relation & REL_TYPE || !kind_is_integer(test.left->kind))
         return false;
@@ -149,17 +172,20 @@ static bool move_guard(Counted *counted, const Node *guard)
         test = test_mirrored(test);
     u8 direction = test.relation & REL_NE;
     if (!is_invariant(loop, test.right) || !direction || direction == REL_NE ||
-        !is_linear(loop, test.left, 0) ||
+        !(induction->step ? test.left == induction->counter : is_linear(loop, test.left, 0)) ||
         (test.relation & REL_UNSIGNED && (direction != REL_LT || stamp_at(graph, test.right).low < 0)))
         return false;
 
     bool always = block_dominates(guard->block, counted->induction.test);
-    TrapReason reason = always && guard->reason != TRAP_UNREACHED ? TRAP_LOOP_GUESS : TRAP_VALUE_GUESS;
+    TrapReason reason =
+        always && guard->reason != TRAP_UNREACHED && !induction->step ? TRAP_LOOP_GUESS : TRAP_VALUE_GUESS;
     State *state = loop_guess_state(graph, loop, reason);
-    if (!state || guard->block->frequency < MIN_SHARE * loop->header->frequency || !count_steps(counted))
+    if (!state || guard->block->frequency < MIN_SHARE * loop->header->frequency ||
+        !(induction->step ? bound_steps(counted) : count_steps(counted)))
         return false;
-    Node *first = value_after(counted, test.left, long_constant(graph, 0)),
-         *last = value_after(counted, test.left, counted->steps);
+    Node *first = induction->step ? add_convert(graph, KIND_LONG, induction->start)
+                                  : value_after(counted, test.left, long_constant(graph, 0));
+    Node *last = induction->step ? counted->last_counter : value_after(counted, test.left, counted->steps);
     return first && last && check_end(graph, first, test, reason, state) &&
            check_end(graph, last, test, reason, state);
 }
@@ -168,7 +194,9 @@ static void check_loop(Graph *graph, Loop *loop)
 {
     Counted counted = {graph, loop, .steps = NULL};
     bool to_equal = find_induction_to_equal(loop, &counted.induction);
-    if (loop->trips < MIN_TRIPS || !(to_equal || find_induction(loop, &counted.induction)) ||
+    if (loop->trips < MIN_TRIPS ||
+        !(to_equal || find_induction(loop, &counted.induction) ||
+          find_induction_by_step(loop, &counted.induction)) ||
         !is_invariant(loop, counted.induction.limit))
         return;
     graph_poll(graph);

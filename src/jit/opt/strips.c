@@ -35,6 +35,8 @@ static u32 strip_iterations(u32 size)
 /* Whether the last step is sure not to overflow, which would start the count anew. */
 static bool ends_in_range(const Induction *induction)
 {
+    if (induction->step)
+        return induction->counter->only_rises;
     Stamp counter = induction->counter->stamp;
     if (induction->counter->kind == KIND_LONG)
         return stamp_within(counter, stamp_range(-2 * MAX_LONG_COUNTER, 2 * MAX_LONG_COUNTER));
@@ -90,8 +92,10 @@ static void cut_into_strips(Graph *graph, const Loop *loop, const Induction *ind
 
     block_find_dominator(outer);
     graph_move_to(graph, outer);
-    Node *end = add_by_constant(graph, IR_ADD, add_convert(graph, KIND_LONG, induction->counter->inputs[0]),
-                                induction->stride * (iterations - induction->inclusive));
+    Node *step = induction->step ? add_convert(graph, KIND_LONG, induction->step)
+                                 : long_constant(graph, induction->stride);
+    Node *end = add_binary(graph, IR_ADD, add_convert(graph, KIND_LONG, induction->counter->inputs[0]),
+                           add_by_constant(graph, IR_MUL, step, iterations - induction->inclusive));
     end = add_binary(graph, induction->stride > 0 ? IR_MIN : IR_MAX, end,
                      add_convert(graph, KIND_LONG, induction->limit));
     Block *test = induction->test;
@@ -116,8 +120,9 @@ void remove_loop_polls(Graph *graph)
     for (u32 i = 0; i < graph->order.loop_count; i++) {
         const Loop *loop = graph->order.loops[i];
         Induction induction;
-        if (!loop->innermost || !find_induction(loop, &induction) || !is_invariant(loop, induction.limit) ||
-            !ends_in_range(&induction))
+        if (!loop->innermost ||
+            !(find_induction(loop, &induction) || find_induction_by_step(loop, &induction)) ||
+            !is_invariant(loop, induction.limit) || !ends_in_range(&induction))
             continue;
         u32 size = size_of(graph, loop);
         if (!size)

@@ -12,6 +12,8 @@ u32 target_vector_bytes(void);
 bool target_has_vector_op(IrOp op, BasicType type, u32 bytes);
 bool target_converts_vectors(BasicType to, BasicType from);
 
+/* Whether accesses can be masked, in a loop whose widest vector has that many bytes. */
+bool target_masks_vectors(u32 bytes);
 /* The most that an IR_COPY may move; 0 if there is no such operation. */
 u32 target_short_copy_bytes(void);
 

@@ -78,7 +78,7 @@ static bool choose_factor(Unrolling *unrolling)
     u32 size = 0;
     FOR_EACH_NODE (node, unrolling->body)
         size++;
-    unrolling->lanes = 0;
+    unrolling->lanes = unrolling->aligned_bytes = 0;
     unrolling->factor = MAX_FACTOR;
     while (unrolling->factor * size > MAX_UNROLLED_NODES ||
            unrolling->factor * MIN_MAIN_TRIPS > unrolling->loop->trips)
@@ -170,7 +170,7 @@ static void copy_loop(Unrolling *unrolling, u32 factor, const Induction *until, 
 }
 
 /* The counter's value after as many whole rounds of the main loop as there is room for. */
-static Node *main_end(const Unrolling *unrolling)
+static Node *main_end(const Unrolling *unrolling, Node *safety)
 {
     Graph *graph = unrolling->graph;
     const Induction *induction = &unrolling->induction;
@@ -183,8 +183,7 @@ static Node *main_end(const Unrolling *unrolling)
         add_by_constant(graph, IR_MAX, add_by_constant(graph, IR_ADD, span, size - !induction->inclusive), 0);
     span = add_by_constant(graph, IR_AND, add_convert(graph, induction->start->kind, span),
                            -size * unrolling->factor);
-    if (unrolling->lanes)
-        span = add_binary(graph, IR_AND, span, vector_safety_mask(unrolling));
+    span = add_binary(graph, IR_AND, span, safety);
     return add_binary(graph, rises ? IR_ADD : IR_SUB, induction->start, span);
 }
 
@@ -223,14 +222,17 @@ static void split_loop(Unrolling *unrolling)
     const Induction *induction = &unrolling->induction;
     Block *exit = body->successors[body->successors[0].block == loop_latch(unrolling->loop)].block;
     float trips = unrolling->loop->trips / (float)unrolling->factor;
-    FOR_EACH_PHI (phi, body)
-        phi->copy = resolved(phi->inputs[0]);
-    Node **starts = save_copies(unrolling);
-
     reduce_begin(graph);
     graph_move_to(graph, preheader);
     preheader->known = NULL;
-    Node *end = main_end(unrolling);
+    Node *safety =
+        unrolling->lanes ? vector_safety_mask(unrolling) : constant_of(graph, induction->start->kind, -1);
+    if (unrolling->aligned_bytes)
+        unrolling->induction.start = vector_align(unrolling, safety);
+    FOR_EACH_PHI (phi, body)
+        phi->copy = phi == induction->counter ? induction->start : resolved(phi->inputs[0]);
+    Node **starts = save_copies(unrolling);
+    Node *end = main_end(unrolling, safety);
     Block *too_short = add_branch(graph, (Test){induction->start, REL_NE, end}, 0.95f);
     Induction until_end = *induction;
     until_end.inclusive = false;
@@ -242,9 +244,21 @@ static void split_loop(Unrolling *unrolling)
     Block *finished =
         add_branch(graph, induction_test(induction, induction->counter->copy, induction->limit), 0.6f);
 
-    merge_copies(unrolling, too_short, starts);
+    if (unrolling->aligned_bytes) {
+        vector_finish(unrolling);
+        merge_copies(unrolling, finished, after_main);
+        finished = graph->block;
+        after_main = save_copies(unrolling);
+        graph_move_to(graph, too_short);
+        FOR_EACH_PHI (phi, body)
+            phi->copy = *starts++;
+    } else {
+        merge_copies(unrolling, too_short, starts);
+    }
     copy_loop(unrolling, 1, induction, induction->limit, (float)unrolling->factor / 2);
     merge_copies(unrolling, finished, after_main);
+    if (unrolling->lanes)
+        block_append(graph->block, node_new(graph, IR_END_VECTORS, KIND_VOID, 0));
     exit->predecessor_count = 0;
     block_goto(graph, graph->block, exit);
     FOR_EACH_NODE (node, body)

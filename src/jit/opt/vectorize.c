@@ -13,6 +13,7 @@ enum {
     MIN_VECTOR_BYTES = 16,
     MAX_VECTORS_AT_ONCE = 4,
     MAX_ACCESSES = 12,
+    MIN_ALIGNED_VECTORS = 12,
     MAX_ADDRESS_DEPTH = 6,
     MIN_MAIN_TRIPS = 3
 };
@@ -196,6 +197,15 @@ static bool has_dependence(const Unrolling *unrolling)
     return false;
 }
 
+/* A loop that carries only its counter has one, or it would have no vectors. */
+static const Node *first_store(const Unrolling *unrolling)
+{
+    const Node *node = unrolling->body->first;
+    while (node->op != IR_STORE)
+        node = node->next;
+    return node;
+}
+
 static bool plan_for(Unrolling *unrolling, u32 bytes)
 {
     Plan plan = {unrolling, bytes, 0, bytes, 0};
@@ -216,6 +226,11 @@ static bool plan_for(Unrolling *unrolling, u32 bytes)
         return false;
     unrolling->factor = unrolling->lanes = bytes / plan.widest;
     float room = unrolling->loop->trips / MIN_MAIN_TRIPS;
+    bool only_counts = !unrolling->body->phis->next && unrolling->induction.stride == 1;
+    bool is_long = unrolling->loop->trips >= (float)(MIN_ALIGNED_VECTORS * unrolling->lanes);
+    unrolling->aligned_bytes = target_masks_vectors(bytes) && only_counts && is_long
+                                   ? unrolling->lanes * size_of(first_store(unrolling)->type)
+                                   : 0;
     while (unrolling->factor < MAX_VECTORS_AT_ONCE * unrolling->lanes &&
            (float)(8 * unrolling->factor) <= room &&
            2 * unrolling->factor / unrolling->lanes * plan.node_count <= MAX_NODES)
@@ -280,6 +295,7 @@ typedef struct Vectorizer {
     const Unrolling *unrolling;
     Block *preheader;
     Node *counter, *lane_numbers;
+    bool masked;
     u32 round; /* of those in one iteration */
     Made *invariants, *made;
 } Vectorizer;
@@ -304,6 +320,7 @@ static Node *copy_access(const Vectorizer *vectorizer, const Node *access)
     for (u32 i = 0; i < 2; i++)
         copy->inputs[i] = value_at(vectorizer->unrolling, access->inputs[i], vectorizer->counter);
     copy->value += (i64)vectorizer->round * vectorizer->unrolling->lanes * size_of(access->type);
+    copy->masked = vectorizer->masked;
     copy->stamp = stamp_any(KIND_VECTOR);
     return copy;
 }
@@ -430,5 +447,61 @@ void vector_build(const Unrolling *unrolling, Node *end, float trips)
         phi->copy = add_binary(graph, (IrOp)total->value, add_vector(&vectorizer, total, partial->type),
                                resolved(phi->inputs[0]));
     }
-    block_append(graph->block, node_new(graph, IR_END_VECTORS, KIND_VOID, 0));
+}
+
+/* The iterations from that value of the counter on. A strip is short, so they fit an int. */
+static Node *iterations_from(const Unrolling *unrolling, Node *counter)
+{
+    Graph *graph = unrolling->graph;
+    Node *distance = add_binary(graph, IR_SUB, unrolling->induction.limit, counter);
+    return add_by_constant(graph, IR_ADD, add_convert(graph, KIND_INT, distance),
+                           unrolling->induction.inclusive);
+}
+
+static void build_masked_round(Vectorizer *vectorizer, Node *lanes)
+{
+    Graph *graph = vectorizer->unrolling->graph;
+    block_append(graph->block, NODE(graph, IR_SET_MASK, KIND_VOID, lanes));
+    vectorizer->masked = true;
+    build_round(vectorizer);
+}
+
+Node *vector_align(const Unrolling *unrolling, Node *safety)
+{
+    Graph *graph = unrolling->graph;
+    const Induction *induction = &unrolling->induction;
+    const Node *store = first_store(unrolling);
+    u32 shift = type_facts[store->type].shift;
+    Node *address =
+        add_binary(graph, IR_ADD, origin_of(unrolling, store),
+                   add_by_constant(graph, IR_SHL, add_convert(graph, KIND_INT, induction->start), shift));
+    if (store->inputs[0]->kind == KIND_REF)
+        address = add_binary(
+            graph, IR_ADD, address,
+            add_convert(graph, KIND_INT, add_unary(graph, IR_ADDRESS, KIND_LONG, store->inputs[0])));
+    Node *gap = add_by_constant(graph, IR_AND, add_unary(graph, IR_NEG, KIND_INT, address),
+                                unrolling->aligned_bytes - 1);
+    Node *spare = add_select(graph, induction_test(induction, induction->start, induction->limit),
+                             add_by_constant(graph, IR_ADD, iterations_from(unrolling, induction->start), -1),
+                             graph->zero);
+    Node *count = add_binary(graph, IR_MIN, add_by_constant(graph, IR_USHR, gap, shift), spare);
+    count = add_binary(graph, IR_AND, count, add_convert(graph, KIND_INT, safety));
+    build_masked_round(&(Vectorizer){unrolling, graph->block, .counter = induction->start}, count);
+    return add_binary(graph, IR_ADD, induction->start, add_convert(graph, induction->start->kind, count));
+}
+
+void vector_finish(const Unrolling *unrolling)
+{
+    Graph *graph = unrolling->graph;
+    const Induction *induction = &unrolling->induction;
+    Vectorizer vectorizer = {unrolling, graph->block, .round = 0};
+    Block *header = unroll_open_loop(graph);
+    Node *counter = vectorizer.counter = block_add_phi(graph, header, induction->counter->kind, 2);
+    counter->stamp = induction->counter->stamp;
+    counter->inputs[0] = induction->counter->copy;
+    Node *count = add_by_constant(graph, IR_MIN, iterations_from(unrolling, counter), unrolling->lanes);
+    build_masked_round(&vectorizer, count);
+    induction->counter->copy = counter->inputs[1] =
+        add_binary(graph, IR_ADD, counter, add_convert(graph, counter->kind, count));
+    unroll_close_loop(graph, header, induction_test(induction, counter->inputs[1], induction->limit), 1);
 }

@@ -115,6 +115,9 @@ Condition generate_test(Emitter *emitter);
 
 VexFlags vector_flags(const Node *vector);
 void generate_vector(Emitter *emitter);
+/* Uses rax. */
+void generate_mask(Emitter *emitter, Register lanes);
+void generate_masked_move(Emitter *emitter, u32 bytes, u32 shift, bool loads, int number, Operand address);
 void generate_vector_access(Emitter *emitter, Operand address);
 
 /* generate_memory.c */

@@ -302,7 +302,7 @@ static void generate_operation(Emitter *emitter)
         emit_lea(emitter->as, W64, result_register(emitter), object_field(input_register(emitter, 0), 0));
         break;
     default:
-        if (emitter->node->lanes || emitter->node->op == IR_END_VECTORS)
+        if (emitter->node->lanes || emitter->node->op == IR_SET_MASK || emitter->node->op == IR_END_VECTORS)
             generate_vector(emitter);
         else
             generate_arithmetic(emitter);

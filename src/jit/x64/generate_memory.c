@@ -116,18 +116,14 @@ static Operand element_at(Emitter *emitter, u32 array_input, Register temporary)
 /* One load and one store under a mask, in a register that SSE code cannot see. */
 static void generate_copy(Emitter *emitter)
 {
-    enum { ZMM16 = 16, K1 = 1 };
+    enum { ZMM16 = 16 };
     Assembler *as = emitter->as;
     u32 shift = emitter->node->shift;
-    u32 moves = shift < 2 ? 0xF20F00 : 0xF30F00; /* vmovdqu8, 16, 32 and 64 */
-    VexFlags flags = EVEX_512 | EVEX_MASKED | (shift & 1 ? VEX_W : 0);
     move_input(emitter, R10, 4);
-    emit_move_immediate(as, RAX, UINT64_MAX);
-    emit_vex(as, VEX_W, 0x0F38F5, RAX, R10, reg(RAX));      /* bzhi */
-    emit_vex(as, VEX_W, 0xF20F92, K1, NO_SOURCE, reg(RAX)); /* kmovq */
-    emit_vex(as, flags | EVEX_ZEROING, moves | 0x6F, ZMM16, NO_SOURCE, element_at(emitter, 0, RAX));
+    generate_mask(emitter, R10);
+    generate_masked_move(emitter, target_short_copy_bytes(), shift, true, ZMM16, element_at(emitter, 0, RAX));
     Operand target = element_at(emitter, 2, RAX);
-    emit_vex(as, flags, moves | 0x7F, ZMM16, NO_SOURCE, target);
+    generate_masked_move(emitter, target_short_copy_bytes(), shift, false, ZMM16, target);
     if (emitter->node->alias != TYPE_OBJECT)
         return;
     /* With a count of zero, the last element is the one before the first: perhaps the length. */

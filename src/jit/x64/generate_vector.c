@@ -38,6 +38,11 @@ u32 target_vector_bytes(void)
                                                   : 0;
 }
 
+bool target_masks_vectors(u32 bytes)
+{
+    return bytes == 64;
+}
+
 u32 target_short_copy_bytes(void)
 {
     return target_vector_bytes() == 64 ? 64 : 0;
@@ -78,6 +83,23 @@ static void emit_lanewise(Assembler *as, IrOp op, BasicType type, u32 bytes, int
              number, source, operand);
 }
 
+void generate_mask(Emitter *emitter, Register lanes)
+{
+    enum { K1 = 1 };
+    emit_move_immediate(emitter->as, RAX, UINT64_MAX);
+    emit_vex(emitter->as, VEX_W, 0x0F38F5, RAX, lanes, reg(RAX));    /* bzhi */
+    emit_vex(emitter->as, VEX_W, 0xF20F92, K1, NO_SOURCE, reg(RAX)); /* kmovq */
+}
+
+/* vmovdqu8, 16, 32 or 64 */
+void generate_masked_move(Emitter *emitter, u32 bytes, u32 shift, bool loads, int number, Operand address)
+{
+    VexFlags flags =
+        length_flags(bytes) | EVEX | EVEX_MASKED | (loads ? EVEX_ZEROING : 0) | (shift & 1 ? VEX_W : 0);
+    emit_vex(emitter->as, flags, (shift < 2 ? 0xF20F00 : 0xF30F00) | (loads ? 0x6F : 0x7F), number, NO_SOURCE,
+             address);
+}
+
 void generate_vector_access(Emitter *emitter, Operand address)
 {
     const Node *node = emitter->node;
@@ -86,7 +108,9 @@ void generate_vector_access(Emitter *emitter, Operand address)
     u32 bytes = bytes_of(node);
     /* Only a load that is to be widened is shorter than a register. */
     u32 opcode = bytes >= 16 ? 0x0F10 | !loads : bytes == 8 ? 0xF20F10 : bytes == 4 ? 0xF30F10 : 0;
-    if (opcode) {
+    if (node->masked) {
+        generate_masked_move(emitter, bytes, type_facts[node->type].shift, loads, number, address);
+    } else if (opcode) {
         emit_vex(emitter->as, length_flags(bytes), opcode, number, NO_SOURCE,
                  address); /* vmovups, vmovsd, vmovss */
     } else {
@@ -163,6 +187,7 @@ void generate_vector(Emitter *emitter)
         break;
     }
     case IR_CONVERT: generate_vector_conversion(emitter); break;
+    case IR_SET_MASK: generate_mask(emitter, input_register(emitter, 0)); break;
     case IR_REDUCE: generate_reduction(emitter); break;
     case IR_END_VECTORS:
         emit_vex_opcode(as, 0, 0x0F77, 0, NO_SOURCE,

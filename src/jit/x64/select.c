@@ -83,7 +83,7 @@ static void select_address(Node *access)
 static bool is_foldable_load(const Node *user, const Node *load, u32 epoch)
 {
     return load->op == IR_LOAD && load->uses == 1 && load->block == user->block && load->scratch == epoch &&
-           load->order == UNSAFE_PLAIN;
+           load->order == UNSAFE_PLAIN && !load->masked;
 }
 
 static bool is_full_width(const Node *load)
