@@ -3,6 +3,7 @@
  * A probe comes after a plain access, when that cannot throw any more, and after an acquire; but before a
  * release. So an edge is on record before any other thread can act on it. */
 #include "check/policy.h"
+#include "check/report.h"
 #include "interp/decoder.h"
 #include "link/loader.h"
 
@@ -362,6 +363,7 @@ void instrument_entry(Decoder *decoder)
     Instrumentation *state = decoder->instrumentation = allocate(sizeof(Instrumentation));
     state->role = role_of(method->holder, method);
     state->has_exit = is_muted(state->role) || is_application_initializer(method);
+    surefire_notice(method->holder);
     add_context_local(decoder);
 
     if ((method->access & ACC_STATIC || method->name == SYMBOL("<init>")) && has_initializer(method->holder))

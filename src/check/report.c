@@ -160,6 +160,8 @@ static void print(const Report *report)
     fclose(buffer);
     fwrite(text, 1, size, out);
     fflush(out);
+    if (out == stderr)
+        surefire_show(text);
     free(text);
 }
 

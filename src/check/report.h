@@ -61,6 +61,10 @@ bool publishes_final_fields(const Race *race);
 const char *suppressions_read(const char *path);
 bool report_is_suppressed(const Report *report);
 
+/* surefire.c. The first is told of the classes whose code runs. */
+void surefire_notice(const Class *cls);
+void surefire_show(const char *text);
+
 /* sarif.c */
 void sarif_add(const Report *report);
 void sarif_write(FILE *out);

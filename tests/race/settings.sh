@@ -116,6 +116,20 @@ printed 'from 0 to 255'
 expect 1 java -Xrace:stop Bank return
 printed "'stop' is none of"
 
+mkdir -p org/apache/maven/surefire/booter
+cat >org/apache/maven/surefire/booter/ForkingRunListener.java <<'JAVA'
+package org.apache.maven.surefire.booter;
+
+public class ForkingRunListener {
+    public static void main(String[] arguments) throws ReflectiveOperationException {
+        Class.forName("Bank").getMethod("main", String[].class).invoke(null, (Object) arguments);
+    }
+}
+JAVA
+compile org/apache/maven/surefire/booter/ForkingRunListener.java
+expect 66 java -Xrace org.apache.maven.surefire.booter.ForkingRunListener return
+printed '^W,0,DATA RACE on field Bank.balance$' '^W,0,  holding a Bank\\002C locked' '^W,0,\\0009at Bank.audit'
+
 # Python's pty module gives the VM a terminal.
 on_terminal='import pty, sys; pty.spawn(sys.argv[1:])'
 expect 0 env -u NO_COLOR python3 -c "$on_terminal" java -Xrace Bank return

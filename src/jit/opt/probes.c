@@ -47,6 +47,32 @@ static void inherit(Checked *after, const Block *block)
     after[block->index] = kept ? after[block->dominator->index] : (Checked){.since = block};
 }
 
+static bool is_context_access(const Graph *graph, const Node *node)
+{
+    return node_has(node, ACCESS) && node->inputs[0] == graph->thread &&
+           node->value == offsetof(Thread, race.context);
+}
+
+/* Inlined calls pass contexts that nobody takes. A store is put off until something may see it. */
+static void drop_unseen_contexts(Graph *graph, Block *block)
+{
+    Node *pending = NULL;
+    for (Node *node = block_take_nodes(block), *next; node; node = next) {
+        next = node->next;
+        if (node->op == IR_STORE && is_context_access(graph, node)) {
+            pending = node;
+            continue;
+        }
+        if (pending && (node->state || node_has(node, SITE | WRITES_ALL) || is_context_access(graph, node))) {
+            block_append(block, pending);
+            pending = NULL;
+        }
+        block_append(block, node);
+    }
+    if (pending)
+        block_append(block, pending);
+}
+
 void drop_redundant_probes(Graph *graph)
 {
     Checked *after = ARRAY_IN(graph, Checked, graph->order.count);
@@ -64,5 +90,6 @@ void drop_redundant_probes(Graph *graph)
                 *checked = (Checked){.since = node};
             block_append(block, node);
         }
+        drop_unseen_contexts(graph, block);
     }
 }
