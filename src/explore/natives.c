@@ -21,6 +21,7 @@ typedef enum NativeKind {
     NATIVE_FOREIGN,
     NATIVE_OPENS, /* pure, unless the flags in slot n ask to write */
     NATIVE_OPENS_POSIX,
+    NATIVE_MAPS,
     NATIVE_READS,
     NATIVE_READS_STREAM, /* of a FileInputStream */
     NATIVE_WRITES,       /* then an address and a count */
@@ -38,7 +39,7 @@ typedef struct Native {
     u32 slot;
 } Native;
 
-enum { RANDOM_ACCESS_WRITES = 2, IO_UNAVAILABLE = -2 }; /* as the library has them */
+enum { RANDOM_ACCESS_WRITES = 2, MAP_READ_WRITE = 1, IO_UNAVAILABLE = -2 }; /* as the library has them */
 
 static Native classify(const Method *method)
 {
@@ -177,6 +178,7 @@ static bool has_effect(Native native, const Slot *arguments)
     switch (native.kind) {
     case NATIVE_OPENS: return arguments[native.slot] & RANDOM_ACCESS_WRITES;
     case NATIVE_OPENS_POSIX: return arguments[native.slot] & (O_ACCMODE | O_CREAT);
+    case NATIVE_MAPS: return arguments[native.slot] == MAP_READ_WRITE;
     case NATIVE_READS:
     case NATIVE_READS_STREAM: return false; /* what could be shared with other runs took an effect to make */
     default: return true;

@@ -229,6 +229,8 @@ void scheduler_step(Thread *self, Action action, Whereabouts place)
         strategy_admit(runner);
     runner->thread_id = id;
     runner->action = action;
+    const Method *method = place.site.method ? low_address(place.site.method) : NULL;
+    runner->line = method ? (u64)method->name->hash << 32 | (u32)(place.site.bci + 2) : 1;
     strategy_arrive(runner);
     if (kind == ACTION_YIELD || ++runner->idle_steps % SPIN_STEPS == 0)
         strategy_demote(runner);

@@ -53,6 +53,7 @@ typedef struct Runner {
     Action action;
     Whereabouts last_look; /* its latest read */
     i64 priority;
+    u64 line;       /* stands for its latest switch point in any process; 0 before the first */
     i64 thread_id;  /* of the Java thread that the priority was drawn for */
     u32 turn_steps; /* since another runner ran */
     u32 idle_steps; /* since it wrote anything or waited */

@@ -1,11 +1,13 @@
 /* strategy.h: which thread goes next. Each has a priority, and of those that can run the highest does. The
- * seed chooses one of three ways to change priorities, since each finds faults that the others seldom do:
+ * seed chooses one of four ways to change priorities, since each finds faults that the others seldom do:
  *
  *   walk      now and then all are drawn afresh;
  *   PCT       they stay, but for a few steps at which the running thread drops below all others (Burckhardt
  *             and others, ASPLOS 2010);
  *   POS       a thread's is drawn afresh after each of its steps, and after any step of another that does not
- *             commute with the one that it is about to take (Yuan and others, CAV 2018).
+ *             commute with the one that it is about to take (Yuan and others, CAV 2018);
+ *   lines     at each step one is drawn for each place in the code, so that a thread which differs from a
+ *             hundred others runs as often as all of them together.
  *
  * All are made fair: a thread that spins or has run for long drops below the others. All are leaves. */
 #ifndef WEFT_STRATEGY_H

@@ -151,6 +151,8 @@ Object *virtual_threads_await_unblocked(Thread *self)
         Object *first = take_unblocked();
         if (first)
             return first;
+        TIMELINE(activity_begin_wait(self, STATUS_IN_WAIT));
         WITHOUT_PINS(self, parker_await(self, SIGNAL_LOOK, WAIT_FOR_WORK, slice_end));
+        TIMELINE(activity_end_wait(self, NULL));
     }
 }
