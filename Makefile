@@ -3,7 +3,7 @@
 # make objects     compile without linking
 # make test        every test in every mode; narrow it with TESTS='heap/*' MODES=default,gc
 # make lint        formatters and static checks
-# make bench       Weft against HotSpot; narrow it with ROWS='compute/*'
+# make bench       Weft against HotSpot, into docs/performance.md; or only show ROWS='compute/*'
 # make install     PREFIX/bin/weft, its manual page and a home with its own copy of the JDK; also uninstall
 # make dist        that home as build/weft-VERSION.tar.gz
 #
@@ -67,7 +67,9 @@ lint: build/jdk.id
 bench:
 	@scripts/require.sh python time
 	@$(MAKE) $(IN_PARALLEL) all
-	@python3 bench/compare.py $(foreach pattern,$(ROWS),'$(pattern)')
+	@python3 bench/compare.py $(foreach pattern,$(ROWS),'$(pattern)') | tee $(BUILD)/bench.txt
+	@! grep -q FAILED $(BUILD)/bench.txt && [ -s $(BUILD)/bench.txt ]
+	$(if $(ROWS),,@python3 bench/report.py $(BUILD)/bench.txt)
 
 install uninstall: export ROOT = $(DESTDIR)$(PREFIX:~/%=$(HOME)/%)
 install: all

@@ -28,7 +28,7 @@ check clang-format find src tests -name '*.[ch]' -exec clang-format --dry-run -W
 check shellcheck find . -path ./build -prune -o -type f \( -name '*.sh' -o -name run -o -name weft \) -exec shellcheck {} +
 check ruff ruff check --quiet .
 check ruff-format ruff format --quiet --diff .
-check mypy mypy --no-error-summary bench/compare.py scripts tests/run.py
+check mypy mypy --no-error-summary bench/*.py scripts tests/run.py
 check javac build/jdk/bin/javac -Xlint:all -Werror -d build/lint examples/*.java tests/runner/*.java
 check javac build/jdk/bin/javac -Xlint:all -Werror -d build/lint bench/micro/*.java
 check clang-tidy tidy "$@"
