@@ -86,7 +86,7 @@ static bool materialize(Thread *self, Deoptimization *deoptimization)
         Class *cls = low_address(stored->cls);
         Object *object = cached_box(deoptimization, stored);
         if (!object)
-            object = class_is_array(cls) ? new_array(self, cls, stored->length) : new_instance(self, cls);
+            object = heap_materialize(self, cls, stored->length);
         if (!object)
             return false;
         vector_push(&deoptimization->objects, handle_new(object));
