@@ -106,9 +106,8 @@ static const Outline *outline_to_inline(Builder *builder, Method *method, Node *
     enum { UNSEEN_FACTOR = 4 };
     const Activation *frame = builder->frame;
     bool forced = method->force_inline || method->lambda_form;
-    if (!method->code_attribute || method->dont_inline || method->reserved_stack ||
-        method->changes_current_thread || frame->depth >= MAX_FORCED_DEPTH ||
-        builder->insns_read > FORCED_INSN_BUDGET)
+    if (!method->code_attribute || method->dont_inline || method->changes_current_thread ||
+        frame->depth >= MAX_FORCED_DEPTH || builder->insns_read > FORCED_INSN_BUDGET)
         return NULL;
     Code *code = load_acquire(&method->code);
     if (!code && (!forced || load_acquire(&method->holder->state) < CLASS_INITIALIZING))

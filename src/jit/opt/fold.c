@@ -293,6 +293,31 @@ static Node *fold_unary(Graph *graph, Node *node, Node *input)
     }
 }
 
+/* What `sum` adds to `base`; NULL if it is neither that nor a sum of it. */
+static Node *amount_added(Graph *graph, Node *sum, Node *base)
+{
+    if (sum == base)
+        return constant_of(graph, base->kind, 0);
+    for (u32 i = 0; i < 2 && sum->op == IR_ADD; i++)
+        if (resolved(sum->inputs[i]) == base)
+            return resolved(sum->inputs[!i]);
+    return NULL;
+}
+
+/* A running total waits only for the addition if it is the amount that is chosen. */
+static Node *choose_amount(Graph *graph, Test test, Node *if_true, Node *if_false)
+{
+    const Node *sum = if_true->op == IR_ADD ? if_true : if_false;
+    for (u32 i = 0; i < 2 && sum->op == IR_ADD; i++) {
+        Node *total = resolved(sum->inputs[i]);
+        Node *first = total->op == IR_PHI ? amount_added(graph, if_true, total) : NULL;
+        Node *second = first ? amount_added(graph, if_false, total) : NULL;
+        if (second)
+            return add_binary(graph, IR_ADD, total, add_select(graph, test, first, second));
+    }
+    return NULL;
+}
+
 static Node *fold_choice(Graph *graph, Node *node)
 {
     Test test = node_test(node);
@@ -306,6 +331,9 @@ static Node *fold_choice(Graph *graph, Node *node)
     if (node->kind == KIND_INT && is_constant(if_true) && is_constant(if_false) &&
         (if_true->value | if_false->value) == 1 && !(if_true->value & if_false->value))
         return add_test(graph, if_true->value ? test : test_negated(test));
+    Node *total = kind_is_integer(node->kind) ? choose_amount(graph, test, if_true, if_false) : NULL;
+    if (total)
+        return total;
     if (if_true == test.right && if_false == test.left)
         test = test_mirrored(test);
     if (!kind_is_integer(node->kind) || if_true != test.left || if_false != test.right)
