@@ -58,7 +58,8 @@ static size_t words_gained(Choice choice)
 
 static bool gains(Choice choice, u32 percent)
 {
-    return words_gained(choice) / REGION_WORDS >= MAX(region_counts.used * percent / 100, (u32)WORTHWHILE_REGIONS);
+    return words_gained(choice) / REGION_WORDS >=
+           MAX(region_counts.used * percent / 100, (u32)WORTHWHILE_REGIONS);
 }
 
 static void choose(Choice choice)
@@ -66,7 +67,8 @@ static void choose(Choice choice)
     free_words = words_gained(choice);
     for (u32 step = 1; step <= DENSITY_CLASSES; step++) {
         FOR_EACH_REGION (index) {
-            if (is_chosen(index, (Choice){choice.live_percent * step / DENSITY_CLASSES, choice.sparse_markings})) {
+            if (is_chosen(index,
+                          (Choice){choice.live_percent * step / DENSITY_CLASSES, choice.sparse_markings})) {
                 region_kinds[index] = REGION_CANDIDATE;
                 vector_push(&candidates, index);
             }
@@ -78,7 +80,8 @@ static void choose(Choice choice)
 
 void candidates_choose(Eagerness eagerness)
 {
-    const Choice sparse = {SPARSE_PERCENT, 0}, still_sparse = {SPARSE_PERCENT, 2}, hollow = {HOLLOW_PERCENT, 0};
+    const Choice sparse = {SPARSE_PERCENT, 0}, still_sparse = {SPARSE_PERCENT, 2},
+                 hollow = {HOLLOW_PERCENT, 0};
     FOR_EACH_REGION (index) {
         if (is_chosen(index, sparse) && regions[index].sparse_markings < still_sparse.sparse_markings)
             regions[index].sparse_markings++;
