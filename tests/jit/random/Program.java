@@ -102,12 +102,12 @@ abstract class Program extends Cell {
         see(value == null ? 0 : value.digest());
     }
 
-    /** Messages and traces are slow to get, so only some are. A lambda's name has an address in it. */
+    /** Messages and traces are slow to get, so only some are. Addresses and identity hashes differ between runs. */
     final void see(RuntimeException thrown) {
         see(thrown instanceof Failure failure ? failure.code : thrown.getClass().getName().hashCode());
         if (Integer.bitCount(++failures) == 1 || failures % 61 == 0) {
             String message = String.valueOf(thrown.getMessage());
-            see(message.contains("$$Lambda") ? 0 : message.hashCode());
+            see(message.contains("$$Lambda") || message.contains("@") ? 0 : message.hashCode());
             if (TRACE) {
                 thrown.printStackTrace(System.out);
             }
