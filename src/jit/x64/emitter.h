@@ -27,6 +27,7 @@ struct Emitter {
     Graph *graph;
     Assembler *as;
     const Allocation *allocation;
+    Label entry;
     Label *labels; /* by block */
     Stub *stubs, **stubs_end;
     struct Literal *literals;

@@ -174,8 +174,14 @@ static void generate_call(Emitter *emitter)
             (Move){NULL, value, value, emitter->placement->inputs[input], argument_registers[slot]};
         moves[input - 1].next = &moves[input];
     }
-    generate_parallel_moves(emitter, moves);
-    emit_call_method(emitter->as);
+    /* A frame that is running has not been revoked, so it may as well call its own code. */
+    const BlobBuilder *blob = &emitter->graph->blob;
+    bool recurses = blob->loop == NO_LOOP && is_constant_of(call->inputs[0], low_pointer(blob->code->method));
+    generate_parallel_moves(emitter, recurses ? moves[0].next : moves);
+    if (recurses)
+        emit_call_label(emitter->as, &emitter->entry);
+    else
+        emit_call_method(emitter->as);
     add_site(emitter);
     move_result(emitter, RAX);
 }
@@ -338,6 +344,7 @@ void target_generate(Graph *graph, const Allocation *allocation)
         graph->blob.code->frame_slots > MAX_COMPILED_FRAME_SLOTS)
         graph_abandon(graph, OUTCOME_REFUSED, "its frame is too large");
 
+    emit_bind(emitter.as, &emitter.entry);
     adjust_stack(&emitter, ALU_SUB, allocation->slot_count);
     for (Block **first = lay_out_blocks(graph, allocation), **block = first; *block; block++) {
         if (block > first && starts_hot_loop(block[0], block[-1]))
