@@ -29,7 +29,6 @@ public class FullHeap {
         for (int i = 0; i < Hot.CALLS; i++) {
             growCatching(1);
         }
-        boolean unlocked = Thread.holdsLock(LOCK);
         int escaped = finished = 0;
         for (int i = 0; i < 4; i++) {
             try {
@@ -40,6 +39,6 @@ public class FullHeap {
         }
         chain = null;
         System.out.println(caught + " caught, " + escaped + " escaped, " + finished + " finished");
-        System.out.println("lock as before: " + (Thread.holdsLock(LOCK) == unlocked));
+        System.out.println("locked: " + Thread.holdsLock(LOCK));
     }
 }

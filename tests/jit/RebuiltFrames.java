@@ -53,7 +53,7 @@ public class RebuiltFrames {
     private static int recurse(int depth, long a, double b) {
         deepest = depth;
         if (depth == trapAt) {
-            return String.valueOf(a + b).length();
+            return (int) (a + b) & 1;
         }
         Box box = new Box();
         box.value = depth;
