@@ -1,6 +1,7 @@
 #!/bin/sh
 # Each faulty program of corpus/ is found within 1,000 runs and replays, with the same output in every tier, and
 # its twin passes. Set REPLAYS and TWIN_RUNS for more than the suite can afford, as in REPLAYS=10 TWIN_RUNS=1000.
+# shellcheck source=tests/support/expect.sh
 . "$(dirname "$0")/../support/expect.sh"
 
 compile -Xlint:all -Werror -d classes "$(dirname "$0")"/corpus/*.java

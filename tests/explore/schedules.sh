@@ -1,5 +1,6 @@
 #!/bin/sh
 # -Xschedule and -Xexplore: their options and reports, and what a seed fixes.
+# shellcheck source=tests/support/expect.sh
 . "$(dirname "$0")/../support/expect.sh"
 
 compile -d . "$(dirname "$0")/programs/Scenes.java"

@@ -1,5 +1,6 @@
 #!/bin/sh
 # -Xtimeline's page, in a browser: with few threads and with thousands, whose names hold quotes and markup.
+# shellcheck source=tests/support/expect.sh
 . "$(dirname "$0")/../support/expect.sh"
 
 browser=$(command -v chromium || command -v chromium-browser || command -v google-chrome) || {

@@ -1,5 +1,6 @@
 #!/bin/sh
 # -Xtimeline's JSON: what it holds, and that it is bounded.
+# shellcheck source=tests/support/expect.sh
 . "$(dirname "$0")/../support/expect.sh"
 
 here=$(dirname "$0")
