@@ -341,9 +341,11 @@ public final class Kernels {
         LocalDate day = LocalDate.of(2000, 1, 1);
         long length = 0;
         for (int i = 0; i < 30_000; i++, day = day.plusDays(1)) {
-            balance = balance.add(balance.multiply(rate).setScale(2, RoundingMode.HALF_EVEN)).add(BigDecimal.valueOf(NOISE[i], 2));
+            balance = balance.add(balance.multiply(rate).setScale(2, RoundingMode.HALF_EVEN))
+                    .add(BigDecimal.valueOf(NOISE[i], 2));
             if (day.getDayOfWeek().getValue() == 5) {
-                length += (day + ": " + balance.divide(BigDecimal.valueOf(12), RoundingMode.UP) + " " + balance.doubleValue()).length();
+                BigDecimal share = balance.divide(BigDecimal.valueOf(12), RoundingMode.UP);
+                length += (day + ": " + share + " " + balance.doubleValue()).length();
             }
         }
         return length + balance.longValue();

@@ -47,7 +47,8 @@ public class OddBytecode {
     }
 
     public static void main(String[] args) throws ReflectiveOperationException {
-        show("a boolean result", code -> code.iload(1).invokestatic(ODD, "toBoolean", MethodTypeDesc.of(CD_boolean, CD_int)).ireturn());
+        show("a boolean result", code -> code.iload(1)
+                .invokestatic(ODD, "toBoolean", MethodTypeDesc.of(CD_boolean, CD_int)).ireturn());
         show("a byte result", code -> code.iload(1).invokestatic(ODD, "toByte", MethodTypeDesc.of(CD_byte, CD_int)).ireturn());
         show("narrow fields", code -> code.iload(1).putstatic(ODD, "flag", CD_boolean).iload(1).putstatic(ODD, "small", CD_byte)
                 .getstatic(ODD, "flag", CD_boolean).getstatic(ODD, "small", CD_byte).iadd().ireturn());
@@ -89,11 +90,13 @@ public class OddBytecode {
         });
         show("an object that is compared before it is constructed", code -> {
             Label isNull = code.newLabel();
-            read(construct(code.new_(NUMBER).dup().dup().ifnull(isNull).iload(1))).ireturn().labelBinding(isNull).iconst_m1().ireturn();
+            read(construct(code.new_(NUMBER).dup().dup().ifnull(isNull).iload(1))).ireturn()
+                    .labelBinding(isNull).iconst_m1().ireturn();
         });
         show("locks that overlap", code -> {
             construct(code.new_(NUMBER).dup().iload(1)).astore(2);
-            read(code.aload(0).monitorenter().aload(2).monitorenter().aload(0).monitorexit().aload(2).monitorexit().aload(2)).ireturn();
+            code.aload(0).monitorenter().aload(2).monitorenter();
+            read(code.aload(0).monitorexit().aload(2).monitorexit().aload(2)).ireturn();
         });
         show("a lock that is released twice", code -> {
             Label once = code.newLabel();

@@ -64,7 +64,8 @@ record Reduce(Path source, String seed, String classes, String java, List<String
         Files.write(source, lines);
         Files.deleteIfExists(source.resolveSibling("P" + seed + ".class"));
         OutputStream silence = OutputStream.nullOutputStream();
-        if (ToolProvider.getSystemJavaCompiler().run(null, silence, silence, "-proc:none", "-cp", classes, source.toString()) != 0) {
+        String[] arguments = {"-proc:none", "-cp", classes, source.toString()};
+        if (ToolProvider.getSystemJavaCompiler().run(null, silence, silence, arguments) != 0) {
             return false;
         }
         String expected = output(List.of("-Xint"));
