@@ -18,6 +18,7 @@
 typedef struct Dump {
     Thread *self;
     FILE *out;
+    bool lists_synchronizers;
 } Dump;
 
 typedef struct StatusText {
@@ -101,6 +102,19 @@ static void print_stack(const Dump *dump, const Snapshot *snapshot)
     }
 }
 
+static void print_synchronizers(const Dump *dump, const Snapshot *snapshot)
+{
+    fputs(snapshot->synchronizers.count ? "   Locked ownable synchronizers:\n"
+                                        : "   Locked ownable synchronizers:\n\t- None\n",
+          dump->out);
+    VECTOR_FOR_EACH (synchronizer, &snapshot->synchronizers) {
+        fputs("\t- ", dump->out);
+        print_object(dump, *synchronizer);
+        fputc('\n', dump->out);
+    }
+    fputc('\n', dump->out);
+}
+
 static void print_thread(const Dump *dump, const Snapshot *snapshot)
 {
     const Object *thread = handle_get(snapshot->thread), *holder = get_object(thread, offsets.Thread_holder);
@@ -118,6 +132,8 @@ static void print_thread(const Dump *dump, const Snapshot *snapshot)
         fprintf(dump->out, "   java.lang.Thread.State: %s\n", text->state);
     print_stack(dump, snapshot);
     fputc('\n', dump->out);
+    if (dump->lists_synchronizers)
+        print_synchronizers(dump, snapshot);
 }
 
 static void print_virtual_thread(const Dump *dump, const Snapshot *snapshot)
@@ -177,13 +193,13 @@ static void print_deadlocks(const Dump *dump, Snapshots *snapshots, u32 printed)
 }
 
 /* Those of the platform threads, which are counted, and then of some virtual ones. */
-static Snapshots snapshots_of_all(Thread *self, Extras extras, u32 *platform_count)
+static Snapshots snapshots_of_all(Thread *self, Extras extras, bool synchronizers, u32 *platform_count)
 {
     ThreadHandles subjects = live_thread_handles();
     Snapshots snapshots =
         snapshots_take(self, &subjects,
-                       (SnapshotRequest){ALL_FRAMES, .monitors = true, .cpu_time = !options.ControlSchedule,
-                                         .virtual_threads = extras});
+                       (SnapshotRequest){ALL_FRAMES, .monitors = true, .synchronizers = synchronizers,
+                                         .cpu_time = !options.ControlSchedule, .virtual_threads = extras});
     *platform_count = subjects.count;
     thread_handles_free(&subjects);
     return snapshots;
@@ -191,7 +207,7 @@ static Snapshots snapshots_of_all(Thread *self, Extras extras, u32 *platform_cou
 
 bool threads_are_deadlocked(Thread *self)
 {
-    Snapshots snapshots = snapshots_of_all(self, EXTRAS_THAT_MAY_DEADLOCK, &(u32){0});
+    Snapshots snapshots = snapshots_of_all(self, EXTRAS_THAT_MAY_DEADLOCK, false, &(u32){0});
     Deadlocks cycles = snapshots_find_deadlocks(&snapshots, THROUGH_ALL_UNTIMED);
     bool found = cycles.count;
     vector_free(&cycles);
@@ -212,9 +228,9 @@ char *thread_dump_application(Thread *self)
 {
     char *text;
     size_t length;
-    Dump dump = {self, open_memstream(&text, &length)};
+    Dump dump = {self, open_memstream(&text, &length), false};
     VM_CHECK(dump.out, "no memory for a thread dump");
-    Snapshots snapshots = snapshots_of_all(self, EXTRAS_ALL, &(u32){0});
+    Snapshots snapshots = snapshots_of_all(self, EXTRAS_ALL, false, &(u32){0});
     VECTOR_FOR_EACH (snapshot, &snapshots) {
         if (!is_in_application(snapshot))
             continue;
@@ -239,13 +255,13 @@ static void print_heading(const Dump *dump)
             launch_property("java.vm.version"), launch_property("java.vm.info"));
 }
 
-char *thread_dump_text(Thread *self, size_t *length)
+char *thread_dump_text(Thread *self, bool synchronizers, size_t *length)
 {
     char *text;
-    Dump dump = {self, open_memstream(&text, length)};
+    Dump dump = {self, open_memstream(&text, length), synchronizers};
     VM_CHECK(dump.out, "no memory for a thread dump");
     u32 platform_count;
-    Snapshots snapshots = snapshots_of_all(self, EXTRAS_THAT_MAY_DEADLOCK, &platform_count);
+    Snapshots snapshots = snapshots_of_all(self, EXTRAS_THAT_MAY_DEADLOCK, synchronizers, &platform_count);
     print_heading(&dump);
     for (u32 i = 0; i < platform_count; i++) {
         if (snapshots.items[i].thread)
@@ -274,7 +290,7 @@ static void write_all(void *argument)
 void thread_dump_print(Thread *self, int fd)
 {
     Output output = {.fd = fd};
-    output.text = thread_dump_text(self, &output.length);
+    output.text = thread_dump_text(self, options.PrintConcurrentLocks, &output.length);
     thread_block(self, write_all, &output);
     free(output.text);
 }

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/options.h"
 #include "classfile/bytecodes.h"
+#include "heap/search.h"
 #include "interp/compiled.h"
 #include "interp/continuation.h"
 #include "link/initialize.h"
@@ -251,20 +252,24 @@ static Map find_monitor_owners(void)
     return owners;
 }
 
-static void note_synchronizer(Object *object, void *snapshots_by_thread)
+static Map snapshots_by_thread(Snapshots *snapshots)
 {
-    Object *owner = synchronizer_owner(object);
-    Snapshot *snapshot = owner ? map_get(snapshots_by_thread, owner) : NULL;
-    if (snapshot)
-        vector_push(&snapshot->synchronizers, keep(object));
+    Map by_thread = {0};
+    VECTOR_FOR_EACH (snapshot, snapshots) {
+        if (snapshot->thread)
+            map_put(&by_thread, handle_get(snapshot->thread), snapshot);
+    }
+    return by_thread;
 }
 
 typedef struct Survey {
     const ThreadHandles *subjects;
     SnapshotRequest request;
     Snapshots snapshots;
-    VECTOR(Object *) virtual_threads; /* that are alive */
-    Map joined;                       /* the same, by what those who join them are parked at */
+    HeapSearch search; /* for virtual threads and synchronizers, if either is wanted */
+    VECTOR(Object *) synchronizers;
+    Map extras; /* the virtual threads that have been captured */
+    Map joined; /* the same, by what those who join them are parked at */
 } Survey;
 
 static bool virtual_threads_exist(void)
@@ -273,51 +278,87 @@ static bool virtual_threads_exist(void)
     return cls && class_is_initialized(cls);
 }
 
-static void note_virtual_thread(Object *object, void *argument)
+static bool may_hold_monitors(const Object *thread)
+{
+    const Object *continuation = get_object(thread, offsets.VirtualThread_cont);
+    Object *chunk = continuation ? get_object(continuation, offsets.Continuation_tail) : NULL;
+    return get_object(thread, offsets.VirtualThread_carrierThread) || (chunk && chunk_has_locks(chunk));
+}
+
+static Object *initializing_thread(const Object *mirror)
+{
+    const Class *cls = mirror_class(mirror);
+    return cls && load_acquire(&cls->state) == CLASS_INITIALIZING
+               ? get_object(mirror, offsets.Class_vm_initialization)
+               : NULL;
+}
+
+/* There may be millions of virtual threads, but one can be in a cycle only if another can wait for it: it
+ * holds a monitor, is being joined, owns a synchronizer or runs an initialiser. None of that changes in a
+ * deadlock, so it can be asked while the world runs. */
+static Object *extra_thread_of(const Object *object, Extras extras)
+{
+    const Object *thread = object;
+    if (!is_virtual(object))
+        thread = class_of(object)->shape == SHAPE_MIRROR ? initializing_thread(object)
+                                                         : synchronizer_owner(object);
+    else if (extras != EXTRAS_ALL && !get_object(object, offsets.VirtualThread_termination) &&
+             !may_hold_monitors(object))
+        return NULL;
+    return extras && thread && is_virtual(thread) && virtual_thread_status(thread) & STATUS_ALIVE
+               ? (Object *)thread
+               : NULL;
+}
+
+/* A synchronizer that is free now may be owned by the time that the world stops. */
+static bool is_wanted(Object *object, void *argument)
+{
+    const SnapshotRequest *request = &((const Survey *)argument)->request;
+    return (request->synchronizers && is_synchronizer(object)) ||
+           (request->virtual_threads && extra_thread_of(object, request->virtual_threads));
+}
+
+static void capture_found(Object *object, void *argument)
 {
     Survey *survey = argument;
-    if (!is_virtual(object) || !(virtual_thread_status(object) & STATUS_ALIVE))
+    if (survey->request.synchronizers && synchronizer_owner(object))
+        vector_push(&survey->synchronizers, object);
+    Object *thread = extra_thread_of(object, survey->request.virtual_threads);
+    if (!thread || map_get(&survey->extras, thread))
         return;
-    vector_push(&survey->virtual_threads, object);
-    const Object *latch = get_object(object, offsets.VirtualThread_termination);
+    map_put(&survey->extras, thread, thread);
+    const Object *latch = get_object(thread, offsets.VirtualThread_termination);
     if (latch)
-        map_put(&survey->joined, get_object(latch, offsets.CountDownLatch_sync), object);
+        map_put(&survey->joined, get_object(latch, offsets.CountDownLatch_sync), thread);
+    vector_push(&survey->snapshots, (Snapshot){0});
+    capture(&vector_last(&survey->snapshots), thread, &survey->request);
 }
 
-/* There may be millions, and most wait for nobody in particular. */
-static bool may_deadlock(const Survey *survey, const Object *thread)
+/* Only a snapshot tells which monitors an unmounted thread has. */
+static void add_monitors_of(const Snapshot *snapshot, Map *owners)
 {
-    Status status = virtual_thread_status(thread);
-    const Object *blocker = get_object(thread, offsets.Thread_parkBlocker);
-    return status == STATUS_BLOCKED || status == STATUS_IN_WAIT ||
-           get_object(thread, offsets.VirtualThread_carrierThread) ||
-           (blocker && (synchronizer_owner(blocker) || map_get(&survey->joined, blocker)));
-}
-
-/* Adds the monitors of those that are not mounted to `owners`. */
-static void capture_virtual_threads(Survey *survey, Map *owners)
-{
-    heap_for_each_object(note_virtual_thread, survey);
-    VECTOR_FOR_EACH (thread, &survey->virtual_threads) {
-        if (survey->request.virtual_threads != EXTRAS_ALL && !may_deadlock(survey, *thread))
-            continue;
-        vector_push(&survey->snapshots, (Snapshot){0});
-        Snapshot *snapshot = &vector_last(&survey->snapshots);
-        capture(snapshot, *thread, &survey->request);
-        VECTOR_FOR_EACH (monitor, &snapshot->monitors) {
-            if (handle_get(monitor->object) != handle_or_null(snapshot->blocker))
-                map_put(owners, handle_get(monitor->object), *thread);
-        }
+    VECTOR_FOR_EACH (monitor, &snapshot->monitors) {
+        if (handle_get(monitor->object) != handle_or_null(snapshot->blocker))
+            map_put(owners, handle_get(monitor->object), handle_get(snapshot->thread));
     }
+}
+
+static void share_out_synchronizers(Survey *survey)
+{
+    Map by_thread = snapshots_by_thread(&survey->snapshots);
+    VECTOR_FOR_EACH (synchronizer, &survey->synchronizers) {
+        Snapshot *snapshot = map_get(&by_thread, synchronizer_owner(*synchronizer));
+        if (snapshot)
+            vector_push(&snapshot->synchronizers, keep(*synchronizer));
+    }
+    map_free(&by_thread);
 }
 
 static Object *awaited_thread(const Survey *survey, const Snapshot *snapshot)
 {
     Object *mirror = handle_or_null(snapshot->awaited_class), *blocker = handle_or_null(snapshot->blocker);
     if (mirror)
-        return mirror_class(mirror)->state == CLASS_INITIALIZING
-                   ? get_object(mirror, offsets.Class_vm_initialization)
-                   : NULL;
+        return initializing_thread(mirror);
     if (!snapshot->is_joining || !blocker)
         return NULL;
     return snapshot->status == STATUS_IN_WAIT  ? blocker
@@ -328,11 +369,13 @@ static Object *awaited_thread(const Survey *survey, const Snapshot *snapshot)
 static void survey_threads(void *argument)
 {
     Survey *survey = argument;
-    Map owners = find_monitor_owners(), by_thread = {0};
+    Map owners = find_monitor_owners();
     for (u32 i = 0; i < survey->subjects->count; i++)
         capture(&survey->snapshots.items[i], handle_get(survey->subjects->items[i]), &survey->request);
-    if (survey->request.virtual_threads && virtual_threads_exist())
-        capture_virtual_threads(survey, &owners);
+    if (survey->search.wants)
+        heap_search_finish(&survey->search, capture_found);
+    for (u32 i = survey->subjects->count; i < survey->snapshots.count; i++)
+        add_monitors_of(&survey->snapshots.items[i], &owners);
     VECTOR_FOR_EACH (snapshot, &survey->snapshots) {
         Object *blocker = handle_or_null(snapshot->blocker);
         if (blocker && !snapshot->blocker_owner)
@@ -340,15 +383,10 @@ static void survey_threads(void *argument)
                 keep(snapshot->blocker_kind == BLOCKER_PARK ? synchronizer_owner(blocker)
                                                             : map_get(&owners, blocker));
         snapshot->awaited = keep(awaited_thread(survey, snapshot));
-        if (snapshot->thread && survey->request.synchronizers)
-            map_put(&by_thread, handle_get(snapshot->thread), snapshot);
     }
-    if (by_thread.count)
-        heap_for_each_object(note_synchronizer, &by_thread);
-    vector_free(&survey->virtual_threads);
-    map_free(&survey->joined);
+    if (survey->synchronizers.count)
+        share_out_synchronizers(survey);
     map_free(&owners);
-    map_free(&by_thread);
 }
 
 Snapshots snapshots_take(Thread *self, const ThreadHandles *subjects, SnapshotRequest request)
@@ -356,7 +394,14 @@ Snapshots snapshots_take(Thread *self, const ThreadHandles *subjects, SnapshotRe
     Survey survey = {.subjects = subjects, .request = request};
     while (survey.snapshots.count < subjects->count)
         vector_push(&survey.snapshots, (Snapshot){0});
+    if (request.synchronizers || (request.virtual_threads && virtual_threads_exist())) {
+        survey.search = (HeapSearch){.wants = is_wanted, .context = &survey};
+        heap_search_prepare(self, &survey.search, "Thread Dump");
+    }
     safepoint_run(self, "ThreadDump", survey_threads, &survey);
+    vector_free(&survey.synchronizers);
+    map_free(&survey.extras);
+    map_free(&survey.joined);
     return survey.snapshots;
 }
 
@@ -397,11 +442,7 @@ static const Snapshot *awaited_by(const Snapshot *snapshot, const Map *by_thread
 Deadlocks snapshots_find_deadlocks(Snapshots *snapshots, DeadlockScope scope)
 {
     Deadlocks cycles = {0};
-    Map by_thread = {0}, paths = {0};
-    VECTOR_FOR_EACH (snapshot, snapshots) {
-        if (snapshot->thread)
-            map_put(&by_thread, handle_get(snapshot->thread), snapshot);
-    }
+    Map by_thread = snapshots_by_thread(snapshots), paths = {0};
     VECTOR_FOR_EACH (origin, snapshots) {
         const Snapshot *at = origin;
         for (; at && !map_get(&paths, at); at = awaited_by(at, &by_thread, scope))

@@ -51,13 +51,13 @@ typedef struct Snapshot {
 
 typedef VECTOR(Snapshot) Snapshots;
 
-/* Which virtual threads follow the subjects. Any takes a walk of the whole heap, if there are some. */
+/* Which virtual threads follow the subjects. Any takes a search of the heap, if there are some. */
 typedef enum Extras { EXTRAS_NONE, EXTRAS_THAT_MAY_DEADLOCK, EXTRAS_ALL } Extras;
 
 typedef struct SnapshotRequest {
     i32 max_frames;
     bool monitors;
-    bool synchronizers; /* takes a walk of the whole heap */
+    bool synchronizers; /* takes a search of the heap */
     bool cpu_time;      /* takes a system call for each thread */
     Extras virtual_threads;
 } SnapshotRequest;

@@ -29,7 +29,7 @@ enum {
     FUTILE_FRACTION = 50,
 };
 
-typedef enum Goal { GOAL_ROOM, GOAL_COMPLETE_MARKING, GOAL_FULL, GOAL_STRESS } Goal;
+typedef enum Goal { GOAL_ROOM, GOAL_YOUNG, GOAL_COMPLETE_MARKING, GOAL_FULL, GOAL_STRESS } Goal;
 
 /* A request for a pause, and what the log will say of it afterwards. */
 typedef struct Pause {
@@ -276,6 +276,7 @@ static void run_pause(void *argument)
     references_are_held = options.ControlSchedule && pause->goal != GOAL_FULL;
     switch (pause->goal) {
     case GOAL_ROOM: make_room(pause); break;
+    case GOAL_YOUNG: empty_young(pause); break;
     case GOAL_COMPLETE_MARKING: try_to_complete_marking(pause); break;
     case GOAL_FULL: collect_everything(pause, soft_cutoff()); break;
     case GOAL_STRESS: stress(pause); break;
@@ -335,6 +336,11 @@ bool collect_for_allocation(Thread *self, u32 needed_regions, u64 seen)
     if (backing_has_surplus())
         background_wake();
     return !pause.out_of_memory;
+}
+
+void collect_young(Thread *self, const char *cause)
+{
+    pause_for(self, &(Pause){.goal = GOAL_YOUNG, .cause = cause});
 }
 
 void collect_for_stress(Thread *self)

@@ -16,6 +16,8 @@ u32 collect_old_regions(void);
 /* Makes room for that many adjacent regions, unless there has been a pause since collect_count was `seen`.
  * False if there is none to be had; otherwise try again. */
 bool collect_for_allocation(Thread *self, u32 regions, u64 seen);
+/* Empties eden, and does no more. */
+void collect_young(Thread *self, const char *cause);
 /* -XX:CollectALot: takes every kind of pause in turn. */
 void collect_for_stress(Thread *self);
 /* For the collector's thread, when it has run out of things to mark. */

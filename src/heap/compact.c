@@ -136,8 +136,10 @@ static RootVisitor updater = {.visit = update_root};
 /* Objects only move down, so their new bits never land among those that are still to be read. */
 static void move_region(u32 index)
 {
-    if (is_movable(index))
+    if (is_movable(index)) {
         regions[index].top = region_start(index);
+        regions[index].incarnation++;
+    }
     for (u32 card = index * REGION_CARDS; card < (index + 1) * REGION_CARDS; card++) {
         u64 bits = object_starts[card];
         if (bits)

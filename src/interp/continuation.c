@@ -34,6 +34,13 @@ ChunkContents chunk_contents(Object *chunk)
     return contents;
 }
 
+bool chunk_has_locks(Object *chunk)
+{
+    u32 sp = load_relaxed(chunk_sp(chunk));
+    return sp < load_relaxed(&FIELD_AT(u32, chunk, offsets.StackChunk_bottom)) &&
+           load_relaxed(chunk_words(chunk) + sp) > UINT32_MAX;
+}
+
 static u32 lock_count(const Thread *self)
 {
     return (u32)(self->lock_top - self->lock_base);

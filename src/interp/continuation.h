@@ -42,6 +42,8 @@ typedef struct ChunkContents {
 extern bool continuations_have_yielded;
 
 ChunkContents chunk_contents(Object *chunk);
+/* Leaf. Only a guess, unless the chunk's continuation stays suspended meanwhile. */
+bool chunk_has_locks(Object *chunk);
 
 /* Leaf. The top return address is gates.thaw: replaces it with more frames. */
 void continuation_thaw_more(Thread *self);

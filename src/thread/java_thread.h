@@ -34,7 +34,7 @@ static inline void java_thread_mark_foreign(Thread *self)
 void java_thread_report_handler_failure(Thread *self, Object *exception);
 
 /* Every thread's state, stack and monitors, and any deadlocks: for free(), or to a file descriptor. */
-char *thread_dump_text(Thread *self, size_t *length);
+char *thread_dump_text(Thread *self, bool synchronizers, size_t *length);
 void thread_dump_print(Thread *self, int fd);
 /* The same for the threads that are in the application's code, virtual ones too. */
 char *thread_dump_application(Thread *self);

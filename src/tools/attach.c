@@ -67,7 +67,7 @@ static void operate(Thread *self, FILE *out, const char *operation, const char *
     if (!strcmp(operation, "jcmd"))
         command_run(self, out, arguments[0]);
     else if (!strcmp(operation, "threaddump"))
-        command_run(self, out, "Thread.print");
+        command_run(self, out, strchr(arguments[0], 'l') ? "Thread.print -l" : "Thread.print");
     else if (!strcmp(operation, "datadump"))
         thread_dump_print(self, STDOUT_FILENO);
     else if (!strcmp(operation, "properties"))

@@ -98,7 +98,7 @@ static void dump_heap(const Order *order)
 static void print_threads(const Order *order)
 {
     size_t length;
-    AUTO_FREE char *text = thread_dump_text(order->self, &length);
+    AUTO_FREE char *text = thread_dump_text(order->self, order->values[0], &length);
     fwrite(text, 1, length, order->out);
 }
 
@@ -205,7 +205,6 @@ static void print_help(const Order *order)
 #define ALL_OBJECTS {"-all", "BOOLEAN", "Include unreachable objects, instead of collecting first"}
 #define FILE_NAME {"filename", "STRING", "The file to write; %p stands for the process id"}
 #define OVERWRITE {"-overwrite", "BOOLEAN", "Replace the file if it exists"}
-#define WITHOUT_EFFECT(name) {name, "BOOLEAN", "Accepted, and has no effect"}
 
 const Command commands[] = {
     {"GC.class_histogram", "High", "Count the instances and bytes of each class.", print_histogram,
@@ -223,7 +222,8 @@ const Command commands[] = {
     {"Thread.dump_to_file", "Medium", "Write the stacks of all threads, virtual ones too.", dump_threads,
      .parameters = {FILE_NAME, {"-format", "STRING", "plain or json"}, OVERWRITE}},
     {"Thread.print", "Medium", "Print the platform threads' stacks, locks and deadlocks.", print_threads,
-     .parameters = {WITHOUT_EFFECT("-l"), WITHOUT_EFFECT("-e")}},
+     .parameters = {{"-l", "BOOLEAN", "List the java.util.concurrent locks that each owns"},
+                    {"-e", "BOOLEAN", "Accepted, and has no effect"}}},
     {"VM.command_line", "Low", "Print how the VM was launched.", .run = print_command_line},
     {"VM.flags", "Low", "Print the -XX options that were given.", print_flags,
      .parameters = {{"-all", "BOOLEAN", "Print every option"}}},
