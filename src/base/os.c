@@ -86,10 +86,18 @@ void os_discard(void *start, size_t size)
     VM_CHECK(madvise(start, size, MADV_DONTNEED) == 0, "cannot discard %zu bytes at %p", size, start);
 }
 
+static bool has_membarrier;
+
+/* Once a process has a second thread, the kernel takes some 15 ms over this. The launcher loads the library
+ * before it starts one. */
+__attribute__((constructor)) static void register_for_membarrier(void)
+{
+    has_membarrier = syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0;
+}
+
 void os_init_fences(bool asymmetric)
 {
-    os_fences_are_asymmetric =
-        asymmetric && syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0;
+    os_fences_are_asymmetric = asymmetric && has_membarrier;
 }
 
 void fence_heavy(void)

@@ -30,7 +30,6 @@ void os_discard(void *start, size_t size);
  * uses fence_heavy, which makes the kernel run a full fence on every core. Where the kernel refuses
  * that, both are plain full fences. */
 extern bool os_fences_are_asymmetric;
-/* Call while the process has few threads: it is 300 times slower afterwards. */
 void os_init_fences(bool asymmetric);
 void fence_heavy(void);
 

@@ -106,6 +106,9 @@ static inline void *insn_pointer(Insn insn)
     return low_address(insn.operand);
 }
 
+/* The operand of an unresolved call of the Java method that the Code's builtin names. */
+#define CALL_OF_JAVA_BUILTIN (BC_INVOKESTATIC << 16)
+
 static inline Opcode unresolved_opcode(Insn insn)
 {
     return (Opcode)(insn.operand >> 16);

@@ -178,14 +178,19 @@ static void append_bytecodes(Decoder *decoder)
     arena_free(&flow.arena);
 }
 
-static void append_forwarding_call(Decoder *decoder, Op op, u32 operand)
+static void append_call_with_arguments(Decoder *decoder, Op op, u32 operand, BasicType result)
 {
     const Method *method = decoder->method;
     if (!(method->access & ACC_STATIC))
         append(decoder, translation_load(TYPE_OBJECT, 0));
     for (const char *type = method->descriptor->text + 1; *type != ')'; type = descriptor_next(type))
         append(decoder, translation_load(type_of_letter(*type), decoder->top));
-    append(decoder, translation_call(op, operand, method->argument_slots, method->result));
+    append(decoder, translation_call(op, operand, method->argument_slots, result));
+}
+
+static void append_forwarding_call(Decoder *decoder, Op op, u32 operand)
+{
+    append_call_with_arguments(decoder, op, operand, decoder->method->result);
 }
 
 /* enterSpecial(continuation, isContinue, isVirtualThread). The builtin mounts the continuation, and thaws
@@ -231,7 +236,7 @@ static void append_body_without_bytecode(Decoder *decoder)
     else if (method->polymorphic > POLYMORPHIC_GENERIC && method->polymorphic != POLYMORPHIC_LINK_TO_NATIVE)
         append_forwarding_call(decoder, OP_INVOKE_POLYMORPHIC, low_pointer(method));
     else if (decoder->builtin && decoder->builtin->kind == BUILTIN_IN_JAVA)
-        append_forwarding_call(decoder, OP_UNRESOLVED, BC_INVOKESTATIC << 16);
+        append_forwarding_call(decoder, OP_UNRESOLVED, CALL_OF_JAVA_BUILTIN);
     else
         append(decoder,
                translation_call(decoder->builtin ? OP_CALL_BUILTIN : OP_CALL_NATIVE, 0, 0, method->result));
@@ -283,7 +288,9 @@ Code *code_decode(Method *method)
         decoder.builtin = builtin_find(method);
     if (options.ControlSchedule)
         decoder.builtin = schedule_builtin(method) ?: decoder.builtin;
-    if (method->code_attribute && !decoder.builtin && !is_method(method, KNOWN_Object, SYMBOL("<init>"))) {
+    bool has_prelude = decoder.builtin && decoder.builtin->kind == BUILTIN_PRELUDE;
+    if (method->code_attribute && (!decoder.builtin || has_prelude) &&
+        !is_method(method, KNOWN_Object, SYMBOL("<init>"))) {
         decoder.code_attribute = method->code_attribute;
         decoder.local_count = bytecode_at(method->file, method->code_attribute).max_locals;
     }
@@ -293,6 +300,8 @@ Code *code_decode(Method *method)
         instrument_entry(&decoder);
     if (options.ControlSchedule)
         switch_points_at_entry(&decoder);
+    if (has_prelude)
+        append_call_with_arguments(&decoder, OP_UNRESOLVED, CALL_OF_JAVA_BUILTIN, TYPE_VOID);
     if (is_synchronized(&decoder))
         append_lock(&decoder);
     u32 body = decoder.insns.count;

@@ -210,7 +210,7 @@ static Insn quicken(Thread *self, Code *code, u32 index)
     Quickening quickening = {self, code, index, before, NULL};
     Opcode opcode = unresolved_opcode(before);
     u32 pool_index = before.operand & UINT16_MAX;
-    if (code->builtin)
+    if (before.operand == CALL_OF_JAVA_BUILTIN)
         quicken_java_builtin(&quickening, code->builtin->java);
     else if (opcode == BC_LDC)
         quicken_constant(&quickening, pool_index);

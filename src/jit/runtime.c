@@ -139,9 +139,11 @@ Slot runtime_resolve(Thread *self, Slot *arguments)
 {
     Frame frame;
     frame_at(self->java_sp, &frame);
-    if (code_resolve(self, frame.code, frame.insn).op == OP_UNRESOLVED)
+    Slot return_address = *frame.sp;
+    /* Meanwhile a debugger may hand the frame to the interpreter. */
+    if (code_resolve(self, frame.code, frame.insn).op == OP_UNRESOLVED || *frame.sp != return_address)
         return 0;
-    const Blob *blob = baseline_compile_late(frame.code, frame.insn, (const u8 *)*frame.sp);
+    const Blob *blob = baseline_compile_late(frame.code, frame.insn, (const u8 *)return_address);
     if (!blob)
         return runtime_exit_to_interpreter(self, arguments);
     tiers_announce(blob);

@@ -127,6 +127,7 @@ void tiers_baseline_is_hot(Thread *self, u32 loop)
     if (profile->refused)
         return;
 
+    Slot return_address = *frame.sp;
     lifetime_reclaim(self);
     bool has_method = load_acquire(&profile->optimized),
          has_loop = loop != NO_LOOP && loop_entry(profile, loop);
@@ -136,8 +137,9 @@ void tiers_baseline_is_hot(Thread *self, u32 loop)
     else if (!has_method && (loop == NO_LOOP || !few_calls || profile->calls > 1))
         compile_request(self, code, NO_LOOP);
 
-    /* Nothing polls from here on, so the blob cannot be revoked before the frame is in it. */
-    const Blob *blob = loop == NO_LOOP ? NULL : loop_entry(profile, loop);
+    /* Nothing polls from here on, so the blob cannot be revoked before the frame is in it. But a debugger may
+     * have handed the frame to the interpreter. */
+    const Blob *blob = loop == NO_LOOP || *frame.sp != return_address ? NULL : loop_entry(profile, loop);
     if (blob) {
         profile->budget = tiers_budget(LOOP_ENTRY_DIVISOR);
         *frame.sp = low_pointer(blob->start);

@@ -22,6 +22,8 @@ typedef enum BuiltinKind {
     /* Has no function: the method runs the static method of WeftRuntime named `java`, which takes the same
      * arguments. For what must not put a C frame under Java code. */
     BUILTIN_IN_JAVA,
+    /* The same, but that method returns nothing, and the method's own bytecode follows it. */
+    BUILTIN_PRELUDE,
 } BuiltinKind;
 
 #define BUILTIN_DECLINED ((Slot)1 << 32) /* null, as a Ref */
@@ -65,6 +67,7 @@ typedef struct BuiltinClass {
 #define BULK_IF(test, name, descriptor, function) {name, descriptor, function, BUILTIN_BULK, NULL, test}
 #define IN_JAVA(name, descriptor, java) IN_JAVA_IF(NULL, name, descriptor, java)
 #define IN_JAVA_IF(test, name, descriptor, java) {name, descriptor, NULL, BUILTIN_IN_JAVA, java, test}
+#define PRELUDE_IF(test, name, descriptor, java) {name, descriptor, NULL, BUILTIN_PRELUDE, java, test}
 /* clang-format on */
 
 /* For registerNatives, and whatever else this VM has no use for. The optimiser drops its calls. */

@@ -38,7 +38,9 @@ typedef struct PlatformThread {
     Task task;
 
     /* Written by its own thread. The bases are valid while `has_begun`. */
-    bool is_busy; /* see carrier_became_busy */
+    bool is_busy;  /* see carrier_became_busy */
+    u8 idle_haste; /* these two are naps.c's */
+    i64 idle_since;
     bool has_begun;
     clockid_t cpu_clock;
     i64 cpu_base, user_base;

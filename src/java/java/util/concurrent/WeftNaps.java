@@ -1,0 +1,16 @@
+package java.util.concurrent;
+
+import jdk.internal.misc.CarrierThread;
+
+/** Tells api/naps.c when a carrier has run out of work. */
+final class WeftNaps {
+    private WeftNaps() {}
+
+    static void beforeDeactivate(ForkJoinPool pool, ForkJoinPool.WorkQueue queue, int phase) {
+        if (queue != null && queue.owner instanceof CarrierThread) {
+            foundNoWork((short) (pool.ctl >>> ForkJoinPool.RC_SHIFT));
+        }
+    }
+
+    private static native void foundNoWork(int activeCarriers);
+}
