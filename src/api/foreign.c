@@ -85,12 +85,14 @@ static ForeignSignature *new_signature(const Object *method_type, const Object *
     return signature;
 }
 
-/* (MethodType, ABIDescriptor, VMStorage[] arguments, VMStorage[] results, ...); the rest follows from these.
- */
+/* (MethodType, ABIDescriptor, VMStorage[] arguments, VMStorage[] results, boolean, int, boolean
+ * needsTransition); the two before the last follow from the others. */
 static Slot make_downcall_stub(Thread *self, Slot *arguments)
 {
-    return (uintptr_t)new_signature(slot_object(arguments[0]), slot_object(arguments[2]),
-                                    slot_object(arguments[3]));
+    ForeignSignature *signature =
+        new_signature(slot_object(arguments[0]), slot_object(arguments[2]), slot_object(arguments[3]));
+    signature->is_critical = !arguments[6];
+    return (uintptr_t)signature;
 }
 
 static Slot free_downcall_stub(Thread *self, Slot *arguments)

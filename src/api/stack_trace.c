@@ -53,15 +53,6 @@ static Slot extended_null_message(Thread *self, Slot *arguments)
 BUILTINS(null_pointer, "java/lang/NullPointerException",
          FRAMED("getExtendedNPEMessage", NULL, extended_null_message));
 
-/* Reflection and method handles call on behalf of the frame below them. */
-static bool is_intermediary(const Method *method)
-{
-    const Class *accessor = known_classes[KNOWN_MethodAccessorImpl];
-    return method->lambda_form || method->polymorphic != POLYMORPHIC_NONE ||
-           (method->holder == known_classes[KNOWN_ReflectMethod] && method->name == SYMBOL("invoke")) ||
-           (accessor && class_is_subtype(method->holder, accessor));
-}
-
 static Slot get_caller_class(Thread *self, Slot *arguments)
 {
     StackWalk walk = stack_walk(self);
@@ -73,7 +64,7 @@ static Slot get_caller_class(Thread *self, Slot *arguments)
         return 0;
     }
     while (stack_walk_next(&walk)) {
-        if (!is_intermediary(walk.method))
+        if (!method_is_intermediary(walk.method))
             return walk.method->holder->mirror;
     }
     return 0;

@@ -85,3 +85,11 @@ void stack_deoptimize_top(Thread *thread)
     if (next_frame(&walk) && walk.frame.kind == FRAME_OPTIMIZED)
         thread->top_frame_is_stale = true;
 }
+
+bool method_is_intermediary(const Method *method)
+{
+    const Class *accessor = known_classes[KNOWN_MethodAccessorImpl];
+    return method->lambda_form || method->polymorphic != POLYMORPHIC_NONE ||
+           (method->holder == known_classes[KNOWN_ReflectMethod] && method->name == SYMBOL("invoke")) ||
+           (accessor && class_is_subtype(method->holder, accessor));
+}

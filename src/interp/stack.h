@@ -29,6 +29,9 @@ StackWalk stack_walk(Thread *thread);
 StackWalk stack_walk_continuation(Object *continuation);
 bool stack_walk_next(StackWalk *walk);
 
+/* Leaf. Reflection and method handles call on behalf of the frame below them. */
+bool method_is_intermediary(const Method *method);
+
 /* Leaf. Reads a local variable that holds an object; NULL if compiled code has dropped it. */
 Object *stack_walk_local_object(const StackWalk *walk, u32 local);
 

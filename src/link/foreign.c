@@ -69,7 +69,7 @@ static NOINLINE Slot call_any(Thread *self, const Method *method, const ForeignS
         arguments += type_facts[move->type].slots;
     }
 
-    /* Even a critical function runs SAFE, so it cannot delay a stop: `call` pins the arrays that it is given.
+    /* Here even a critical function runs SAFE, so it cannot delay a stop: `call` pins its arrays.
      */
     if (signature->passes_objects) {
         thread_block(self, run, &call);
@@ -89,9 +89,8 @@ static NOINLINE Slot call_any(Thread *self, const Method *method, const ForeignS
 
 Slot foreign_downcall(Thread *self, Method *method, Slot *arguments)
 {
-    Object *entry_point = slot_object(arguments[method->argument_slots - 1]);
     const ForeignSignature *signature =
-        FIELD_AT(void *, entry_point, offsets.NativeEntryPoint_downcallStubAddress);
+        foreign_signature_of(slot_object(arguments[method->argument_slots - 1]));
     java_thread_mark_foreign(self);
     if (!signature->is_simple)
         return call_any(self, method, signature, arguments);

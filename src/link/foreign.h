@@ -36,7 +36,8 @@ typedef struct ForeignSignature {
     bool result_is_vector[2];
     bool captures_errno;
     bool passes_objects;
-    bool is_simple; /* every argument and any result is in an integer register, and it does nothing more */
+    bool is_critical; /* the function is short, and makes no upcall */
+    bool is_simple;   /* every argument and any result is in an integer register, and it does nothing more */
     u8 count;
     ForeignMove moves[]; /* one for each Java parameter */
 } ForeignSignature;
@@ -65,6 +66,13 @@ static inline Slot foreign_word_to_slot(BasicType type, u64 word)
     return type == TYPE_LONG || type == TYPE_DOUBLE ? word : (u32)word;
 }
 
-/* MethodHandle.linkToNative. Its last argument is a NativeEntryPoint, whose "stub" is a ForeignSignature. */
+/* The "stub" of a NativeEntryPoint. */
+static inline const ForeignSignature *foreign_signature_of(const Object *entry_point)
+{
+    return FIELD_AT(void *, entry_point, offsets.NativeEntryPoint_downcallStubAddress);
+}
+
+/* MethodHandle.linkToNative, whose last argument is a NativeEntryPoint. Where that is a constant, optimised
+ * code makes the call itself. */
 Slot foreign_downcall(Thread *self, Method *method, Slot *arguments);
 #endif

@@ -2,6 +2,7 @@
 #include "base/options.h"
 #include "interp/probe.h"
 #include "jit/opt/builder.h"
+#include "link/foreign.h"
 #include "link/vtable.h"
 
 /* Sizes count the instructions that the profile has seen run. */
@@ -23,17 +24,23 @@ static const float COLD_FREQUENCY = 0.01f, HOT_FREQUENCY = 0.2f;
 /* A receiver's class is tested for if it has this share of a call that has seen too many to list. */
 static const float COMMON_RECEIVER_SHARE = 0.3f;
 
-static Node *call_through(Builder *builder, Node *target, const Method *method, Node **arguments)
+static Node *call_with_slots(Builder *builder, Node *target, const Method *method, u32 slots,
+                             Node **arguments)
 {
-    Node *call = node_new(builder->graph, IR_CALL, kind_of_type(method->result), method->argument_slots + 1u);
+    Node *call = node_new(builder->graph, IR_CALL, kind_of_type(method->result), slots + 1);
     call->inputs[0] = target;
     call->input_count = 1;
-    for (u32 slot = 0; slot < method->argument_slots; slot += kind_slots(arguments[slot]->kind))
+    for (u32 slot = 0; slot < slots; slot += kind_slots(arguments[slot]->kind))
         call->inputs[call->input_count++] = arguments[slot];
     if (call->kind != KIND_VOID)
         call->stamp = stamp_declared(method->holder, descriptor_result(method->descriptor));
     build_call_site(builder, call, PAUSE_IN_CALL);
     return call->kind == KIND_VOID ? NULL : call;
+}
+
+static Node *call_through(Builder *builder, Node *target, const Method *method, Node **arguments)
+{
+    return call_with_slots(builder, target, method, method->argument_slots, arguments);
 }
 
 static Node *build_plain_call(Builder *builder, Method *method, Node **arguments)
@@ -168,11 +175,33 @@ Node *build_method_call(Builder *builder, Method *method, Node **arguments)
     return result;
 }
 
+/* The checkers must see the call of the native method. */
+static Node *call_foreign(Builder *builder, Method *method, Node **arguments)
+{
+    const Node *entry_point = arguments[method->argument_slots - 1];
+    if (entry_point->op != IR_OBJECT || options.DetectRaces || options.ControlSchedule)
+        return build_method_call(builder, method, arguments);
+    /* The constant's handle keeps the signature until the compilation ends. */
+    const ForeignSignature *signature = foreign_signature_of(handle_get(entry_point->handle));
+    Node *call = node_new(builder->graph, signature->is_critical ? IR_CALL_CRITICAL : IR_CALL_FOREIGN,
+                          kind_of_type(method->result), signature->count);
+    call->signature = signature;
+    for (u32 input = 0; input < signature->count; arguments += kind_slots(call->inputs[input++]->kind))
+        call->inputs[input] = *arguments;
+    if (signature->is_critical)
+        reduce(builder->graph, call);
+    else
+        build_call_site(builder, call, PAUSE_IN_CALL);
+    return call->kind == KIND_VOID ? NULL : call;
+}
+
 static Node *invoke(Builder *builder, Method *method, Node **arguments)
 {
     Node *result = NULL;
     if (!is_reachable(builder) || build_intrinsic(builder, method, arguments, &result))
         return result;
+    if (method->polymorphic == POLYMORPHIC_LINK_TO_NATIVE)
+        return call_foreign(builder, method, arguments);
     const Outline *outline = outline_to_inline(builder, method, arguments);
     return outline ? build_inlined(builder, outline, arguments)
                    : build_method_call(builder, method, arguments);
@@ -345,14 +374,38 @@ static void learn_parameter_types(Graph *graph, const Method *method, Node **arg
     }
 }
 
+static Node *follow(Graph *graph, Node *object, u32 offset, BasicType type)
+{
+    return add_load(graph, (Address){object, graph->zero, 0, offset, type, ALIAS_ANY, .unchecked = true});
+}
+
+/* For a handle or member that is no constant: as method_handle_entry and member_name_method. */
+static Node *call_unknown(Builder *builder, Method *method, Node **arguments, Node *selector)
+{
+    Graph *graph = builder->graph;
+    Polymorphic kind = method->polymorphic;
+    if (kind == POLYMORPHIC_LINK_TO_VIRTUAL || kind == POLYMORPHIC_LINK_TO_INTERFACE)
+        return build_plain_call(builder, method, arguments);
+    bool is_handle = kind == POLYMORPHIC_INVOKE_BASIC;
+    if (is_handle) {
+        Node *form = follow(graph, selector, offsets.MethodHandle_form, TYPE_OBJECT);
+        selector = follow(graph, form, offsets.LambdaForm_vmentry, TYPE_OBJECT);
+    }
+    Node *resolved = follow(graph, selector, offsets.MemberName_method, TYPE_OBJECT);
+    Node *target = follow(graph, resolved, offsets.ResolvedMethodName_vm_method, TYPE_INT);
+    return call_with_slots(builder, target, method, method->argument_slots - !is_handle, arguments);
+}
+
 static Node *invoke_polymorphic(Builder *builder, Method *method, Node **arguments)
 {
     Polymorphic kind = method->polymorphic;
-    if (kind != POLYMORPHIC_LINK_TO_STATIC && kind != POLYMORPHIC_LINK_TO_NATIVE)
+    if (kind != POLYMORPHIC_LINK_TO_STATIC)
         build_null_check(builder, arguments[0]);
-    const Node *selector = arguments[kind == POLYMORPHIC_INVOKE_BASIC ? 0 : method->argument_slots - 1];
-    if (selector->op != IR_OBJECT || kind == POLYMORPHIC_LINK_TO_NATIVE || !is_reachable(builder))
+    Node *selector = arguments[kind == POLYMORPHIC_INVOKE_BASIC ? 0 : method->argument_slots - 1];
+    if (!is_reachable(builder) || !offsets.LambdaForm_vmentry || !offsets.ResolvedMethodName_vm_method)
         return build_plain_call(builder, method, arguments);
+    if (selector->op != IR_OBJECT)
+        return call_unknown(builder, method, arguments, selector);
     const Object *object = handle_get(selector->handle);
     bool is_handle = kind == POLYMORPHIC_INVOKE_BASIC;
     if (!is_instance(object, known_classes[is_handle ? KNOWN_MethodHandle : KNOWN_MemberName]))

@@ -7,6 +7,7 @@
 
 #include "base/options.h"
 #include "interp/probe.h"
+#include "interp/stack.h"
 #include "interp/switch_point.h"
 #include "link/loader.h"
 
@@ -176,6 +177,10 @@ static bool is_assignable_from(Invocation *call)
           *cls = constant_class(call->graph, call->arguments[1]);
     if (super && cls)
         return give(call, int_constant(call->graph, class_is_subtype(cls, super)));
+    const Node *mirror = call->arguments[1];
+    if (mirror->op == IR_MIRROR && mirror->inputs[0]->op == IR_CLASS_OF)
+        return give(call, add_test(call->graph, (Test){mirror->inputs[0]->inputs[0], REL_INSTANCE_OF,
+                                                       mirrored(call->graph, call->arguments[0])}));
     if (!may_guess(call->builder, TRAP_INTRINSIC))
         return false;
     /* The builtin needs a frame only to throw for null. */
@@ -198,15 +203,14 @@ static bool is_hidden(Invocation *call)
     return cls && give(call, int_constant(call->graph, cls->hidden));
 }
 
-/* Only where no frame has to be passed over. */
+/* Only if the caller is in the same compilation. */
 static bool get_caller_class(Invocation *call)
 {
-    const Activation *frame = call->builder->frame;
-    const Method *caller = frame->caller ? frame->caller->code->method : NULL;
-    if (!caller || !frame->code->method->caller_sensitive || caller->lambda_form || caller->hidden ||
-        caller->holder->loader == boot_loader)
-        return false;
-    return give(call, object_constant(call->graph, class_mirror(caller->holder)));
+    const Activation *frame = call->builder->frame, *caller = frame->caller;
+    while (caller && method_is_intermediary(caller->code->method))
+        caller = caller->caller;
+    return caller && frame->code->method->caller_sensitive &&
+           give(call, object_constant(call->graph, class_mirror(caller->code->method->holder)));
 }
 
 static bool allocate_instance(Invocation *call)

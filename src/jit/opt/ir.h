@@ -147,6 +147,7 @@ struct Node {
         Class *cls;
         Method *method;
         BuiltinFunction *function;
+        const struct ForeignSignature *signature;
         const Cases *cases;
         const Layout *layout;
     };

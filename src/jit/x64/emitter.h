@@ -101,6 +101,8 @@ void generate_parallel_moves(Emitter *emitter, const Move *moves);
 /* generate.c */
 
 Stub *add_stub(Emitter *emitter, void (*generate)(Emitter *, Stub *));
+/* The last instruction was a call, for the current node. */
+void add_site(Emitter *emitter);
 /* The next instruction stands in for a check of null. */
 void add_fault_site(Emitter *emitter);
 /* Calls a gate, with a Site for the current node. */
@@ -129,6 +131,10 @@ void generate_access(Emitter *emitter);
 void generate_allocation(Emitter *emitter);
 void generate_box(Emitter *emitter);
 void generate_monitor(Emitter *emitter);
+
+/* generate_foreign.c */
+
+void generate_foreign_call(Emitter *emitter);
 
 /* generate_probe.c */
 

@@ -31,7 +31,7 @@ static void note_site(Emitter *emitter, Site site)
 }
 
 /* Every call takes at least PATCH_SIZE bytes, as B1 requires. */
-static void add_site(Emitter *emitter)
+void add_site(Emitter *emitter)
 {
     note_site(emitter, (Site){emitter->as->size, .trap = emitter->node->reason});
 }
@@ -302,6 +302,8 @@ static void generate_operation(Emitter *emitter)
     case IR_UNPOLLED: describe_unpolled_loop(emitter->graph, emitter->node, emitter->as->size); break;
     case IR_GUARD: generate_guard(emitter); break;
     case IR_CALL: generate_call(emitter); break;
+    case IR_CALL_FOREIGN:
+    case IR_CALL_CRITICAL: generate_foreign_call(emitter); break;
     case IR_CALL_RUNTIME ... IR_CALL_PURE: generate_c_call(emitter); break;
     case IR_GOTO ... IR_UNREACHABLE: generate_exit(emitter); break;
     case IR_ADDRESS:
