@@ -5,6 +5,8 @@
 #include "thread/schedule.h"
 #include "thread/thread.h"
 
+#include <sched.h>
+
 /* In nanoseconds. */
 enum {
     CHEAP_SPIN = 3000,         /* less processor time than sleeping and being woken take */
@@ -12,14 +14,25 @@ enum {
     SPIN_FOR_SLEEPER = 100000, /* enough for a thread that has just been woken to answer */
     BRIEF_WAIT = 200000,       /* two such wake-ups */
     RECURRENCE = 50000,        /* contention that comes back within this is the same contention */
+    SHARED_YIELD = 900,        /* a yield that takes longer has let another thread run */
+    TIME_SLICE = 4000000,
+    YIELD_GAIN = 5000,
+    MAX_YIELD_BALANCE = 1000000000,
     CENSUS_LIFE = 1000000,
     CENSUS_LIFE_PER_THREAD = 10000,
 };
 
 enum { PAUSES_PER_CLOCK_READING = 32, MIN_STRIDE = 2, MAX_STRIDE = 256, MAX_FAILURES = 10 };
+enum { MAX_SHARED_YIELDS = 16, YIELD_LOSS_DIVISOR = 100, GAINS_PER_BOOKING = 8 };
 
 /* Threads in a spin that is no longer cheap. */
 static u32 lengthy_spinners;
+
+/* Note [Yield account]. Each wait that yielding ends saves a trip through the kernel. But a yield to a thread
+ * that only computes, perhaps in another process, loses a time slice, where a sleeper would run as soon as it
+ * is woken. So gains and losses are booked, racily, and nobody yields while the account is overdrawn. It also
+ * earns a small share of the time that passes, which is why it is kept as the moment at which it is zero. */
+static i64 yields_solvent_from;
 
 /* Threads that run Java code or want to. Counting is so rare that it takes under 1% of the time. */
 static u32 count_busy_threads(i64 now)
@@ -64,6 +77,35 @@ static bool give_up(Spin *spin)
     return false;
 }
 
+static bool may_yield(const Spin *spin, i64 now)
+{
+    return spin->kind != WAIT_FOR_LOCK && now >= load_relaxed(&yields_solvent_from) &&
+           spin->deadline - now > TIME_SLICE;
+}
+
+static void book_yield(i64 loss, i64 now)
+{
+    i64 solvent =
+        MAX(load_relaxed(&yields_solvent_from), now - MAX_YIELD_BALANCE) + loss * YIELD_LOSS_DIVISOR;
+    store_relaxed(&yields_solvent_from, MIN(solvent, now + MAX_YIELD_BALANCE));
+}
+
+static bool yield_once(Spin *spin)
+{
+    Spinner *spinner = spin->spinner;
+    i64 start = spin->last_yield, limit = spin->shared_yields     ? BRIEF_WAIT
+                                          : spinner->woke_sleeper ? SPIN_FOR_SLEEPER
+                                                                  : FULL_SPIN;
+    if (start - spin->start > limit || spin->shared_yields > MAX_SHARED_YIELDS || !may_yield(spin, start))
+        return give_up(spin);
+    sched_yield();
+    spin->last_yield = os_nanos();
+    spinner->shares_core = spin->last_yield - start > SHARED_YIELD;
+    spin->shared_yields += spinner->shares_core;
+    spin->lost = spin->last_yield - start > BRIEF_WAIT ? spin->last_yield - start : 0;
+    return true;
+}
+
 /* Note [Stride]. Each look at a lock takes its cache line from the owner, and each success moves all that
  * it guards to another core. Where threads do little but take one lock, they get most done in long turns.
  * So a thread looks less often the longer it has done nothing but contend. */
@@ -80,9 +122,14 @@ Spin spin_begin(Spinner *spinner, WaitKind kind, i64 deadline)
     Spin spin = {spinner, kind, .deadline = deadline};
     if (kind != WAIT_FOR_LOCK)
         spinner->stride = 0;
-    if (kind == WAIT_ASLEEP || machine_processors() == 1 || is_scheduled)
+    if (kind == WAIT_ASLEEP || is_scheduled)
         return spin;
     spin.start = os_nanos();
+    bool is_alone = machine_processors() == 1;
+    if ((is_alone || spinner->shares_core) && may_yield(&spin, spin.start))
+        spin.last_yield = spin.start;
+    else if (is_alone)
+        return spin;
     if (kind == WAIT_FOR_LOCK)
         choose_stride(spinner, spin.start);
 
@@ -99,10 +146,16 @@ bool spin_pause(Spin *spin)
 {
     if (!spin->allowed)
         return false;
+    if (spin->last_yield)
+        return yield_once(spin);
     Spinner *spinner = spin->spinner;
     if (spin->pauses >= PAUSES_PER_CLOCK_READING) {
         spin->pauses = 0;
         i64 now = os_nanos(), spent = now - spin->start;
+        if (may_yield(spin, now)) {
+            spin->last_yield = now;
+            return true;
+        }
         if (now >= spin->deadline || spent > (spinner->woke_sleeper ? SPIN_FOR_SLEEPER : FULL_SPIN) ||
             (spent > CHEAP_SPIN && !spin->lengthy && !take_free_core(spin, now)))
             return give_up(spin);
@@ -120,6 +173,10 @@ bool spin_pause(Spin *spin)
 
 bool spin_succeeded(Spin *spin)
 {
+    if (spin->lost)
+        book_yield(spin->lost, spin->last_yield);
+    else if (spin->shared_yields && ++spin->spinner->gains % GAINS_PER_BOOKING == 0)
+        book_yield(-YIELD_GAIN * GAINS_PER_BOOKING, spin->last_yield);
     spin->spinner->histories[spin->kind].failures = 0;
     stop_spinning(spin);
     return true;

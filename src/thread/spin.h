@@ -4,12 +4,12 @@
  * kernel. But a spin that fails is pure loss, and may keep the awaited thread from running. So a thread
  * spins only while that has been paying for its kind of wait:
  *
- *  - not on one processor, and not after a long wait;
- *  - for longer than a sleep would cost only if a core is free;
+ *  - not after a long wait;
  *  - after n failures in a row, only in one wait out of 2^n.
  *
- * Rejected: spinning on sched_yield, which on a busy machine sends the thread behind all the others, where
- * one that sleeps is run as soon as it is woken. */
+ * Soon the spin turns to sched_yield, so that with more threads than cores the awaited one gets to run, and
+ * nobody has to be woken. Where that is not allowed (Note [Yield account]), and for a lock, whose owner gets
+ * most done undisturbed, it lasts longer than a sleep would cost only if a core is free. */
 #ifndef WEFT_SPIN_H
 #define WEFT_SPIN_H
 #include "base/base.h"
@@ -33,6 +33,8 @@ typedef struct SpinHistory {
 typedef struct Spinner {
     SpinHistory histories[WAIT_KIND_COUNT];
     bool woke_sleeper; /* since its last wait: an answer will take as long as the kernel does */
+    bool shares_core;  /* its last yield let another thread run */
+    u8 gains;          /* see Note [Yield account] */
     u32 stride;        /* pauses between two looks at a contended lock */
     i64 last_contention;
 } Spinner;
@@ -41,8 +43,10 @@ typedef struct Spin {
     Spinner *spinner;
     WaitKind kind;
     bool allowed, lengthy;
-    u32 pauses;
+    u32 pauses, shared_yields;
     i64 start, deadline;
+    i64 last_yield; /* 0 while it still keeps its core */
+    i64 lost;       /* in that yield, if it was long */
 } Spin;
 
 /* All are leaves that touch no object:
