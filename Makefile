@@ -2,6 +2,8 @@
 # make debug       the same with assertions and verifiers, in build/debug/weft
 # make objects     compile without linking
 # make test        every test in every mode; narrow it with TESTS='heap/*' MODES=default,gc
+# make sanitize    the tests under AddressSanitizer and UBSan, on build/sanitize/weft; also takes TESTS
+# make fuzz        a short run of each fuzzer; or FUZZERS=class_file FUZZ_SECONDS=1200
 # make lint        formatters and static checks
 # make bench       Weft against HotSpot, into docs/performance.md; or only show ROWS='compute/*'
 # make install     PREFIX/bin/weft, its manual page and a home with its own copy of the JDK; also uninstall
@@ -17,6 +19,8 @@ PREFIX ?= /usr/local
 BUILD ?= build
 CFLAGS ?= -O2 -g
 DEBUG_CFLAGS ?= -O1 -g -DWEFT_DEBUG
+SANITIZE := -DWEFT_DEBUG -DWEFT_SANITIZE -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZE_CFLAGS ?= -O1 -g1 $(SANITIZE)
 # ./weft empties this, so that a newer compiler's warnings do not stop a user.
 WERROR ?= -Werror
 
@@ -48,7 +52,7 @@ record = @mkdir -p $(@D); echo '$1' | cmp -s - $@ || echo '$1' >$@
 step = $(if $(V),,@printf '  %-6s %s\n' $1 $2;)
 IN_PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: all debug objects test lint bench install uninstall dist clean FORCE
+.PHONY: all debug objects test sanitize fuzz lint bench install uninstall dist clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/weft/lib/server/startup.image
@@ -60,6 +64,13 @@ test:
 	@scripts/require.sh python spin
 	@$(MAKE) $(IN_PARALLEL) all debug
 	@python3 tests/run.py $(if $(MODES),--modes $(MODES)) $(foreach pattern,$(TESTS),'$(pattern)')
+
+sanitize:
+	@scripts/require.sh python patchelf
+	@$(MAKE) $(IN_PARALLEL) $(BUILD)/sanitize/weft/lib/server/startup.image
+	@python3 tests/run.py --modes sanitize $(foreach pattern,$(TESTS),'$(pattern)')
+
+include tests/fuzz/rules.mk
 
 lint: build/jdk.id
 	@scripts/lint.sh $(LANGUAGE)
@@ -130,9 +141,11 @@ $3/lib/server/startup.image: $3/lib/server/libjvm.so $3/lib/server/startup.recor
 
 $3/bin/java: build/jdk.id scripts/assemble-home.sh
 	$$(call step,HOME,$3) scripts/assemble-home.sh $3
+	$(if $(findstring WEFT_SANITIZE,$($2)),@CC='$(CC)' scripts/sanitize-home.sh $3)
 
 -include $(SOURCES:src/%=$(BUILD)/$1/%.d)
 endef
 
 $(eval $(call FLAVOUR,release,CFLAGS,$(BUILD)/weft))
 $(eval $(call FLAVOUR,debug,DEBUG_CFLAGS,$(BUILD)/debug/weft))
+$(eval $(call FLAVOUR,sanitize,SANITIZE_CFLAGS,$(BUILD)/sanitize/weft))

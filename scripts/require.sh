@@ -11,6 +11,8 @@ python|python3|python3 -c "import sys; sys.exit(sys.version_info < (3, 10))"
 spin|spin|command -v spin
 time|time|env time -f%M true
 openjdk|openjdk-25-jdk-headless|false
+libfuzzer|clang libclang-rt-dev|ls "$(clang -print-resource-dir)"/lib/*/libclang_rt.fuzzer*
+patchelf|patchelf|command -v patchelf
 clang-format|clang-format|command -v clang-format
 clang-tidy|clang-tidy|command -v clang-tidy
 shellcheck|shellcheck|command -v shellcheck

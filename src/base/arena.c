@@ -23,6 +23,7 @@ void *arena_grow(Arena *arena, size_t size)
     arena->size += chunk_size;
 
     u8 *block = (u8 *)(chunk + 1), *end = (u8 *)chunk + chunk_size;
+    poison(block, (size_t)(end - block));
     if ((size_t)(end - (block + size)) >= (uintptr_t)arena->end - (uintptr_t)arena->top) {
         arena->top = block + size;
         arena->end = end;

@@ -17,11 +17,14 @@ void arena_free(Arena *arena);
 
 static inline __attribute__((returns_nonnull)) void *arena_allocate(Arena *arena, size_t size)
 {
-    size = ALIGN_UP(size, 8);
-    if (UNLIKELY(size >= (size_t)((uintptr_t)arena->end - (uintptr_t)arena->top)))
-        return arena_grow(arena, size);
-    arena->top += size;
-    return arena->top - size;
+    size_t taken = ALIGN_UP(size, 8) + RED_ZONE;
+    u8 *block = arena->top;
+    if (UNLIKELY(taken >= (size_t)((uintptr_t)arena->end - (uintptr_t)block)))
+        block = arena_grow(arena, taken);
+    else
+        arena->top += taken;
+    unpoison(block, size);
+    return block;
 }
 
 #define ARENA_NEW(arena, Type) ((Type *)arena_allocate(arena, sizeof(Type)))

@@ -46,6 +46,18 @@ _Noreturn COLD void fatal(const char *format, ...) PRINTF_LIKE(1);
 #define DEBUG_BUILD false
 #endif
 
+/* For the VM's own allocators: tell AddressSanitizer which bytes are out of bounds. */
+#ifdef WEFT_SANITIZE
+#include <sanitizer/asan_interface.h>
+#define RED_ZONE 16
+#define poison(start, size) __asan_poison_memory_region(start, size)
+#define unpoison(start, size) __asan_unpoison_memory_region(start, size)
+#else
+#define RED_ZONE 0
+#define poison(start, size) ((void)0)
+#define unpoison(start, size) ((void)0)
+#endif
+
 /* VM_CHECK holds in every build, VM_ASSERT only in debug builds. Both take a format and its arguments. */
 #define VM_STRINGIFY_(text) #text
 #define VM_STRINGIFY(text) VM_STRINGIFY_(text)

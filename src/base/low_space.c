@@ -70,6 +70,7 @@ void *low_space_allocate(size_t size)
     }
     used += size;
     mutex_unlock(&lock);
+    unpoison(block, size);
     return recycled ? memset(block, 0, size) : block;
 }
 
@@ -79,6 +80,7 @@ void low_space_free(void *block, size_t size)
     FreeBlock **list = &free_blocks[__builtin_ctzl(size)];
     ((FreeBlock *)block)->next = *list;
     *list = block;
+    poison((FreeBlock *)block + 1, size - sizeof(FreeBlock));
     used -= size;
     mutex_unlock(&lock);
 }
