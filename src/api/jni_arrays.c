@@ -164,25 +164,25 @@ void jni_GetStringUTFRegion(JNIEnv *env, jstring string, jsize start, jsize coun
 }
 
 /* NULL if the string is not held as UTF-16. */
-static const jchar *pin_chars(JNIEnv *env, jstring reference, void (*change)(Object *))
+static const jchar *pin_chars(JNIEnv *env, jstring reference, void (*change)(Locals *, Object *))
 {
     JNI_ENTER(env);
     Object *string = jni_object(reference);
     if (!is_utf16(string))
         return NULL;
-    change(string_bytes(string));
+    change(&self->locals, string_bytes(string));
     return ARRAY_DATA(jchar, string_bytes(string));
 }
 
 const jchar *jni_GetStringCritical(JNIEnv *env, jstring string, jboolean *is_copy)
 {
     report_copy(is_copy, false);
-    return pin_chars(env, string, heap_pin) ?: jni_GetStringChars(env, string, is_copy);
+    return pin_chars(env, string, locals_pin) ?: jni_GetStringChars(env, string, is_copy);
 }
 
 void jni_ReleaseStringCritical(JNIEnv *env, jstring string, const jchar *chars)
 {
-    if (!pin_chars(env, string, heap_unpin))
+    if (!pin_chars(env, string, locals_unpin))
         jni_ReleaseStringChars(env, string, chars);
 }
 
@@ -315,7 +315,7 @@ void *jni_GetPrimitiveArrayCritical(JNIEnv *env, jarray reference, jboolean *is_
 {
     JNI_ENTER(env);
     Object *array = jni_object(reference);
-    heap_pin(array);
+    locals_pin(&self->locals, array);
     report_copy(is_copy, false);
     return array_data(array);
 }
@@ -324,5 +324,5 @@ void *jni_GetPrimitiveArrayCritical(JNIEnv *env, jarray reference, jboolean *is_
 void jni_ReleasePrimitiveArrayCritical(JNIEnv *env, jarray array, void *elements, jint mode)
 {
     JNI_ENTER(env);
-    heap_unpin(jni_object(array));
+    locals_unpin(&self->locals, jni_object(array));
 }

@@ -68,10 +68,6 @@ u64 heap_allocated_bytes(const Tlab *tlab);
 /* Collects the whole heap; `cause` is for the log. */
 void heap_collect(Thread *self, const char *cause);
 
-/* Leaf. A pinned object neither moves nor dies. Pins are counted. */
-void heap_pin(Object *object);
-void heap_unpin(Object *object);
-
 /* Note [Chunk access]. The collector's thread reads the frames of stack chunks while the world runs. So
  * whoever changes a chunk's frames or its `sp` does so between these two leaves, with no poll in between;
  * and whoever adds frames also dirties the card of the chunk's header. The flag is only ever raised with

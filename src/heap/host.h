@@ -22,8 +22,8 @@ void host_throw_negative_array_size(Thread *self, i32 length);
 /* Each thread that may have a buffer or roots. Different threads may be visited in parallel. */
 u32 host_thread_count(void);
 Thread *host_thread_at(u32 index);
-/* Shows every word of the VM's C frames. One may be stale, or point into the middle of an object or just
- * past its end. */
+/* Shows every word of the VM's C frames, and the arrays of JNI's critical sections. A word may be stale, or
+ * point into the middle of an object or just past its end. */
 void host_visit_ambiguous_roots(Thread *thread, void (*visit)(void *context, uintptr_t word), void *context);
 /* Java frames, held monitors, JNI local references and the thread's own fields. */
 void host_visit_thread(Thread *thread, RootVisitor *visitor);

@@ -1,6 +1,5 @@
 #include "heap/root_set.h"
 
-#include "base/map.h"
 #include "heap/host.h"
 #include "heap/references.h"
 #include "heap/region.h"
@@ -30,8 +29,6 @@ static Mutex roots_lock = {.rank = RANK_ROOTS};
 static HandlePool strong_handles, weak_handles;
 /* Realms' roots that refer to young objects, or that were added while the collector's thread was at work. */
 static VECTOR(KeptRoot) recent_roots;
-/* From an object to the number of its pins. */
-static Map pin_counts;
 
 bool heap_is_young(Ref ref)
 {
@@ -111,27 +108,6 @@ bool handle_is_weak(const Handle *handle)
     return block_of(handle)->weak;
 }
 
-static void add_pins(Object *object, intptr_t change)
-{
-    mutex_lock(&roots_lock);
-    intptr_t count = (intptr_t)map_get(&pin_counts, object) + change;
-    if (count > 0)
-        map_put(&pin_counts, object, (void *)count);
-    else
-        map_remove(&pin_counts, object);
-    mutex_unlock(&roots_lock);
-}
-
-void heap_pin(Object *object)
-{
-    add_pins(object, 1);
-}
-
-void heap_unpin(Object *object)
-{
-    add_pins(object, -1);
-}
-
 typedef struct PinSearch {
     RefList *pinned;
     RegionKind least_kind;
@@ -169,8 +145,6 @@ void roots_find_pinned(RefList *pinned, bool young_only)
     pinned->count = 0;
     for (u32 i = 0; i < host_thread_count(); i++)
         host_visit_ambiguous_roots(host_thread_at(i), pin_ambiguous, &search);
-    for (MapEntry *entry = NULL; (entry = map_next(&pin_counts, entry));)
-        vector_push(pinned, word_of(entry->key));
     if (!pinned->count)
         return;
     qsort(pinned->items, pinned->count, sizeof(Ref), compare_refs);

@@ -37,6 +37,8 @@ host_visit_ambiguous_roots(Thread *thread, void (*visit)(void *context, uintptr_
     for (const Anchor *anchor = thread->anchors; anchor; anchor = anchor->outer)
         for (const uintptr_t *word = anchor->low; (uintptr_t)word < (uintptr_t)anchor->high; word++)
             visit(context, *word);
+    VECTOR_FOR_EACH (array, &thread->locals.pinned)
+        visit(context, (uintptr_t) & (*array)->cls);
 }
 
 static void visit_locks(LockRecord *records, size_t count, RootVisitor *visitor)

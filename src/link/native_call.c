@@ -1,8 +1,8 @@
 /* native_call.c: calling a JNI function.
  *
  * The 64-bit Linux ABIs hand out integer and floating-point registers independently, give every other
- * argument one word of the stack, and let a callee ignore arguments that it does not declare. So two
- * prototypes serve nearly every method, and only what overflows both goes through libffi. Rejected: a
+ * argument one word of the stack, and let a callee ignore arguments that it does not declare. So three
+ * prototypes serve nearly every method, and only what overflows them goes through libffi. Rejected: a
  * generated stub for each method, which costs more at start-up than it saves on all but the hottest calls.
  *
  * An object is passed as the address of its slot in the method's frame, which the collector updates. */
@@ -21,14 +21,14 @@ enum { FEW_WORDS = 6, MANY_WORDS = 16, FLOAT_REGISTERS = 8 };
 
 #define FEW_TYPES u64, u64, u64, u64, u64, u64
 #define FEW_ARGUMENTS(w) w[0], w[1], w[2], w[3], w[4], w[5]
-#define MANY_TYPES \
-    FEW_TYPES, FEW_TYPES, u64, u64, u64, u64, double, double, double, double, double, double, double, double
-#define MANY_ARGUMENTS(w, f) \
-    FEW_ARGUMENTS(w), FEW_ARGUMENTS((w + 6)), w[12], w[13], w[14], w[15], FEW_ARGUMENTS(f), f[6], f[7]
+#define FLOAT_TYPES double, double, double, double, double, double, double, double
+#define FLOAT_ARGUMENTS(f) FEW_ARGUMENTS(f), f[6], f[7]
+#define MANY_TYPES FEW_TYPES, FEW_TYPES, u64, u64, u64, u64
+#define MANY_ARGUMENTS(w) FEW_ARGUMENTS(w), FEW_ARGUMENTS((w + 6)), w[12], w[13], w[14], w[15]
 
 typedef enum Prototype {
     PROTOTYPE_FEW,  /* FEW_TYPES, and no floating-point result */
-    PROTOTYPE_MANY, /* MANY_TYPES */
+    PROTOTYPE_MANY, /* FEW_TYPES or MANY_TYPES, and FLOAT_TYPES */
     PROTOTYPE_OWN,
 } Prototype;
 
@@ -110,12 +110,16 @@ static ALWAYS_INLINE u64 call_few(const NativeBinding *binding, void *function, 
     return ((u64(*)(FEW_TYPES))function)(FEW_ARGUMENTS(words));
 }
 
-/* A float travels in the low half of a double's register, as it does in a slot. */
+/* A float travels in the low half of a double's register, as it does in a slot. What is not set is passed,
+ * but never read. */
 static NOINLINE u64 call_many(const Method *method, void *function, u64 env, u64 target, Slot *arguments)
 {
     const NativeBinding *binding = method->native;
-    u64 words[MANY_WORDS] = {env, target}, *word = words + 2;
-    double floats[FLOAT_REGISTERS] = {0}, *number = floats;
+    u64 words[MANY_WORDS], *word = words;
+    double floats[FLOAT_REGISTERS], *number = floats;
+    __asm__("" : "=m"(words), "=m"(floats));
+    *word++ = env;
+    *word++ = target;
     for (u32 i = 0; i < binding->count; i++) {
         u64 value = argument_word(binding->parameters[i], arguments);
         if (is_floating(binding->parameters[i].type))
@@ -123,9 +127,12 @@ static NOINLINE u64 call_many(const Method *method, void *function, u64 env, u64
         else
             *word++ = value;
     }
-    if (is_floating(method->result))
-        return double_slot(((double (*)(MANY_TYPES))function)(MANY_ARGUMENTS(words, floats)));
-    return ((u64(*)(MANY_TYPES))function)(MANY_ARGUMENTS(words, floats));
+#define CALL(Result)                                                                                    \
+    (word <= words + FEW_WORDS                                                                          \
+         ? ((Result(*)(FEW_TYPES, FLOAT_TYPES))function)(FEW_ARGUMENTS(words), FLOAT_ARGUMENTS(floats)) \
+         : ((Result(*)(MANY_TYPES, FLOAT_TYPES))function)(MANY_ARGUMENTS(words), FLOAT_ARGUMENTS(floats)))
+    return is_floating(method->result) ? double_slot(CALL(double)) : CALL(u64);
+#undef CALL
 }
 
 static ffi_type *ffi_type_of(BasicType type)

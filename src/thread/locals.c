@@ -79,6 +79,21 @@ void locals_pop_frame(Locals *locals)
         locals_leave(locals, vector_pop(&locals->frames));
 }
 
+void locals_pin(Locals *locals, Object *object)
+{
+    vector_push(&locals->pinned, object);
+}
+
+void locals_unpin(Locals *locals, Object *object)
+{
+    for (u32 i = locals->pinned.count; i--;) {
+        if (locals->pinned.items[i] == object) {
+            vector_remove_unordered(&locals->pinned, i);
+            return;
+        }
+    }
+}
+
 void locals_visit(Locals *locals, RootVisitor *visitor)
 {
     for (LocalsBlock *block = locals->block; block; block = block->older) {
@@ -98,5 +113,6 @@ void locals_free(Locals *locals)
     }
     vector_free(&locals->deleted);
     vector_free(&locals->frames);
+    vector_free(&locals->pinned);
     *locals = (Locals){0};
 }

@@ -18,6 +18,7 @@ typedef struct Locals {
     VECTOR(Ref *) deleted;
     u32 deleted_floor;          /* those before it belong to outer frames */
     VECTOR(LocalsFrame) frames; /* of PushLocalFrame; a native method keeps its own on the C stack */
+    VECTOR(Object *) pinned;    /* one for each critical section that is open */
 } Locals;
 
 Ref *locals_grow(Locals *locals);
@@ -58,6 +59,10 @@ void locals_pop_frame(Locals *locals);
 bool locals_contain(const Locals *locals, const Ref *ref);
 /* Does nothing unless the set contains it. */
 void locals_delete(Locals *locals, Ref *ref);
+
+/* The object neither moves nor dies between these. */
+void locals_pin(Locals *locals, Object *object);
+void locals_unpin(Locals *locals, Object *object);
 
 void locals_visit(Locals *locals, RootVisitor *visitor);
 /* Leaves the set empty and usable. */

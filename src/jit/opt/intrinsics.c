@@ -177,16 +177,19 @@ static bool is_assignable_from(Invocation *call)
           *cls = constant_class(call->graph, call->arguments[1]);
     if (super && cls)
         return give(call, int_constant(call->graph, class_is_subtype(cls, super)));
-    const Node *mirror = call->arguments[1];
-    if (mirror->op == IR_MIRROR && mirror->inputs[0]->op == IR_CLASS_OF)
-        return give(call, add_test(call->graph, (Test){mirror->inputs[0]->inputs[0], REL_INSTANCE_OF,
-                                                       mirrored(call->graph, call->arguments[0])}));
     if (!may_guess(call->builder, TRAP_INTRINSIC))
         return false;
     /* The builtin needs a frame only to throw for null. */
     build_guard(call->builder, test_nonnull(call->graph, call->arguments[1]), TRAP_INTRINSIC);
-    return give(call, build_leaf_call(call->builder, method_code(call->method)->builtin->function, KIND_INT,
-                                      2, call->arguments));
+    Builder *builder = call->builder;
+    Edge *results = NULL;
+    Block *differ = build_fork(builder, (Test){call->arguments[0], REL_EQ, call->arguments[1]}, 0.5f);
+    join_add(builder, &results, int_constant(call->graph, true));
+    graph_move_to(call->graph, differ);
+    join_add(
+        builder, &results,
+        build_leaf_call(builder, method_code(call->method)->builtin->function, KIND_INT, 2, call->arguments));
+    return give(call, build_join(builder, results));
 }
 
 static bool get_superclass(Invocation *call)
