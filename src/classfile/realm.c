@@ -21,6 +21,9 @@ Realm *realm_new(struct Loader *loader, bool permanent)
 void realm_free(Realm *realm)
 {
     arena_free(&realm->arena);
+    VECTOR_FOR_EACH (block, &realm->large)
+        free(*block);
+    vector_free(&realm->large);
     vector_free(&realm->roots);
     low_space_free(realm, REALM_BLOCK);
 }
@@ -29,6 +32,17 @@ void *realm_allocate(Realm *realm, size_t size)
 {
     mutex_lock(&realm->lock);
     void *block = arena_allocate(&realm->arena, size);
+    mutex_unlock(&realm->lock);
+    return block;
+}
+
+void *realm_allocate_anywhere(Realm *realm, size_t size)
+{
+    if (size < MB || sections_are_open)
+        return realm_allocate(realm, size);
+    void *block = allocate(size);
+    mutex_lock(&realm->lock);
+    vector_push(&realm->large, block);
     mutex_unlock(&realm->lock);
     return block;
 }

@@ -17,9 +17,11 @@ typedef struct Realm {
     struct Loader *loader; /* that defined its classes */
     bool permanent;        /* never unloaded: the boot, platform and application loaders */
     bool marked;           /* the collector's */
+    size_t wasted;         /* about how many bytes failed definitions have left in it */
 
     Mutex lock; /* guards the rest */
     Arena arena;
+    VECTOR(void *) large;  /* blocks on the C heap */
     VECTOR(Ref *) roots;   /* see heap_keep */
     struct Class *classes; /* linked by next_in_realm, array classes included; read without the lock */
 } Realm;
@@ -38,4 +40,6 @@ Realm *realm_new(struct Loader *loader, bool permanent);
 void realm_free(Realm *realm);
 /* Zeroed metadata in the low space. Any thread may call it. */
 void *realm_allocate(Realm *realm, size_t size) __attribute__((returns_nonnull));
+/* The same for what needs no LowPointer, and may be larger than the low space could bear. */
+void *realm_allocate_anywhere(Realm *realm, size_t size) __attribute__((returns_nonnull));
 #endif

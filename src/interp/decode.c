@@ -113,6 +113,11 @@ static void append_bytecode(Decoder *decoder, Flow *flow, Context *context)
         append_branch(decoder, OP_GOTO, flow_subroutine_target(flow, context, bci));
         return;
     }
+    if (op == OP_IMPOSSIBLE_CALL) {
+        decoder_append(decoder, translation_call(OP_UNRESOLVED, translation.insn.operand, 0, TYPE_OBJECT));
+        append_op(decoder, OP_ATHROW, 0); /* never runs, but ends the path */
+        return;
+    }
     if (op_is_branch(op))
         append_branch(decoder, op, flow_target(context, translation.insn.operand));
     else if (op == OP_SWITCH)

@@ -12,11 +12,25 @@ typedef struct Place {
     bool loop;
 } Place;
 
+/* A slot that holds the return address of a context. Lists are newest first, and share their tails. */
+typedef struct Held {
+    const struct Held *next;
+    u32 slot;
+    struct Context *context;
+} Held;
+
+/* Where the return addresses are. The verifier has seen to it that a ret finds the same one on every path, so
+ * the first path to arrive decides. */
+typedef struct Addresses {
+    const Held *stack, *locals;
+} Addresses;
+
 typedef struct Context {
     struct Context *caller;
     struct Context *next; /* in order of creation, so callers come first */
     u32 call_bci, entry_bci;
-    Place *places; /* by bci, and one for the end */
+    Place *places;        /* by bci, and one for the end */
+    Addresses *addresses; /* by bci; NULL outside subroutines */
     u32 *pending, pending_count;
 } Context;
 

@@ -20,8 +20,11 @@ static void merge(Analysis *analysis, u32 insn, const u64 *state)
     u64 *map = &analysis->maps->bits[insn * words];
     bool first = !bitset_has(analysis->reached, insn), changed = first;
     for (size_t word = 0; word < words; word++) {
-        changed |= (map[word] & ~state[word]) != 0;
-        map[word] = first ? state[word] : map[word] & state[word];
+        u64 merged = first ? state[word] : map[word] & state[word];
+        if (merged != map[word]) { /* the pages of a huge map mostly stay untouched */
+            map[word] = merged;
+            changed = true;
+        }
     }
     bitset_add(analysis->reached, insn);
     if (changed)
@@ -87,8 +90,8 @@ static void mark_arguments(const Method *method, u64 *state)
 static RefMaps *analyze(const Code *code)
 {
     size_t words = bitset_words(code->frame_slots), set_words = bitset_words(code->insn_count);
-    RefMaps *maps =
-        realm_allocate(code->method->holder->realm, sizeof(RefMaps) + code->insn_count * words * sizeof(u64));
+    RefMaps *maps = realm_allocate_anywhere(code->method->holder->realm,
+                                            sizeof(RefMaps) + code->insn_count * words * sizeof(u64));
     maps->words = words;
     u64 *scratch = allocate(2 * (set_words + words) * sizeof(u64));
     Analysis analysis = {

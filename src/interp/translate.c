@@ -100,6 +100,8 @@ static Translation invoke(const ClassFile *file, Opcode opcode, u32 index)
     const char *type = member_descriptor(file, index) + 1;
     for (; *type != ')'; type = descriptor_next(type))
         slots += 1 + (*type == 'J' || *type == 'D');
+    if (UNLIKELY(slots > UINT8_MAX))
+        return make(OP_IMPOSSIBLE_CALL, 0, opcode << 16 | index, 0, TYPE_VOID);
     return unresolved(opcode, index, slots, type_of_letter(type[1]));
 }
 

@@ -8,8 +8,14 @@ typedef struct Translation {
     Origin origin;
 } Translation;
 
-/* jsr and ret, which the decoder expands. Their operands are the target's bci and the local. */
-enum { OP_JSR = OP_COUNT, OP_RET };
+/* What the decoder expands. */
+enum {
+    OP_JSR = OP_COUNT, /* operand: the target's bci */
+    OP_RET,            /* operand: the local */
+    /* A call with more arguments than any method can have, or an Origin can count. It verifies, but resolving
+     * it always throws. Operand: as for OP_UNRESOLVED. */
+    OP_IMPOSSIBLE_CALL,
+};
 
 /* With the stack effect that ops.def gives, or that the type implies. */
 Translation translation_of(Op op, u32 operand);

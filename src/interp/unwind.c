@@ -8,17 +8,29 @@
 #include "thread/agent_hooks.h"
 #include "thread/safepoint.h"
 
-/* A catch type that cannot be resolved replaces the exception with the reason. */
-static bool catches(Thread *self, Code *code, const Handler *handler)
+/* The handler that catches the pending exception at that instruction, or NULL. If a catch type cannot be
+ * resolved, the reason takes the exception's place, as if the handler's first instruction had thrown it. */
+static const Handler *find_handler(Thread *self, Code *code, u32 insn)
 {
-    if (!handler->class_index)
-        return true;
-    Object *exception = take_exception(self);
-    Class *cls = resolve_class(self, code->file, handler->class_index);
-    if (!cls)
-        return false;
-    self->exception = encode(exception);
-    return is_instance(exception, cls);
+    for (u32 index = 0; index < code->handler_count;) {
+        const Handler *handler = &code->handlers[index++];
+        if (insn < handler->start || insn >= handler->end)
+            continue;
+        if (!handler->class_index)
+            return handler;
+        Object *exception = take_exception(self);
+        Class *cls = resolve_class(self, code->file, handler->class_index);
+        if (!cls) {
+            insn = handler->target;
+            index = 0;
+            safepoint_poll(self);
+            continue;
+        }
+        self->exception = encode(exception);
+        if (is_instance(exception, cls))
+            return handler;
+    }
+    return NULL;
 }
 
 /* For an interpreted or baseline frame. */
@@ -26,18 +38,16 @@ static bool catch_in(Thread *self, const Frame *frame)
 {
     Code *code = frame->code;
     compiled_note_exception(code, frame->insn);
-    for (const Handler *handler = code->handlers; handler < code->handlers + code->handler_count; handler++) {
-        if (frame->insn < handler->start || frame->insn >= handler->end || !catches(self, code, handler))
-            continue;
-        /* A handler that throws to itself is a loop with no OP_LOOP. */
-        safepoint_poll(self);
-        frame_locals(frame->sp)[code->local_count] = encode(take_exception(self));
-        LowPointer compiled = debugging ? 0 : compiled_handler_entry(code, handler->target);
-        frame_interpret_at(frame->sp, code, handler->target, compiled ? compiled : gates.retry);
-        TELL_DEBUGGER(debugger_on_catch(self));
-        return true;
-    }
-    return false;
+    const Handler *handler = find_handler(self, code, frame->insn);
+    if (!handler)
+        return false;
+    /* A handler that throws to itself is a loop with no OP_LOOP. */
+    safepoint_poll(self);
+    frame_locals(frame->sp)[code->local_count] = encode(take_exception(self));
+    LowPointer compiled = debugging ? 0 : compiled_handler_entry(code, handler->target);
+    frame_interpret_at(frame->sp, code, handler->target, compiled ? compiled : gates.retry);
+    TELL_DEBUGGER(debugger_on_catch(self));
+    return true;
 }
 
 static COLD void log_exception(Thread *self)

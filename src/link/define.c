@@ -1,7 +1,8 @@
 /* Creating classes, array classes and primitive types (JVMS 5.3.3, 5.3.5).
  *
  * A Class ends in its vtable, whose length is known last. So it is worked out as a draft on the C stack, and
- * then copied to its realm. Whatever a failed definition allocated stays in the realm, unreachable. */
+ * then copied to its realm. Whatever a failed definition allocated stays in the realm, unreachable; so a
+ * loader that keeps failing has its definitions rehearsed first. */
 #include "link/define.h"
 
 #include "base/activity.h"
@@ -26,7 +27,7 @@ ClassTotals class_totals PERSISTENT;
 
 static bool mirrors_are_possible PERSISTENT;
 static Class **array_interfaces PERSISTENT;
-enum { ARRAY_INTERFACE_COUNT = 2 };
+enum { ARRAY_INTERFACE_COUNT = 2, WASTE_LIMIT = 1 * MB };
 
 static bool is_identifier_character(void *self, u32 character, bool first)
 {
@@ -192,15 +193,33 @@ static Class *define_again(Thread *self, const Definition *definition, Class *fi
     return NULL;
 }
 
+/* As build, but also throws if the loader already has a class of that name. */
+static Class *build_new(Thread *self, const Definition *definition, Realm *realm, KnownClass *known)
+{
+    Class *cls = build(self, definition, realm, known);
+    Class *first = !cls || cls->hidden || definition->yields ? NULL : dictionary_find(cls->loader, cls->name);
+    return first ? define_again(self, definition, first) : cls;
+}
+
+/* Builds the class in a realm that is thrown away. A program cannot tell: the supertypes are loaded once. */
+static bool rehearse(Thread *self, const Definition *definition)
+{
+    Realm scratch = {.loader = definition->loader, .lock.rank = RANK_REALM, .arena.low = true};
+    bool built = build_new(self, definition, &scratch, &(KnownClass){0});
+    arena_free(&scratch.arena);
+    return built;
+}
+
 static Class *define(Thread *self, const Definition *definition, Realm *realm)
 {
-    KnownClass known;
-    Class *cls = build(self, definition, realm, &known);
-    if (!cls)
+    if (load_relaxed(&realm->wasted) > WASTE_LIMIT && !rehearse(self, definition))
         return NULL;
-    Class *entry = cls->hidden || definition->yields ? NULL : dictionary_find(cls->loader, cls->name);
-    if (entry)
-        return define_again(self, definition, entry);
+    KnownClass known;
+    Class *cls = build_new(self, definition, realm, &known);
+    if (!cls) {
+        fetch_add(&realm->wasted, sizeof(ClassFile) + definition->bytes.length);
+        return NULL;
+    }
     if (mirrors_are_possible &&
         !mirror_create(self, cls, definition->protection_domain, definition->class_data))
         return NULL;
@@ -208,7 +227,7 @@ static Class *define(Thread *self, const Definition *definition, Realm *realm)
     if (definition->nest_host && definition->nest_host->hidden)
         heap_keep(realm, realm_allocate(realm, sizeof(Ref)), class_mirror(definition->nest_host));
     hierarchy_add(self, cls);
-    entry = cls->hidden ? cls : dictionary_record(self, cls->loader, cls, known);
+    Class *entry = cls->hidden ? cls : dictionary_record(self, cls->loader, cls, known);
     if (entry != cls)
         return entry ? define_again(self, definition, entry) : NULL;
 

@@ -51,7 +51,7 @@ bool verify_by_inference(Thread *self, Class *cls, const Verifier *failed)
 {
     if (!has_code(cls->file))
         return true;
-    Inference inference = {self, cls, library_verifier(), .message_size = (i32)cls->name->length + 256};
+    Inference inference = {self, cls, library_verifier(), .message_size = (i32)cls->name->length + 1024};
     if (!inference.verifier) {
         throw_new(self, KNOWN_VerifyError, "Could not link verifier");
         return false;
