@@ -232,7 +232,8 @@ LOOP:
     NEXT();
 poll:
     PUBLISH(retry);
-    serve_poll(self);
+    if (serve_poll(self))
+        preempt(self);
     goto resume;
 tier_up:
     PUBLISH(retry);

@@ -56,26 +56,31 @@ static bool runs_application_code(Thread *self)
            !walk.method->holder->file->privileged;
 }
 
-void serve_poll(Thread *self)
+bool serve_poll(Thread *self)
 {
     WITHOUT_PINS(self, safepoint_poll(self));
     TELL_DEBUGGER(debugger_on_poll(self));
     if (load_relaxed(&self->requests) & REQUEST_ACCESS_ERROR) {
         safepoint_take_request(self, REQUEST_ACCESS_ERROR);
         throw_new(self, KNOWN_InternalError, "a fault occurred in an unsafe memory access operation");
-        return;
+        return false;
     }
     if (!(load_relaxed(&self->requests) & REQUEST_PREEMPT))
-        return;
+        return false;
     bool suspend = can_suspend(self);
     if (suspend && !runs_application_code(self)) {
         if (++self->preempt_refusals < PREEMPT_PATIENCE)
-            return;
+            return false;
         suspend = false;
     }
     self->preempt_refusals = 0;
     safepoint_take_request(self, REQUEST_PREEMPT);
-    if (suspend)
+    return suspend;
+}
+
+void preempt(Thread *self)
+{
+    if (!has_exception(self))
         push_known(self, KNOWN_WeftTimeSlices_preempt, NULL);
 }
 

@@ -103,7 +103,8 @@ typedef struct Blob {
     Code *code;
     u32 loop; /* the OP_LOOP at which it starts, or NO_LOOP */
     u32 site_count, entry_count;
-    u8 kind; /* BlobKind */
+    u8 kind;              /* BlobKind */
+    bool checks_sessions; /* it has inlined a @Scoped method; see api/scoped_memory.c */
 
     /* Guarded by the code lock, or by stopping the world. */
     bool retired; /* no new frame can enter it */
@@ -181,6 +182,7 @@ typedef struct BlobBuilder {
     Code *code;
     u32 loop;
     u32 frame_slots;
+    bool checks_sessions;
 
     VECTOR(Site) sites;
     VECTOR(BlobEntry) entries;
