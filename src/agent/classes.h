@@ -13,4 +13,8 @@
  * no such attribute. */
 char *pool_text(const ClassFile *file, u32 index);
 char *attribute_text(const ClassFile *file, u32 attributes, const char *name);
+
+/* members.c. The type of a local variable, or NULL if its method has no table of them. */
+struct Code;
+jvmtiError find_variable(const struct Code *code, u32 slot, u32 bci, const char **descriptor);
 #endif

@@ -40,6 +40,10 @@ static const jvmtiCapabilities always = {
     .can_set_native_method_prefix = 1,
     .can_retransform_classes = 1,
     .can_retransform_any_class = 1,
+    .can_get_current_thread_cpu_time = 1,
+    .can_get_thread_cpu_time = 1,
+    .can_generate_resource_exhaustion_heap_events = 1,
+    .can_generate_resource_exhaustion_threads_events = 1,
     .can_support_virtual_threads = 1,
 };
 
@@ -105,6 +109,7 @@ static jvmtiError get_potential_capabilities(jvmtiEnv *env, jvmtiCapabilities *r
 static jvmtiError add_capabilities(jvmtiEnv *env, const jvmtiCapabilities *wanted)
 {
     REQUIRE_POINTERS(wanted);
+    REQUIRE(!env_of(env)->disposed, INVALID_ENVIRONMENT);
     jvmtiCapabilities *held = &env_of(env)->capabilities;
     mutex_lock(&agent_lock);
     bool available = !(bits_of(wanted) & ~potential_bits(env_of(env)));
@@ -169,9 +174,10 @@ static jvmtiError get_version(jvmtiEnv *env, jint *version)
     return JVMTI_ERROR_NONE;
 }
 
+/* For the functions of capabilities that are not offered. */
 static jvmtiError not_available(void)
 {
-    return JVMTI_ERROR_NOT_AVAILABLE;
+    return JVMTI_ERROR_MUST_POSSESS_CAPABILITY;
 }
 
 /* Filled when needed, so that a VM with no agent relocates none of it. */

@@ -1,7 +1,6 @@
 /* env.h: JVMTI environments, and what all of their functions share.
  *
- * A jmethodID is a Method and a jfieldID a Field, as in JNI. A function that Weft lacks answers
- * JVMTI_ERROR_NOT_AVAILABLE; docs/agents.md lists them. */
+ * A jmethodID is a Method and a jfieldID a Field, as in JNI. */
 #ifndef WEFT_AGENT_ENV_H
 #define WEFT_AGENT_ENV_H
 #include "api/jni_functions.h"

@@ -6,6 +6,7 @@
 #include "agent/watch.h"
 #include "link/native.h"
 #include "thread/java_thread.h"
+#include "thread/schedule.h"
 
 typedef void Callback(jvmtiEnv *, Word, Word, Word, Word, Word, Word, Word, Word, Word);
 
@@ -66,8 +67,12 @@ void event_deliver(Thread *self, Env *env, jvmtiEvent event, const Word *words)
     SHELTER_EXCEPTION(self);
     Delivery delivery = {callback_of(env, event), &env->table, words};
     java_thread_mark_foreign(self);
+    /* What a debugger does in a callback takes no step of a schedule. A Java agent is part of the program. */
+    bool was_scheduled = is_scheduled;
+    is_scheduled &= event == JVMTI_EVENT_VM_INIT || event == JVMTI_EVENT_CLASS_FILE_LOAD_HOOK;
     if (delivery.callback)
         thread_block(self, run_callback, &delivery);
+    is_scheduled = was_scheduled;
 }
 
 void event_post(Thread *self, jvmtiEvent event, const Word *words)
@@ -110,6 +115,15 @@ static EventSet permitted_events(const jvmtiCapabilities *can)
            can->can_support_virtual_threads * (EVENT(VIRTUAL_THREAD_START) | EVENT(VIRTUAL_THREAD_END));
 }
 
+/* The numbers have gaps. */
+static bool is_event(jvmtiEvent event)
+{
+    return (event >= JVMTI_MIN_EVENT_TYPE_VAL && event <= JVMTI_EVENT_DATA_DUMP_REQUEST) ||
+           (event >= JVMTI_EVENT_MONITOR_WAIT && event <= JVMTI_EVENT_MONITOR_CONTENDED_ENTERED) ||
+           (event >= JVMTI_EVENT_RESOURCE_EXHAUSTED && event <= JVMTI_EVENT_VM_OBJECT_ALLOC) ||
+           (event >= JVMTI_EVENT_SAMPLED_OBJECT_ALLOC && event <= JVMTI_MAX_EVENT_TYPE_VAL);
+}
+
 static jvmtiError set_mode_while_running(jvmtiEnv *env, bool enable, jvmtiEvent event, jthread reference)
 {
     AGENT_ENTER();
@@ -126,8 +140,10 @@ static jvmtiError set_mode_while_running(jvmtiEnv *env, bool enable, jvmtiEvent 
 static jvmtiError set_mode(jvmtiEnv *env, jvmtiEventMode mode, jvmtiEvent event, jthread thread, ...)
 {
     EventSet global_only = EVENT(VM_START) | EVENT(VM_INIT) | EVENT(VM_DEATH) | EVENT(THREAD_START) |
-                           EVENT(VIRTUAL_THREAD_START);
-    REQUIRE(event >= JVMTI_MIN_EVENT_TYPE_VAL && event <= JVMTI_MAX_EVENT_TYPE_VAL, INVALID_EVENT_TYPE);
+                           EVENT(VIRTUAL_THREAD_START) | EVENT(COMPILED_METHOD_LOAD) |
+                           EVENT(COMPILED_METHOD_UNLOAD) | EVENT(DYNAMIC_CODE_GENERATED) |
+                           EVENT(DATA_DUMP_REQUEST);
+    REQUIRE(is_event(event), INVALID_EVENT_TYPE);
     REQUIRE(!thread || !(global_only & event_bit(event)), ILLEGAL_ARGUMENT);
     bool enable = mode == JVMTI_ENABLE;
     Env *own = env_of(env);
@@ -145,8 +161,16 @@ static jvmtiError set_mode(jvmtiEnv *env, jvmtiEventMode mode, jvmtiEvent event,
                : JVMTI_ERROR_NONE;
 }
 
+/* No environment can have the capability for the one kind, and Weft posts none of the other. */
+static jvmtiError generate_events(jvmtiEnv *env, jvmtiEvent event)
+{
+    REQUIRE(event != JVMTI_EVENT_COMPILED_METHOD_LOAD, MUST_POSSESS_CAPABILITY);
+    return event == JVMTI_EVENT_DYNAMIC_CODE_GENERATED ? JVMTI_ERROR_NONE : JVMTI_ERROR_ILLEGAL_ARGUMENT;
+}
+
 void add_event_functions(FunctionTable *table)
 {
+    table->GenerateEvents = generate_events;
     table->SetEventCallbacks = set_callbacks;
     table->SetEventNotificationMode = set_mode;
 }
@@ -222,4 +246,23 @@ void agent_on_collection(Thread *self, bool finished)
 {
     event_post(self, finished ? JVMTI_EVENT_GARBAGE_COLLECTION_FINISH : JVMTI_EVENT_GARBAGE_COLLECTION_START,
                (Word[MAX_EVENT_WORDS]){0});
+}
+
+void agent_on_exhaustion(Thread *self, Exhausted what, const char *description)
+{
+    static const jint flags[] = {[EXHAUSTED_HEAP] = JVMTI_RESOURCE_EXHAUSTED_JAVA_HEAP,
+                                 [EXHAUSTED_THREADS] = JVMTI_RESOURCE_EXHAUSTED_THREADS,
+                                 [EXHAUSTED_OTHER] = 0};
+    static THREAD_LOCAL bool is_reporting; /* the agent may run out as well */
+    if (!self->current || exchange(&is_reporting, true))
+        return;
+    EVENT_SCOPE(self);
+    POST(self, RESOURCE_EXHAUSTED, (Word)thread_env(self), flags[what] | JVMTI_RESOURCE_EXHAUSTED_OOM_ERROR,
+         0, (Word)description);
+    is_reporting = false;
+}
+
+void agent_on_dump(Thread *self)
+{
+    POST(self, DATA_DUMP_REQUEST, 0);
 }

@@ -1,5 +1,6 @@
 /* frames.c: stack traces, local variables, and the functions that pop frames. Another thread's frames are
  * visited with the world stopped. */
+#include "agent/classes.h"
 #include "agent/subject.h"
 #include "agent/watch.h"
 #include "base/bitset.h"
@@ -131,7 +132,8 @@ static void survey_threads(void *argument)
         Object *thread = jni_object(survey->threads[i]);
         TraceQuery query = {0, survey->limit, frames, 0};
         read_trace(NULL, thread, &query);
-        survey->infos[i] = (jvmtiStackInfo){survey->threads[i], thread_state(thread), frames, query.count};
+        survey->infos[i] = (jvmtiStackInfo){
+            survey->threads[i], stopped_thread_state(thread) | thread_flags(thread), frames, query.count};
         frames += query.count;
     }
 }
@@ -168,7 +170,27 @@ typedef struct Local {
     jvalue value;
 } Local;
 
-/* Only what would mislead the collector is refused: a debugger checks types against the variable table. */
+/* A class that the loader has not seen is given the benefit of the doubt. */
+static bool is_of_type(const Object *object, Loader *loader, const char *descriptor)
+{
+    size_t envelope = *descriptor == 'L';
+    Class *cls = class_find_loaded(
+        loader, symbol_intern(descriptor + envelope,
+                              (size_t)(descriptor_next(descriptor) - descriptor) - 2 * envelope));
+    return !cls || is_instance(object, cls);
+}
+
+static jvmtiError check_declaration(const Code *code, i32 bci, const Local *local)
+{
+    const char *type;
+    TRY(find_variable(code, (u32)local->slot, (u32)bci, &type));
+    REQUIRE(!type || stack_type(type_of_letter(*type)) == local->type, TYPE_MISMATCH);
+    const Object *stored = local->store && local->type == TYPE_OBJECT ? jni_object(local->value.l) : NULL;
+    REQUIRE(!type || !stored || is_of_type(stored, code->method->holder->loader, type), TYPE_MISMATCH);
+    return JVMTI_ERROR_NONE;
+}
+
+/* Without a table of variables, only what would mislead the collector is refused. */
 static jvmtiError access_local(Thread *self, Object *thread, void *argument)
 {
     Local *local = argument;
@@ -180,6 +202,8 @@ static jvmtiError access_local(Thread *self, Object *thread, void *argument)
     REQUIRE(code->code_attribute || local->is_receiver, OPAQUE_FRAME);
     u32 locals = local->is_receiver ? 1 : bytecode_at(code->file, code->code_attribute).max_locals;
     REQUIRE(local->slot >= 0 && (u32)local->slot + type_facts[local->type].slots <= locals, INVALID_SLOT);
+    if (!local->is_receiver)
+        TRY(check_declaration(code, walk.frame.bci, local));
     REQUIRE(bitset_has(ref_map(code, frame->insn), (size_t)local->slot) == (local->type == TYPE_OBJECT),
             TYPE_MISMATCH);
 
@@ -246,6 +270,7 @@ static jvmtiError clear_frame_pops(jvmtiEnv *env, jthread reference)
     AGENT_ENTER();
     Object *thread;
     TRY(live_thread(self, reference, &thread));
+    REQUIRE(is_under_control(self, thread), THREAD_NOT_SUSPENDED);
     mutex_lock(&agent_lock);
     subject_of(thread)->frame_pops.count = 0;
     mutex_unlock(&agent_lock);
@@ -301,13 +326,8 @@ static jvmtiError order_return(Thread *self, Object *thread, void *argument)
     const Method *method = walk.frame.method;
     REQUIRE(stack_type(method->result) == result->type, TYPE_MISMATCH);
     Object *object = result->type == TYPE_OBJECT ? jni_object(result->value.l) : NULL;
-    if (object) {
-        const char *type = descriptor_result(method->descriptor);
-        bool is_array = *type == '[';
-        const Class *cls = class_find_loaded(
-            method->holder->loader, symbol_intern(type + !is_array, strlen(type) - 2 * (size_t)!is_array));
-        REQUIRE(!cls || is_instance(object, cls), TYPE_MISMATCH);
-    }
+    REQUIRE(!object || is_of_type(object, method->holder->loader, descriptor_result(method->descriptor)),
+            TYPE_MISMATCH);
     return give_order(thread, ORDER_RETURN, object ? 0 : jvalue_to_slot(result->type, result->value), object);
 }
 
@@ -326,6 +346,7 @@ static jvmtiError order_throw(Thread *self, Object *thread, void *reference)
 {
     Object *exception = checked_object(reference, KNOWN_Throwable);
     REQUIRE(exception, INVALID_OBJECT);
+    REQUIRE(!thread_is_virtual(thread) || is_under_control(self, thread), THREAD_NOT_SUSPENDED);
     return give_order(thread, ORDER_THROW, 0, exception);
 }
 

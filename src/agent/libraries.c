@@ -16,6 +16,7 @@ typedef struct Library {
     char *name, *options;
     bool is_path;
     void *handle;
+    bool is_static; /* part of the program, whose entry points therefore end in its name */
 } Library;
 
 static VECTOR(Library) libraries; /* guarded by agent_lock once the VM runs */
@@ -23,12 +24,23 @@ static VECTOR(Library) libraries; /* guarded by agent_lock once the VM runs */
 void agent_request(const char *specification, bool is_path)
 {
     char *options = format_string("%s", specification), *name = strsep(&options, "=");
-    vector_push(&libraries, (Library){name, options, is_path, NULL});
+    vector_push(&libraries, (Library){name, options, .is_path = is_path});
 }
 
-/* The JDK's own come first. Returns NULL, or a message for free(). */
-static char *open_library(Library *library)
+static void *find_entry(const Library *library, const char *name)
 {
+    AUTO_FREE char *symbol = format_string(library->is_static ? "%s_%s" : "%s", name, library->name);
+    return dlsym(library->handle, symbol);
+}
+
+/* Those in the program come first, and then the JDK's. Returns NULL, or a message for free(). */
+static char *open_library(Library *library, const char *entry_name)
+{
+    library->handle = dlopen(NULL, RTLD_LAZY);
+    library->is_static = true;
+    if (find_entry(library, entry_name))
+        return NULL;
+    library->is_static = false;
     AUTO_FREE char *file_name = format_string(library->is_path ? "%s" : "lib%s.so", library->name);
     library->handle = library->is_path ? NULL : jdk_library_open(file_name);
     if (library->handle || (library->handle = dlopen(file_name, RTLD_LAZY)))
@@ -40,10 +52,10 @@ static char *open_library(Library *library)
 const char *agents_load(void)
 {
     VECTOR_FOR_EACH (library, &libraries) {
-        const char *error = open_library(library);
+        const char *error = open_library(library, "Agent_OnLoad");
         if (error)
             return error;
-        EntryPoint *on_load = (EntryPoint *)dlsym(library->handle, "Agent_OnLoad");
+        EntryPoint *on_load = (EntryPoint *)find_entry(library, "Agent_OnLoad");
         if (!on_load)
             return format_string("Could not find Agent_OnLoad function in the agent library: %s",
                                  library->name);
@@ -82,15 +94,28 @@ void agents_init(Thread *self)
     agent_on_thread_start(self);
 }
 
+/* Its handle is NULL past the last. */
+static Library library_at(u32 index)
+{
+    mutex_lock(&agent_lock);
+    Library library = index < libraries.count ? libraries.items[index] : (Library){0};
+    mutex_unlock(&agent_lock);
+    return library;
+}
+
+void *agent_find_function(const char *name)
+{
+    void *function = NULL, *handle;
+    for (u32 i = 0; !function && (handle = library_at(i).handle); i++)
+        function = dlsym(handle, name);
+    return function;
+}
+
 static void unload_libraries(void *unused)
 {
-    for (u32 i = 0;; i++) {
-        mutex_lock(&agent_lock);
-        void *handle = i < libraries.count ? libraries.items[i].handle : NULL;
-        mutex_unlock(&agent_lock);
-        if (!handle)
-            return;
-        void (*on_unload)(JavaVM *) = (void (*)(JavaVM *))dlsym(handle, "Agent_OnUnload");
+    Library library;
+    for (u32 i = 0; (library = library_at(i)).handle; i++) {
+        void (*on_unload)(JavaVM *) = (void (*)(JavaVM *))find_entry(&library, "Agent_OnUnload");
         if (on_unload)
             on_unload(&java_vm);
     }
@@ -124,9 +149,9 @@ static void run_on_attach(void *argument)
 {
     Attachment *attachment = argument;
     Library *library = &attachment->library;
-    if ((attachment->error = open_library(library)))
+    if ((attachment->error = open_library(library, "Agent_OnAttach")))
         return;
-    EntryPoint *on_attach = (EntryPoint *)dlsym(library->handle, "Agent_OnAttach");
+    EntryPoint *on_attach = (EntryPoint *)find_entry(library, "Agent_OnAttach");
     if (!on_attach) {
         attachment->error = format_string("Agent_OnAttach is not available in %s", library->name);
         return;
@@ -155,7 +180,7 @@ void agent_attach(Thread *self, FILE *out, const char *name, bool is_path, const
     }
     EVENT_SCOPE(self);
     Attachment attachment = {
-        .library = {format_string("%s", name), format_string("%s", agent_options), is_path}};
+        .library = {format_string("%s", name), format_string("%s", agent_options), .is_path = is_path}};
     thread_block(self, run_on_attach, &attachment);
     if (attachment.error)
         fprintf(out, "%s was not loaded.\n%s\n", name, attachment.error);

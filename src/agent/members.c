@@ -3,6 +3,7 @@
 #include "agent/classes.h"
 
 #include "classfile/attributes.h"
+#include "interp/code.h"
 #include "link/redefine.h"
 
 /* These declare `field` or `method`. */
@@ -198,6 +199,21 @@ static bool describes_variables(const ClassFile *file)
     return false;
 }
 
+jvmtiError find_variable(const Code *code, u32 slot, u32 bci, const char **descriptor)
+{
+    Bytecode bytecode = bytecode_at(code->file, code->code_attribute);
+    bool is_described = false;
+    *descriptor = NULL;
+    FOR_EACH_ROW(row, code->file, bytecode, "LocalVariableTable", VARIABLE_SIZE)
+    {
+        is_described = true;
+        if (read_u16(row + VARIABLE_SLOT) == slot && bci - read_u16(row) <= read_u16(row + VARIABLE_LENGTH) &&
+            (!*descriptor || bci - read_u16(row) < read_u16(row + VARIABLE_LENGTH)))
+            *descriptor = pool_utf8(code->file, read_u16(row + VARIABLE_TYPE))->text;
+    }
+    return *descriptor || !is_described ? JVMTI_ERROR_NONE : JVMTI_ERROR_INVALID_SLOT;
+}
+
 static jvmtiError get_variables(jvmtiEnv *env, jmethodID id, jint *count, jvmtiLocalVariableEntry **result)
 {
     REQUIRE_CAPABILITY(can_access_local_variables);
@@ -252,13 +268,26 @@ const Method *agent_unprefixed_method(const Method *method)
     {
         VECTOR_FOR_EACH (prefix, &env->native_prefixes) {
             size_t length = strlen(*prefix);
-            if (!wrapper && length && strncmp(method->name->text, *prefix, length) == 0)
+            if (!wrapper && length && !env->disposed && strncmp(method->name->text, *prefix, length) == 0)
                 wrapper = class_declared_method(method->holder, symbol_of(method->name->text + length),
                                                 method->descriptor);
         }
     }
     mutex_unlock(&agent_lock);
     return wrapper;
+}
+
+Method *agent_prefixed_method(Method *method)
+{
+    const ClassFile *file = method->holder->file;
+    for (Method *native = file->methods; native < file->methods + file->method_count; native++) {
+        const Method *wrapper = native->access & ACC_NATIVE ? agent_unprefixed_method(native) : NULL;
+        while (wrapper && wrapper != method)
+            wrapper = agent_unprefixed_method(wrapper);
+        if (wrapper)
+            return native;
+    }
+    return method;
 }
 
 void add_member_functions(FunctionTable *table)

@@ -12,6 +12,7 @@
 #include "interp/ref_map.h"
 #include "link/initialize.h"
 #include "thread/monitor.h"
+#include "thread/platform_thread.h"
 
 /* Where the running thread is. */
 typedef struct Spot {
@@ -22,21 +23,9 @@ typedef struct Spot {
     bool observable; /* events may be posted */
 } Spot;
 
-/* The identity hash of the exception that has been reported as thrown and not yet as caught; or 0. */
-static THREAD_LOCAL i32 exception_in_flight;
-
-static bool is_agent_thread(const Object *thread)
-{
-    mutex_lock(&agent_lock);
-    const Subject *subject = subject_find(thread);
-    bool is_agent = subject && subject->is_agent;
-    mutex_unlock(&agent_lock);
-    return is_agent;
-}
-
 static bool may_report(const Thread *self)
 {
-    return runs_own_frames(self) && !is_agent_thread(decode(self->current));
+    return runs_own_frames(self) && !self->life.platform->task.is_agent;
 }
 
 static Spot spot_of(Thread *self, Frame *frame)
@@ -214,7 +203,7 @@ static bool obey(const Spot *spot)
     if (order.kind == ORDER_NONE)
         return true;
     self->exception = order.kind == ORDER_THROW ? order.object->ref : 0;
-    exception_in_flight = 0;
+    self->reported_exception = 0;
     if (order.kind == ORDER_POP_FRAME) {
         pop_frame(spot);
     } else if (order.kind == ORDER_RETURN) {
@@ -372,12 +361,9 @@ void debugger_on_throw(Thread *self)
     if (!frame.code || !may_report(self))
         return;
     do {
-        Object *exception = decode(self->exception);
-        i32 hash = identity_hash(self, exception);
-        if (exchange(&exception_in_flight, hash) != hash && event_is_wanted(self, JVMTI_EVENT_EXCEPTION)) {
-            report_throw(self, exception);
-            exception_in_flight = hash;
-        }
+        if (self->reported_exception != self->exception && event_is_wanted(self, JVMTI_EVENT_EXCEPTION))
+            report_throw(self, decode(self->exception));
+        self->reported_exception = self->exception;
     } while (!obey(&spot) && has_exception(self));
 }
 
@@ -401,7 +387,7 @@ void debugger_on_catch(Thread *self)
         twin->insns[spot.index].operand & STARTS_BYTECODE || spot.code->insns[spot.index].op == OP_LOOP;
     if (!spot.observable || !is_bytecode)
         return;
-    exception_in_flight = 0;
+    self->reported_exception = 0;
     EVENT_SCOPE(self);
     POST_AT(&spot, EXCEPTION_CATCH, value_word(self, TYPE_OBJECT, *operand(&spot, 1)));
 }

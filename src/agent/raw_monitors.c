@@ -2,14 +2,26 @@
  * A suspended thread never comes to own one: that is where a debugger's event thread stops. */
 #include "agent/subject.h"
 
+#include "base/list.h"
+#include "thread/status.h"
+
 #include <pthread.h>
 
 typedef struct RawMonitor {
     pthread_mutex_t mutex; /* held by the owner */
-    pthread_cond_t notified;
     const void *owner;
     u32 entries;
 } RawMonitor;
+
+/* A thread in RawMonitorWait. */
+typedef struct RawWaiter {
+    Link link;
+    const RawMonitor *monitor;
+    i64 thread_id; /* 0 unless it can be interrupted */
+    u32 is_woken;  /* a futex word */
+} RawWaiter;
+
+static List waiters; /* guarded by agent_lock; oldest first */
 
 static const void *this_thread(void)
 {
@@ -49,7 +61,6 @@ static jvmtiError create_monitor(jvmtiEnv *env, const char *name, jrawMonitorID 
     REQUIRE_POINTERS(name && result);
     RawMonitor *monitor = allocate(sizeof(RawMonitor));
     pthread_mutex_init(&monitor->mutex, NULL);
-    pthread_cond_init(&monitor->notified, NULL);
     *result = (jrawMonitorID)monitor;
     return JVMTI_ERROR_NONE;
 }
@@ -93,34 +104,87 @@ static jvmtiError exit_monitor(jvmtiEnv *env, jrawMonitorID id)
     return JVMTI_ERROR_NONE;
 }
 
+static void wake(RawWaiter *waiter)
+{
+    store_release(&waiter->is_woken, true);
+    futex_wake(&waiter->is_woken, 1);
+}
+
+void agent_on_interrupt(const Object *thread)
+{
+    mutex_lock(&agent_lock);
+    LIST_FOR_EACH (RawWaiter, waiter, &waiters) {
+        if (waiter->thread_id == thread_id(thread))
+            wake(waiter);
+    }
+    mutex_unlock(&agent_lock);
+}
+
+/* Clears the caller's interrupt, and says in `waiter` who the caller is. A virtual thread's is left for the
+ * library, which must keep it in step with its carrier's. */
+static bool take_interrupt(RawWaiter *waiter)
+{
+    Thread *self = current_thread;
+    if (!self || self->state != THREAD_SAFE)
+        return false;
+    VM_ENTER(self);
+    if (!self->carrier || self->current != self->carrier)
+        return false;
+    Object *thread = decode(self->carrier);
+    mutex_lock(&agent_lock);
+    waiter->thread_id = thread_id(thread);
+    mutex_unlock(&agent_lock);
+    return exchange(&FIELD_AT(u8, thread, offsets.Thread_interrupted), false);
+}
+
+static void change_waiters(void (*change)(List *, Link *), RawWaiter *waiter)
+{
+    mutex_lock(&agent_lock);
+    change(&waiters, &waiter->link);
+    mutex_unlock(&agent_lock);
+}
+
 static jvmtiError wait_at_monitor(jvmtiEnv *env, jrawMonitorID id, jlong millis)
 {
     OWNED_MONITOR(id);
+    RawWaiter waiter = {.monitor = monitor};
+    change_waiters(list_append, &waiter);
+    bool is_interrupted = take_interrupt(&waiter);
     u32 entries = monitor->entries;
     store_relaxed(&monitor->owner, NULL);
-    if (millis > 0 && millis < INT32_MAX) {
-        i64 deadline = os_nanos() + millis * NANOS_PER_MILLI;
-        struct timespec time = {deadline / NANOS_PER_SECOND, deadline % NANOS_PER_SECOND};
-        pthread_cond_clockwait(&monitor->notified, &monitor->mutex, CLOCK_MONOTONIC, &time);
-    } else {
-        pthread_cond_wait(&monitor->notified, &monitor->mutex);
-    }
+    pthread_mutex_unlock(&monitor->mutex);
+    i64 deadline = millis > 0 && millis < INT32_MAX ? os_nanos() + millis * NANOS_PER_MILLI : NO_DEADLINE;
+    while (!is_interrupted && !load_acquire(&waiter.is_woken) &&
+           futex_wait(&waiter.is_woken, false, deadline))
+        continue;
+    change_waiters(list_remove, &waiter);
+    pthread_mutex_lock(&monitor->mutex);
     take_ownership(monitor, entries);
+    return is_interrupted || take_interrupt(&waiter) ? JVMTI_ERROR_INTERRUPT : JVMTI_ERROR_NONE;
+}
+
+static jvmtiError notify(jrawMonitorID id, u32 most)
+{
+    OWNED_MONITOR(id);
+    mutex_lock(&agent_lock);
+    LIST_FOR_EACH (RawWaiter, waiter, &waiters) {
+        if (most && waiter->monitor == monitor && !waiter->is_woken) {
+            wake(waiter);
+            most--;
+        }
+    }
+    mutex_unlock(&agent_lock);
     return JVMTI_ERROR_NONE;
 }
 
 static jvmtiError notify_one(jvmtiEnv *env, jrawMonitorID id)
 {
-    OWNED_MONITOR(id);
-    pthread_cond_signal(&monitor->notified);
-    return JVMTI_ERROR_NONE;
+    return notify(id, 1);
 }
 
 static jvmtiError notify_all(jvmtiEnv *env, jrawMonitorID id)
 {
-    OWNED_MONITOR(id);
-    pthread_cond_broadcast(&monitor->notified);
-    return JVMTI_ERROR_NONE;
+    return notify(id, UINT32_MAX);
 }
 
 void add_raw_monitor_functions(FunctionTable *table)

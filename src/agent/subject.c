@@ -94,6 +94,22 @@ jint thread_state(const Object *thread)
     return (jint)(carrier ? thread_status(carrier) : virtual_thread_status(thread));
 }
 
+jint stopped_thread_state(const Object *thread)
+{
+    jint state = thread_state(thread);
+    ThreadWalk walk = thread_walk(thread);
+    bool in_native = state == STATUS_RUNNABLE && thread_walk_next(&walk) && is_in_native_code(&walk.frame);
+    return state | (in_native ? JVMTI_THREAD_STATE_IN_NATIVE : 0);
+}
+
+jint thread_flags(const Object *thread)
+{
+    if (!(thread_state(thread) & JVMTI_THREAD_STATE_ALIVE))
+        return 0;
+    return (is_suspended(thread) ? JVMTI_THREAD_STATE_SUSPENDED : 0) |
+           (thread_is_interrupted(thread) ? JVMTI_THREAD_STATE_INTERRUPTED : 0);
+}
+
 jvmtiError any_thread(Thread *self, jthread reference, Object **thread)
 {
     *thread = reference ? checked_object(reference, KNOWN_Thread) : decode(self->current);

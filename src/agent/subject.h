@@ -25,7 +25,6 @@ typedef struct Subject {
     VECTOR(SubjectView) views;
     /* Differs from the rest of its kind: suspended, or running while all virtual threads are suspended. */
     bool singled_out;
-    bool is_agent; /* from RunAgentThread */
     ThreadOrder order;
     VECTOR(u32) frame_pops; /* heights of frames: the oldest is 1 */
     i64 wait_deadline;
@@ -45,8 +44,11 @@ void subject_set_event(const Object *thread, const Env *env, jvmtiEvent event, b
 jvmtiError any_thread(Thread *self, jthread reference, Object **thread);
 jvmtiError live_thread(Thread *self, jthread reference, Object **thread);
 bool thread_is_virtual(const Object *thread);
-/* JVMTI's bits, but for suspension and interruption. */
+/* JVMTI's bits. The second needs the world stopped, and adds whether the thread is in native code; the third
+ * has only those for suspension and interruption. */
 jint thread_state(const Object *thread);
+jint stopped_thread_state(const Object *thread);
+jint thread_flags(const Object *thread);
 
 /* Suspension. The first needs agent_lock; the last is no leaf, and returns once the running Java thread is
  * not suspended. */

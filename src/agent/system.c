@@ -2,6 +2,7 @@
 #include "agent/env.h"
 
 #include "base/launch.h"
+#include "base/log.h"
 #include "base/machine.h"
 
 static jvmtiError allocate_memory(jvmtiEnv *env, jlong size, unsigned char **result)
@@ -97,6 +98,45 @@ static jvmtiError get_extension_events(jvmtiEnv *env, jint *count, jvmtiExtensio
     return JVMTI_ERROR_NONE;
 }
 
+static jvmtiError set_extension_callback(jvmtiEnv *env, jint index, jvmtiExtensionEvent callback)
+{
+    return JVMTI_ERROR_ILLEGAL_ARGUMENT;
+}
+
+static jvmtiError set_verbose(jvmtiEnv *env, jvmtiVerboseFlag flag, jboolean verbose)
+{
+    switch (flag) {
+    case JVMTI_VERBOSE_GC: log_set_verbose(LOG_GC, verbose); break;
+    case JVMTI_VERBOSE_CLASS: log_set_verbose(LOG_CLASS_LOAD, verbose); break;
+    case JVMTI_VERBOSE_JNI: log_set_verbose(LOG_JNI, verbose); break;
+    case JVMTI_VERBOSE_OTHER: break;
+    default: return JVMTI_ERROR_ILLEGAL_ARGUMENT;
+    }
+    return JVMTI_ERROR_NONE;
+}
+
+static jvmtiError get_jni_table(jvmtiEnv *env, jniNativeInterface **result)
+{
+    REQUIRE_POINTERS(result);
+    AGENT_ENTER();
+    *result = return_bytes(jni_function_table, sizeof **result);
+    return JVMTI_ERROR_NONE;
+}
+
+/* The former table is never freed: native code may be reading it. */
+static jvmtiError set_jni_table(jvmtiEnv *env, const jniNativeInterface *table)
+{
+    REQUIRE_POINTERS(table);
+    AGENT_ENTER();
+    const void *copy = return_bytes(table, sizeof *table);
+    mutex_lock(&threads_lock);
+    jni_function_table = copy;
+    VECTOR_FOR_EACH (thread, &threads)
+        store_release(&(*thread)->jni_functions, copy);
+    mutex_unlock(&threads_lock);
+    return JVMTI_ERROR_NONE;
+}
+
 /* clang-format off */
 #define ERRORS(E) \
     E(NONE) E(INVALID_THREAD) E(INVALID_THREAD_GROUP) E(INVALID_PRIORITY) E(THREAD_NOT_SUSPENDED) \
@@ -142,5 +182,9 @@ void add_system_functions(FunctionTable *table)
     table->GetJLocationFormat = get_location_format;
     table->GetExtensionFunctions = get_extension_functions;
     table->GetExtensionEvents = get_extension_events;
+    table->SetExtensionEventCallback = set_extension_callback;
+    table->SetVerboseFlag = set_verbose;
+    table->GetJNIFunctionTable = get_jni_table;
+    table->SetJNIFunctionTable = set_jni_table;
     table->GetErrorName = get_error_name;
 }

@@ -1,95 +1,87 @@
-/* tags.c: tags are found by identity hash, which follows an object when it moves; so the collector knows
- * nothing of them but their weak handles. A service thread removes those of dead objects after each
- * collection. */
+/* tags.c: tags are found by address, and their table is rebuilt from its weak handles at the first use after
+ * a collection; so the collector knows nothing of them. A service thread reports those of dead objects.
+ *
+ * Rejected: finding them by identity hash. A debugger tags all that it sees, and the program would then get
+ * other hashes than without one, which breaks the replay of a schedule. */
 #include "agent/tags.h"
 
 #include "agent/events.h"
 #include "base/map.h"
+#include "heap/collect.h"
 #include "heap/host.h"
 
 typedef struct Tag {
-    struct Tag *next; /* with the same hash */
     Handle *object;
     jlong value;
 } Tag;
 
+typedef VECTOR(jlong) Values;
+
 /* Guarded by agent_lock. */
 typedef struct TagTable {
-    Map chains; /* each begins with a Tag that is only a head */
+    Map by_address;
+    u64 collections; /* when the addresses were right */
+    Values freed;    /* yet to be reported */
 } TagTable;
 
-/* An object that has no hash yet has no tag, and finds no chain. */
-static const void *key_of(const Object *object)
+static void free_tag(Tag *tag)
 {
-    return (const void *)((uintptr_t)(load_relaxed(&object->mark) >> MARK_HASH_SHIFT) << 3 | 4);
+    handle_free(tag->object);
+    free(tag);
 }
 
-static Tag *find_tag(const Env *env, const Object *object)
+static TagTable *current_table(Env *env)
 {
-    const Tag *head = env->tags ? map_get(&env->tags->chains, key_of(object)) : NULL;
-    Tag *tag = head ? head->next : NULL;
-    while (tag && handle_get(tag->object) != object)
-        tag = tag->next;
-    return tag;
+    ASSERT_LOCKED(&agent_lock);
+    TagTable *table = env->tags = env->tags ?: allocate(sizeof(TagTable));
+    if (table->collections == collect_count())
+        return table;
+    Map stale = table->by_address;
+    table->by_address = (Map){0};
+    table->collections = collect_count();
+    for (MapEntry *entry = NULL; (entry = map_next(&stale, entry));) {
+        Tag *tag = entry->value;
+        if (handle_get(tag->object) && !env->disposed) {
+            map_put(&table->by_address, handle_get(tag->object), tag);
+        } else {
+            vector_push(&table->freed, tag->value);
+            free_tag(tag);
+        }
+    }
+    map_free(&stale);
+    return table;
 }
 
-jlong tag_get(const Env *env, const Object *object)
+jlong tag_get(Env *env, const Object *object)
 {
     mutex_lock(&agent_lock);
-    const Tag *tag = find_tag(env, object);
+    const Tag *tag = map_get(&current_table(env)->by_address, object);
     jlong value = tag ? tag->value : 0;
     mutex_unlock(&agent_lock);
     return value;
 }
 
-void tag_set(Thread *self, Env *env, Object *object, jlong value)
+void tag_set(Env *env, Object *object, jlong value)
 {
-    if (value)
-        identity_hash(self, object);
     mutex_lock(&agent_lock);
-    Tag *tag = find_tag(env, object);
-    if (!tag && value) {
-        env->tags = env->tags ?: allocate(sizeof(TagTable));
-        Tag *head = map_get(&env->tags->chains, key_of(object));
-        if (!head)
-            map_put(&env->tags->chains, key_of(object), head = allocate(sizeof(Tag)));
-        tag = allocate(sizeof(Tag));
-        *tag = (Tag){.next = head->next, .object = handle_new_weak(object)};
-        head->next = tag;
-    }
-    if (tag)
+    Map *tags = &current_table(env)->by_address;
+    Tag *tag = map_get(tags, object);
+    if (tag && value)
         tag->value = value;
+    else if (tag)
+        free_tag(map_remove(tags, object));
+    else if (value)
+        map_put(tags, object, return_bytes(&(Tag){handle_new_weak(object), value}, sizeof(Tag)));
     mutex_unlock(&agent_lock);
 }
 
-typedef VECTOR(jlong) Values;
-
-/* Removes the tags that are zero, or dead; and returns the values of the latter. */
-static Values sweep(Env *env)
+static Values take_freed(Env *env)
 {
-    Values freed = {0};
-    VECTOR(const void *) emptied = {0};
     mutex_lock(&agent_lock);
-    for (MapEntry *entry = NULL; env->tags && (entry = map_next(&env->tags->chains, entry));) {
-        Tag *head = entry->value;
-        for (Tag **link = &head->next, *tag; (tag = *link);) {
-            if (tag->value && handle_get(tag->object) && !env->disposed) {
-                link = &tag->next;
-                continue;
-            }
-            if (tag->value)
-                vector_push(&freed, tag->value);
-            *link = tag->next;
-            handle_free(tag->object);
-            free(tag);
-        }
-        if (!head->next)
-            vector_push(&emptied, entry->key);
-    }
-    VECTOR_FOR_EACH (key, &emptied)
-        free(map_remove(&env->tags->chains, *key));
+    TagTable *table = current_table(env);
+    Values freed = table->freed;
+    table->freed = (Values){0};
     mutex_unlock(&agent_lock);
-    vector_free(&emptied);
     return freed;
 }
 
@@ -98,7 +90,7 @@ static void sweep_after_collections(Thread *self, void *unused)
     for (u32 seen = 0;; heap_await_collection(self, &seen)) {
         FOR_EACH_ENV(env)
         {
-            Values freed = sweep(env);
+            Values freed = take_freed(env);
             for (u32 i = 0; i < freed.count && event_is_enabled(self, env, JVMTI_EVENT_OBJECT_FREE); i++)
                 event_deliver(self, env, JVMTI_EVENT_OBJECT_FREE,
                               (Word[MAX_EVENT_WORDS]){(Word)freed.items[i]});
@@ -129,7 +121,7 @@ static jvmtiError set_tag(jvmtiEnv *env, jobject reference, jlong value)
     REQUIRE_CAPABILITY(can_tag_objects);
     AGENT_ENTER();
     REQUIRE(jni_object(reference), INVALID_OBJECT);
-    tag_set(self, env_of(env), jni_object(reference), value);
+    tag_set(env_of(env), jni_object(reference), value);
     tags_start_sweeping();
     return JVMTI_ERROR_NONE;
 }
@@ -150,17 +142,16 @@ static jvmtiError get_tagged(jvmtiEnv *env, jint wanted_count, const jlong *want
     Values found_values = {0};
     *count = 0;
     mutex_lock(&agent_lock);
-    const TagTable *table = env_of(env)->tags;
-    for (MapEntry *entry = NULL; table && (entry = map_next(&table->chains, entry));) {
-        for (const Tag *tag = ((Tag *)entry->value)->next; tag; tag = tag->next) {
-            if (!tag->value || !handle_get(tag->object) || !map_get(&is_wanted, (const void *)tag->value))
-                continue;
-            ++*count;
-            if (objects)
-                vector_push(&found, jni_local(self, handle_get(tag->object)));
-            if (values)
-                vector_push(&found_values, tag->value);
-        }
+    const Map *tags = &current_table(env_of(env))->by_address;
+    for (MapEntry *entry = NULL; (entry = map_next(tags, entry));) {
+        const Tag *tag = entry->value;
+        if (!map_get(&is_wanted, (const void *)tag->value))
+            continue;
+        ++*count;
+        if (objects)
+            vector_push(&found, jni_local(self, handle_get(tag->object)));
+        if (values)
+            vector_push(&found_values, tag->value);
     }
     mutex_unlock(&agent_lock);
     map_free(&is_wanted);

@@ -4,8 +4,8 @@
 #include "agent/env.h"
 
 /* Leaves. Zero is no tag. */
-jlong tag_get(const Env *env, const Object *object);
-void tag_set(Thread *self, Env *env, Object *object, jlong tag);
+jlong tag_get(Env *env, const Object *object);
+void tag_set(Env *env, Object *object, jlong tag);
 /* Whoever may have set a tag calls this, with the world running. */
 void tags_start_sweeping(void);
 #endif

@@ -2,6 +2,7 @@
 #include "agent/events.h"
 #include "agent/subject.h"
 #include "agent/watch.h"
+#include "base/options.h"
 #include "link/strings.h"
 #include "thread/java_thread.h"
 #include "thread/platform_thread.h"
@@ -15,7 +16,7 @@ static Object *holder_of(const Object *thread)
 static References list_threads(Thread *self, const Object *group)
 {
     References list = {0};
-    ThreadHandles handles = live_thread_handles();
+    ThreadHandles handles = live_thread_handles(group ? FOR_JAVA : FOR_TOOLS);
     VECTOR_FOR_EACH (handle, &handles) {
         Object *thread = handle_get(*handle);
         if (!group || get_object(holder_of(thread), offsets.FieldHolder_group) == group)
@@ -40,16 +41,27 @@ static jvmtiError get_current_thread(jvmtiEnv *env, jthread *result)
     return JVMTI_ERROR_NONE;
 }
 
+typedef struct StateQuery {
+    const Object *thread;
+    jint state;
+} StateQuery;
+
+static void read_state(void *argument)
+{
+    StateQuery *query = argument;
+    query->state = stopped_thread_state(query->thread);
+}
+
 static jvmtiError get_thread_state(jvmtiEnv *env, jthread reference, jint *state)
 {
     REQUIRE_POINTERS(state);
     AGENT_ENTER();
     Object *thread;
     TRY(any_thread(self, reference, &thread));
-    *state = thread_state(thread);
-    if (*state & JVMTI_THREAD_STATE_ALIVE)
-        *state |= (is_suspended(thread) ? JVMTI_THREAD_STATE_SUSPENDED : 0) |
-                  (thread_is_interrupted(thread) ? JVMTI_THREAD_STATE_INTERRUPTED : 0);
+    StateQuery query = {thread, thread_state(thread)};
+    if (query.state == STATUS_RUNNABLE && encode(thread) != self->current)
+        safepoint_run(self, "Agent", read_state, &query);
+    *state = query.state | thread_flags(thread);
     return JVMTI_ERROR_NONE;
 }
 
@@ -145,14 +157,50 @@ static jvmtiError run_agent_thread(jvmtiEnv *env, jthread reference, jvmtiStartF
     REQUIRE(thread && holder_of(thread) && thread_state(thread) == STATUS_NEW, INVALID_THREAD);
     FIELD_AT(u8, holder_of(thread), offsets.FieldHolder_daemon) = true;
     FIELD_AT(i32, holder_of(thread), offsets.FieldHolder_priority) = priority;
-    mutex_lock(&agent_lock);
-    subject_of(thread)->is_agent = true;
-    mutex_unlock(&agent_lock);
+    if (options.ControlSchedule) /* ThreadLocalRandom goes by the ids of the program's threads */
+        thread_renumber(thread);
     AgentTask *task = return_bytes(&(AgentTask){env, function, argument}, sizeof *task);
-    if (platform_thread_start(self, thread, &(Task){run_agent_task, task, "JVMTI agent"}))
+    if (platform_thread_start(self, thread, &(Task){run_agent_task, task, "JVMTI agent", .is_agent = true}))
         return JVMTI_ERROR_NONE;
     free(task);
     return JVMTI_ERROR_OUT_OF_MEMORY;
+}
+
+/* Processor time */
+
+static jvmtiError read_cpu_time(jvmtiEnv *env, jthread reference, jlong *nanos)
+{
+    REQUIRE_POINTERS(nanos);
+    AGENT_ENTER();
+    Object *thread;
+    TRY(live_thread(self, reference, &thread));
+    REQUIRE(!thread_is_virtual(thread), UNSUPPORTED_OPERATION);
+    mutex_lock(&threads_lock);
+    const PlatformThread *platform = platform_thread_if_live(thread);
+    *nanos = platform ? platform_thread_cpu_nanos(platform) : 0;
+    mutex_unlock(&threads_lock);
+    return platform ? JVMTI_ERROR_NONE : JVMTI_ERROR_THREAD_NOT_ALIVE;
+}
+
+static jvmtiError get_cpu_time(jvmtiEnv *env, jthread thread, jlong *nanos)
+{
+    REQUIRE_CAPABILITY(can_get_thread_cpu_time);
+    return read_cpu_time(env, thread, nanos);
+}
+
+static jvmtiError get_own_cpu_time(jvmtiEnv *env, jlong *nanos)
+{
+    REQUIRE_CAPABILITY(can_get_current_thread_cpu_time);
+    return read_cpu_time(env, NULL, nanos);
+}
+
+static jvmtiError get_cpu_timer(jvmtiEnv *env, jvmtiTimerInfo *info)
+{
+    const jvmtiCapabilities *can = &env_of(env)->capabilities;
+    REQUIRE(can->can_get_thread_cpu_time || can->can_get_current_thread_cpu_time, MUST_POSSESS_CAPABILITY);
+    REQUIRE_POINTERS(info);
+    *info = (jvmtiTimerInfo){.max_value = -1, .kind = JVMTI_TIMER_TOTAL_CPU};
+    return JVMTI_ERROR_NONE;
 }
 
 /* Groups */
@@ -293,7 +341,7 @@ static jvmtiError get_monitor_usage(jvmtiEnv *env, jobject reference, jvmtiMonit
     AGENT_ENTER();
     const Object *monitor = jni_object(reference);
     REQUIRE(monitor, INVALID_OBJECT);
-    ThreadHandles all = live_thread_handles();
+    ThreadHandles all = live_thread_handles(FOR_TOOLS);
     Snapshots snapshots = snapshots_take(self, &all, with_monitors);
     *usage = (jvmtiMonitorUsage){0};
     References entering = {0}, waiting = {0};
@@ -323,6 +371,9 @@ void add_thread_functions(FunctionTable *table)
     table->SetThreadLocalStorage = set_thread_storage;
     table->GetThreadLocalStorage = get_thread_storage;
     table->RunAgentThread = run_agent_thread;
+    table->GetThreadCpuTime = get_cpu_time;
+    table->GetCurrentThreadCpuTime = get_own_cpu_time;
+    table->GetThreadCpuTimerInfo = table->GetCurrentThreadCpuTimerInfo = get_cpu_timer;
     table->GetTopThreadGroups = get_top_groups;
     table->GetThreadGroupInfo = get_group_info;
     table->GetThreadGroupChildren = get_group_children;

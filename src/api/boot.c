@@ -125,6 +125,12 @@ void boot_conclude(Thread *self, int status)
     agents_die(self);
 }
 
+void boot_finish(Thread *self)
+{
+    VM_ENTER(self);
+    agents_init(self);
+}
+
 Thread *boot(void)
 {
     require(NULL, agents_load());
@@ -145,6 +151,5 @@ Thread *boot(void)
     if (options.DetectRaces)
         race_begin();
     image_after_boot(self);
-    agents_init(self);
     return self;
 }

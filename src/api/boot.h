@@ -6,6 +6,8 @@
 /* The options have been parsed. Returns the caller as the thread "main", SAFE. A failure cannot be undone, so
  * it prints the reason and ends the process. */
 Thread *boot(void);
+/* Then this runs the agents, which may wait for threads that attach. */
+void boot_finish(Thread *self);
 
 /* The program is over, and has run its shutdown hooks: tells whatever watches it. Never throws. */
 void boot_conclude(Thread *self, int status);

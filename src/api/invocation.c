@@ -63,10 +63,12 @@ JNIEXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *init_args)
         store_release(&state, VM_GONE);
         return JNI_ERR;
     }
-    *env = thread_env(boot());
+    Thread *self = boot();
+    *env = thread_env(self);
     *vm = &java_vm;
     store_release(&state, VM_RUNNING);
     futex_wake(&state, INT32_MAX);
+    boot_finish(self);
     return JNI_OK;
 }
 

@@ -5,6 +5,7 @@
 #include "link/native.h"
 #include "link/reflection.h"
 #include "link/resolve.h"
+#include "thread/agent_hooks.h"
 
 #include <regex.h>
 
@@ -266,6 +267,8 @@ static bool register_native(Thread *self, Class *cls, const JNINativeMethod *nat
 {
     Symbol *name = existing_symbol(native->name), *descriptor = existing_symbol(native->signature);
     Method *method = name && descriptor ? find_method(cls, name, descriptor) : NULL;
+    if (method && !(method->access & ACC_NATIVE) && agents_present)
+        method = agent_prefixed_method(method);
     if (!method && name && descriptor && is_method_descriptor(descriptor))
         throw_new(self, KNOWN_NoSuchMethodError, "Method '%s' name or signature does not match",
                   signature_external_name(cls, name, descriptor));

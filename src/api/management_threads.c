@@ -118,7 +118,7 @@ static void add_handle(PlatformThread *platform, i32 index, void *handles)
 /* Of all threads, if `ids` is null. */
 static Snapshots take_snapshots(Thread *self, jlongArray ids, SnapshotRequest request)
 {
-    ThreadHandles subjects = ids ? (ThreadHandles){0} : live_thread_handles();
+    ThreadHandles subjects = ids ? (ThreadHandles){0} : live_thread_handles(FOR_JAVA);
     if (ids)
         for_each_in_array(self, ids, add_handle, &subjects);
     Snapshots snapshots = snapshots_take(self, &subjects, request);

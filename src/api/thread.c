@@ -146,6 +146,13 @@ static Slot get_next_thread_id_address(Thread *self, Slot *arguments)
     return (Slot)&next_thread_id;
 }
 
+void thread_renumber(Object *thread)
+{
+    static i64 next_own_id = 1000000000;
+    compare_and_set(&next_thread_id, thread_id(thread) + 1, thread_id(thread));
+    FIELD_AT(i64, thread, offsets.Thread_tid) = fetch_add(&next_own_id, 1);
+}
+
 static Slot start_thread(Thread *self, Slot *arguments)
 {
     start(self, slot_object(arguments[0]), (Task){0});
@@ -186,6 +193,7 @@ static Slot signal_thread(Slot thread, ParkSignal signals)
 /* The library has set Thread.interrupted, which every wait reads before it sleeps. */
 static Slot interrupt(Thread *self, Slot *arguments)
 {
+    TELL_AGENTS(agent_on_interrupt(slot_object(arguments[0])));
     return signal_thread(arguments[0], SIGNAL_LOOK | SIGNAL_PERMIT);
 }
 
@@ -211,7 +219,7 @@ Object *live_thread_array(Thread *self)
     Class *cls = class_array_of(self, known_classes[KNOWN_Thread]);
     if (!cls)
         return NULL;
-    ThreadHandles handles = live_thread_handles();
+    ThreadHandles handles = live_thread_handles(FOR_JAVA);
     Object *array = new_array(self, cls, (i32)handles.count);
     for (u32 i = 0; array && i < handles.count; i++)
         array_set(array, (i32)i, handle_get(handles.items[i]));
@@ -219,12 +227,14 @@ Object *live_thread_array(Thread *self)
     return array;
 }
 
-ThreadHandles live_thread_handles(void)
+ThreadHandles live_thread_handles(Audience audience)
 {
     ThreadHandles handles = {0};
     mutex_lock(&threads_lock);
-    LIST_FOR_EACH (PlatformThread, platform, &live_threads)
-        vector_push(&handles, handle_new(handle_get(platform->object)));
+    LIST_FOR_EACH (PlatformThread, platform, &live_threads) {
+        if (audience == FOR_TOOLS || !platform->task.is_agent)
+            vector_push(&handles, handle_new(handle_get(platform->object)));
+    }
     mutex_unlock(&threads_lock);
     return handles;
 }

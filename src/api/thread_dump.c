@@ -7,6 +7,7 @@
 #include "base/options.h"
 #include "classfile/attributes.h"
 #include "link/strings.h"
+#include "thread/agent_hooks.h"
 #include "thread/java_thread.h"
 #include "thread/safepoint.h"
 
@@ -195,7 +196,7 @@ static void print_deadlocks(const Dump *dump, Snapshots *snapshots, u32 printed)
 /* Those of the platform threads, which are counted, and then of some virtual ones. */
 static Snapshots snapshots_of_all(Thread *self, Extras extras, bool synchronizers, u32 *platform_count)
 {
-    ThreadHandles subjects = live_thread_handles();
+    ThreadHandles subjects = live_thread_handles(FOR_TOOLS);
     Snapshots snapshots =
         snapshots_take(self, &subjects,
                        (SnapshotRequest){ALL_FRAMES, .monitors = true, .synchronizers = synchronizers,
@@ -293,4 +294,5 @@ void thread_dump_print(Thread *self, int fd)
     output.text = thread_dump_text(self, options.PrintConcurrentLocks, &output.length);
     thread_block(self, write_all, &output);
     free(output.text);
+    TELL_AGENTS(agent_on_dump(self));
 }

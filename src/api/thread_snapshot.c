@@ -85,6 +85,16 @@ bool thread_walk_next(ThreadWalk *walk)
     return true;
 }
 
+bool is_in_native_code(const StackWalk *top)
+{
+    const Frame *frame = &top->frame;
+    if (!top->method->lambda_form || frame->pause != PAUSE_IN_CALL)
+        return top->method->access & ACC_NATIVE && !builtin_find(top->method);
+    Insn insn = insn_load(&frame->code->insns[frame->insn]);
+    return insn.op == OP_INVOKE_STATIC &&
+           ((const Method *)insn_pointer(insn))->polymorphic == POLYMORPHIC_LINK_TO_NATIVE;
+}
+
 /* Compilers guard each synchronized statement with a handler that leaves the monitor at once. */
 static bool leaves_monitor(const Bytecode *bytecode, u32 bci)
 {
@@ -130,7 +140,7 @@ static void capture_frames(Snapshot *snapshot, ThreadWalk walk, Records records,
          top = false) {
         Method *method = walk.frame.method;
         if (top)
-            snapshot->in_native = method->access & ACC_NATIVE && !builtin_find(method);
+            snapshot->in_native = is_in_native_code(&walk.frame);
         if (!snapshot->blocker && method->holder == known_classes[KNOWN_WeftMonitors] &&
             method->descriptor->text[1] == 'L' && walk.frame.chunk)
             snapshot->blocker = keep(stack_walk_local_object(&walk.frame, 0));

@@ -50,6 +50,7 @@ static void visit_locks(LockRecord *records, size_t count, RootVisitor *visitor)
 void host_visit_thread(Thread *thread, RootVisitor *visitor)
 {
     visitor->visit(visitor, &thread->exception);
+    visitor->visit(visitor, &thread->reported_exception);
     visitor->visit(visitor, &thread->current);
     visitor->visit(visitor, &thread->carrier);
     visitor->visit(visitor, &thread->scoped_value_cache);

@@ -10,6 +10,7 @@
 #include "link/module.h"
 #include "link/resolve.h"
 #include "link/strings.h"
+#include "thread/agent_hooks.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -193,6 +194,8 @@ void host_throw_out_of_memory(Thread *self, const char *message)
     static THREAD_LOCAL bool making_error;
     VM_CHECK(shared_error, "the heap is too small to boot: %s", message);
     report_out_of_memory(self, message);
+    TELL_AGENTS(
+        agent_on_exhaustion(self, strcmp(message, HEAP_SPACE) ? EXHAUSTED_OTHER : EXHAUSTED_HEAP, message));
 
     /* One oversized request leaves room for a new error. Where there is none, trying would cost another full
      * collection. */

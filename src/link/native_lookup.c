@@ -96,6 +96,19 @@ static void *find_in_java_library(Thread *self, const Method *method, const char
     return search.function;
 }
 
+static void search_agents(void *argument)
+{
+    Search *search = argument;
+    search->function = agent_find_function(search->name);
+}
+
+static void *find_in_agents(Thread *self, const char *name)
+{
+    Search search = {name, NULL};
+    thread_block(self, search_agents, &search);
+    return search.function;
+}
+
 static void *find_through_loader(Thread *self, const Method *method, const char *name)
 {
     Object *entry_name = string_new(self, name);
@@ -122,6 +135,8 @@ void *native_lookup(Thread *self, const Method *method)
                          ?: find_through_loader(self, method, short_name);
     if (!function && !has_exception(self))
         function = find_through_loader(self, method, long_name);
+    if (!function && !has_exception(self))
+        function = find_in_agents(self, short_name) ?: find_in_agents(self, long_name);
     const Method *wrapper =
         !function && !has_exception(self) && agents_present ? agent_unprefixed_method(method) : NULL;
     if (wrapper)

@@ -24,14 +24,26 @@ void agent_on_class_load(Thread *self, Class *cls);
 void agent_on_class_prepare(Thread *self, Class *cls);
 /* Before and after the collector stops the world. */
 void agent_on_collection(Thread *self, bool finished);
+/* Before an OutOfMemoryError is thrown. */
+typedef enum Exhausted { EXHAUSTED_HEAP, EXHAUSTED_THREADS, EXHAUSTED_OTHER } Exhausted;
+void agent_on_exhaustion(Thread *self, Exhausted what, const char *description);
+/* SIGQUIT has asked for a dump. */
+void agent_on_dump(Thread *self);
+/* Leaf. Thread.interrupted has been set. */
+void agent_on_interrupt(const Object *thread);
 
 /* class_define for bytes that agents may replace first. It calls `define`, and throws what that does. */
 struct Definition;
 Class *agent_define_class(Thread *self, const struct Definition *definition,
                           Class *(*define)(Thread *self, const struct Definition *definition));
 
+/* For a thread that is SAFE. A function in the library of an agent, or NULL. */
+void *agent_find_function(const char *name);
+
 /* Leaf. The native method that this one, named with an agent's prefix, was renamed from; or NULL. */
 const Method *agent_unprefixed_method(const Method *method);
+/* Leaf. The reverse, through any number of agents; or the method itself. */
+Method *agent_prefixed_method(Method *method);
 
 /* The poll that REQUEST_WATCH has armed. */
 void debugger_on_poll(Thread *self);

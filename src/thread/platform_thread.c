@@ -54,7 +54,7 @@ static void recycle(PlatformThread *platform)
 {
     ASSERT_LOCKED(&threads_lock);
     platform->thread = NULL;
-    platform->is_attached = false;
+    platform->is_attached = platform->task.is_agent = false;
     platform->os_name[0] = '\0';
     list_append(&unused, &platform->link);
 }
@@ -76,9 +76,10 @@ static void enlist(PlatformThread *platform, Object *thread)
         vector_push(&carriers, platform);
     list_append(&live_threads, &platform->link);
     store_relaxed(&non_daemons, non_daemons + !platform->is_daemon);
-    thread_counts.daemons += platform->is_daemon;
-    thread_counts.started++;
-    thread_counts.live++;
+    bool counts = !platform->task.is_agent;
+    thread_counts.daemons += counts && platform->is_daemon;
+    thread_counts.started += counts;
+    thread_counts.live += counts;
     thread_counts.peak = MAX(thread_counts.peak, thread_counts.live);
     store_release(&platform->is_live, true);
 }
@@ -97,8 +98,8 @@ static void delist(PlatformThread *platform)
             vector_remove_unordered(&carriers, i);
     }
     list_remove(&live_threads, &platform->link);
-    thread_counts.daemons -= platform->is_daemon;
-    thread_counts.live--;
+    thread_counts.daemons -= !platform->task.is_agent && platform->is_daemon;
+    thread_counts.live -= !platform->task.is_agent;
     store_release(&non_daemons, non_daemons - !platform->is_daemon);
     if (end_is_awaited && non_daemons <= 1 && !platform->is_daemon)
         futex_wake(&non_daemons, INT32_MAX);
@@ -371,10 +372,11 @@ static bool fail_to_start(Thread *self, Object *thread, const Creation *creation
     thread_set_status(thread, STATUS_NEW);
     set_eetop(thread, NULL);
     delist(creation->platform);
+    thread_counts.started -= !creation->platform->task.is_agent;
     recycle(creation->platform);
-    thread_counts.started--;
     mutex_unlock(&threads_lock);
     log_warning(LOG_THREAD, "#%ld could not start: %s", thread_id(thread), creation->failure);
+    TELL_AGENTS(agent_on_exhaustion(self, EXHAUSTED_THREADS, creation->failure));
     throw_new(self, KNOWN_OutOfMemoryError, "unable to create native thread: %s", creation->failure);
     free(creation->failure);
     return false;

@@ -24,6 +24,7 @@ typedef struct Task {
     void (*run)(Thread *self, void *); /* NULL for Thread.run */
     void *argument;
     char os_name[OS_NAME_SIZE];
+    bool is_agent; /* from JVMTI's RunAgentThread, so Java code neither lists nor counts it */
 } Task;
 
 /* What Thread.eetop points at. */

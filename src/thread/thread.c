@@ -70,12 +70,12 @@ void thread_attach(Thread *self)
         os_id = gettid();
     current_thread = self;
     self->os_id = os_id;
-    self->jni_functions = jni_function_table;
     find_c_stack(self);
     if (heap_shadow)
         race_state_reset(&self->race);
 
     safepoint_lock_threads(NULL);
+    self->jni_functions = jni_function_table;
     self->tlab.hash_state = ++attached * HASH_SPREAD | 1;
     self->state = THREAD_ACTIVE;
     self->index = threads.count;
