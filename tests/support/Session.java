@@ -18,7 +18,7 @@ final class Session {
     private final Process process;
     private final Deque<Event> waiting = new ArrayDeque<>();
 
-    Session(Class<?> main) throws Exception {
+    Session(Class<?> main, String... flags) throws Exception {
         ListeningConnector connector = Bootstrap.virtualMachineManager().listeningConnectors().stream()
                 .filter(each -> each.name().endsWith("SocketListen")).findFirst().orElseThrow();
         Map<String, Connector.Argument> arguments = connector.defaultArguments();
@@ -27,6 +27,7 @@ final class Session {
         String address = connector.startListening(arguments);
         List<String> command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java"));
         command.addAll(Agents.ownFlags());
+        command.addAll(List.of(flags));
         command.addAll(List.of("-agentlib:jdwp=transport=dt_socket,address=127.0.0.1" + address.substring(address.lastIndexOf(':')),
                 "-cp", System.getProperty("java.class.path"), main.getName()));
         process = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
@@ -105,10 +106,13 @@ final class Session {
         frame.setValue(frame.visibleVariableByName(variable), value);
     }
 
-    /** Lets the program end, and prints what it printed. */
-    void finish() throws Exception {
+    /** Lets the program end, and gives what it printed. */
+    String output() throws Exception {
         next(VMDeathEvent.class);
-        System.out.print(new String(process.getInputStream().readAllBytes()));
-        System.out.println("exit " + process.waitFor());
+        return new String(process.getInputStream().readAllBytes());
+    }
+
+    void finish() throws Exception {
+        System.out.println(output() + "exit " + process.waitFor());
     }
 }
