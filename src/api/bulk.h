@@ -57,8 +57,10 @@ static inline void bulk_poll(Thread *self)
 /* For a function whose loops the compiler vectorises. */
 #ifdef __x86_64__
 #define WIDEST_VECTORS __attribute__((target_clones("avx2", "default")))
+#define WIDEST_VECTORS_512 __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
 #define WIDEST_VECTORS
+#define WIDEST_VECTORS_512
 #endif
 
 /* The compiler makes these whatever vectors the CPU has. They need no alignment. */

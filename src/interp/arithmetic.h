@@ -16,6 +16,22 @@ static inline i64 java_remainder(i64 left, i64 right)
     return right == -1 ? 0 : left % right;
 }
 
+/* As fmod, which finds the quotient one bit at a time. A rounded quotient is at most one too large. Floats
+ * have the remainder of the equal doubles. */
+static inline double java_double_remainder(double left, double right)
+{
+    double size = fabs(left), divisor = fabs(right), quotient = size / divisor;
+    if (!(quotient < 0x1p53 && divisor < INFINITY))
+        return fmod(left, right);
+    double remainder = fma(-(double)(i64)quotient, divisor, size);
+    return copysign(remainder < 0 ? remainder + divisor : remainder, left);
+}
+
+static inline float java_float_remainder(float left, float right)
+{
+    return (float)java_double_remainder(left, right);
+}
+
 /* A float's conversion is that of the equal double. */
 static inline i32 java_to_int(double value)
 {

@@ -183,19 +183,28 @@ static void append_bytecodes(Decoder *decoder)
     arena_free(&flow.arena);
 }
 
-static void append_call_with_arguments(Decoder *decoder, Op op, u32 operand, BasicType result)
+static void append_forwarding_call(Decoder *decoder, Op op, u32 operand)
 {
     const Method *method = decoder->method;
     if (!(method->access & ACC_STATIC))
         append(decoder, translation_load(TYPE_OBJECT, 0));
     for (const char *type = method->descriptor->text + 1; *type != ')'; type = descriptor_next(type))
         append(decoder, translation_load(type_of_letter(*type), decoder->top));
-    append(decoder, translation_call(op, operand, method->argument_slots, result));
+    append(decoder, translation_call(op, operand, method->argument_slots, method->result));
 }
 
-static void append_forwarding_call(Decoder *decoder, Op op, u32 operand)
+/* See BUILTIN_PRELUDE. */
+static void append_prelude(Decoder *decoder)
 {
-    append_call_with_arguments(decoder, op, operand, decoder->method->result);
+    u32 result = decoder->local_count++;
+    append_forwarding_call(decoder, OP_UNRESOLVED, CALL_OF_JAVA_BUILTIN);
+    append(decoder, translation_store(TYPE_INT, result));
+    append(decoder, translation_load(TYPE_INT, result));
+    append_op(decoder, OP_IFLT, 0);
+    u32 branch = decoder->insns.count - 1;
+    append(decoder, translation_load(TYPE_INT, result));
+    append_return(decoder);
+    decoder->insns.items[branch].insn.operand = decoder->insns.count - branch;
 }
 
 /* enterSpecial(continuation, isContinue, isVirtualThread). The builtin mounts the continuation, and thaws
@@ -306,7 +315,7 @@ Code *code_decode(Method *method)
     if (options.ControlSchedule)
         switch_points_at_entry(&decoder);
     if (has_prelude)
-        append_call_with_arguments(&decoder, OP_UNRESOLVED, CALL_OF_JAVA_BUILTIN, TYPE_VOID);
+        append_prelude(&decoder);
     if (is_synchronized(&decoder))
         append_lock(&decoder);
     u32 body = decoder.insns.count;

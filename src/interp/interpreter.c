@@ -297,13 +297,13 @@ FADD: YIELD(2, float_slot(FLOAT(2) + FLOAT(1)));
 FSUB: YIELD(2, float_slot(FLOAT(2) - FLOAT(1)));
 FMUL: YIELD(2, float_slot(FLOAT(2) * FLOAT(1)));
 FDIV: YIELD(2, float_slot(FLOAT(2) / FLOAT(1)));
-FREM: YIELD(2, float_slot(fmodf(FLOAT(2), FLOAT(1))));
+FREM: YIELD(2, float_slot(java_float_remainder(FLOAT(2), FLOAT(1))));
 FNEG: YIELD(1, float_slot(-FLOAT(1)));
 DADD: YIELD(4, double_slot(DOUBLE(4) + DOUBLE(2)));
 DSUB: YIELD(4, double_slot(DOUBLE(4) - DOUBLE(2)));
 DMUL: YIELD(4, double_slot(DOUBLE(4) * DOUBLE(2)));
 DDIV: YIELD(4, double_slot(DOUBLE(4) / DOUBLE(2)));
-DREM: YIELD(4, double_slot(fmod(DOUBLE(4), DOUBLE(2))));
+DREM: YIELD(4, double_slot(java_double_remainder(DOUBLE(4), DOUBLE(2))));
 DNEG: YIELD(2, double_slot(-DOUBLE(2)));
 
 I2L: YIELD(1, (Slot)(i64)INT(1));

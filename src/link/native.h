@@ -22,7 +22,7 @@ typedef enum BuiltinKind {
     /* Has no function: the method runs the static method of WeftRuntime named `java`, which takes the same
      * arguments. For what must not put a C frame under Java code. */
     BUILTIN_IN_JAVA,
-    /* The same, but that method returns nothing, and the method's own bytecode follows it. */
+    /* The same, for a method that gives an int; but after a negative result its own bytecode runs. */
     BUILTIN_PRELUDE,
 } BuiltinKind;
 

@@ -40,6 +40,10 @@ public final class Vectors {
         check("counter", (from, to, shift) -> counter(INTS, from, to, shift));
         check("native", (from, to, shift) -> segment(NATIVE, from, to, shift));
         check("on the heap", (from, to, shift) -> segment(MemorySegment.ofArray(BYTES), from / 4, to / 4, shift / 5));
+        check("choices", (from, to, shift) -> choices(INTS, OTHER_INTS, LONGS, BYTES, from, to, shift));
+        check("bits", (from, to, shift) -> bits(INTS, LONGS, SHORTS, BYTES, from, to));
+        check("extremes", (from, to, shift) -> extremes(DOUBLES, FLOATS, from, to, shift));
+        check("conversions", (from, to, shift) -> conversions(DOUBLES, FLOATS, INTS, LONGS, from, to));
         check("strided", (from, to, shift) -> strided(LONGS, from, to));
     }
 
@@ -104,6 +108,86 @@ public final class Vectors {
             least = Math.min(least, out[i]);
         }
         return Arrays.hashCode(out) + least;
+    }
+
+    private static long choices(int[] ints, int[] others, long[] longs, byte[] bytes, int from, int to, int key) {
+        int count = 0;
+        for (int i = from; i < to; i++) {
+            if (bytes[i] == key) {
+                count++;
+            }
+        }
+        for (int i = from; i < to; i++) {
+            others[i] = ints[i] > 0 ? ints[i] : -ints[i] * 3;
+        }
+        for (int i = from; i < to; i++) {
+            bytes[i] = (byte) (Integer.compareUnsigned(ints[i], others[i]) <= 0 ? key : 7 - key);
+        }
+        for (int i = from; i < to; i++) {
+            ints[i] = longs[i] >= key ? 1 : 0;
+        }
+        return count + Arrays.hashCode(ints) + 31L * Arrays.hashCode(others) + Arrays.hashCode(bytes);
+    }
+
+    private static long bits(int[] ints, long[] longs, short[] shorts, byte[] bytes, int from, int to) {
+        int count = 0;
+        for (int i = from; i < to; i++) {
+            count += Long.bitCount(longs[i]) + Integer.numberOfLeadingZeros(ints[i]);
+        }
+        for (int i = from; i < to; i++) {
+            longs[i] = Long.rotateLeft(longs[i], 13) - Integer.rotateRight(ints[i], 5);
+        }
+        for (int i = from; i < to; i++) {
+            bytes[i] = (byte) ((bytes[i] + shorts[i] >> 1) + ints[i]);
+        }
+        for (int i = from; i < to; i++) {
+            shorts[i] = (short) (-(int) (longs[i] >>> 9) + i);
+        }
+        return count + Arrays.hashCode(longs) + 31L * Arrays.hashCode(shorts) + Arrays.hashCode(bytes);
+    }
+
+    private static void plantCorners(double[] doubles, float[] floats) {
+        double[] corners = {0.0, -0.0, Double.NaN, 0x1p31, 0x1p31 - 1, -0x1p31, 0x1p63, -1e300, Double.POSITIVE_INFINITY};
+        for (int i = 0; i < SIZE; i += 1 + RANDOM.nextInt(5)) {
+            doubles[i] = corners[RANDOM.nextInt(corners.length)];
+            floats[i] = (float) corners[RANDOM.nextInt(corners.length)];
+        }
+    }
+
+    private static long extremes(double[] doubles, float[] floats, int from, int to, int shift) {
+        scramble();
+        if (shift % 2 == 0) {
+            plantCorners(doubles, floats);
+        }
+        double most = Double.NEGATIVE_INFINITY;
+        for (int i = from; i < to; i++) {
+            most = Math.max(most, doubles[i]);
+        }
+        float least = 0;
+        for (int i = from; i < to; i++) {
+            least = Math.min(least, floats[i]);
+        }
+        for (int i = from; i < to; i++) {
+            doubles[i] = Math.min(-doubles[i], floats[i]) + Math.abs(floats[i]);
+        }
+        for (int i = from; i < to; i++) {
+            floats[i] = floats[i] < 1 ? -floats[i] : Math.max(floats[i], -0f);
+        }
+        return Double.hashCode(most) + Float.hashCode(least) + Arrays.hashCode(doubles) + 31L * Arrays.hashCode(floats);
+    }
+
+    private static long conversions(double[] doubles, float[] floats, int[] ints, long[] longs, int from, int to) {
+        plantCorners(doubles, floats);
+        for (int i = from; i < to; i++) {
+            ints[i] = (int) floats[i] ^ (int) doubles[i];
+        }
+        for (int i = from; i < to; i++) {
+            longs[i] += (long) floats[i] ^ (long) doubles[i];
+        }
+        for (int i = from; i < to; i++) {
+            doubles[i] = (double) longs[i] + (float) ~longs[i];
+        }
+        return Arrays.hashCode(ints) + 31L * Arrays.hashCode(longs) + Arrays.hashCode(doubles);
     }
 
     private static long floating(double[] doubles, float[] floats, int[] ints, int from, int to) {

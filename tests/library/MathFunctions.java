@@ -29,6 +29,15 @@ public class MathFunctions {
         for (double y : new double[] {0.0, 0.5, 2, 3, -3, 7.25, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY, Double.NaN}) {
             check("power " + y, x -> Math.pow(x, y), x -> StrictMath.pow(x, y));
         }
+        Random random = new Random(3);
+        int hash = 0;
+        for (int i = 0; i < 20_000; i++) {
+            double y = i % 9 == 0 ? SPECIAL[i % 7] : Math.scalb(random.nextDouble(-1, 1), random.nextInt(-1080, 900));
+            double multiple = y * (random.nextLong() >> random.nextInt(64));
+            double x = i % 11 == 0 ? SPECIAL[i % 6] : multiple + random.nextInt(-1, 2) * Math.ulp(multiple);
+            hash = 31 * hash + Double.hashCode(x % y) + Float.hashCode((float) x % (float) y);
+        }
+        System.out.println("remainders " + hash);
         for (int n = 0; n <= 22; n++) {
             System.out.println(Math.pow(10, n) + " " + Math.pow(-3, n) + " " + Math.log10(Math.pow(10, n)));
         }

@@ -110,6 +110,15 @@ static void require(Invocation *call, Edge **failures, Test test, float chance)
     graph_move_to(call->graph, passed);
 }
 
+/* `operands` are those of System.arraycopy. */
+static void add_short_copy(Graph *graph, const Class *cls, Node *const *operands)
+{
+    Node *copy = node_with_inputs(graph, IR_COPY, KIND_VOID, 5, operands);
+    copy->shift = cls->element_shift;
+    copy->alias = element_alias(class_component(cls)->type);
+    reduce(graph, copy);
+}
+
 /* System.arraycopy of a few elements between arrays of one class, of which one is known to be an array. */
 bool intrinsic_array_copy(Invocation *call)
 {
@@ -137,11 +146,74 @@ bool intrinsic_array_copy(Invocation *call)
         require(call, &failures,
                 (Test){add_binary(graph, IR_ADD, index, count), REL_UNSIGNED | REL_LE, length}, surely);
     }
-    Node *copy = node_with_inputs(graph, IR_COPY, KIND_VOID, COUNT + 1, arguments);
-    copy->shift = cls->element_shift;
-    copy->alias = element_alias(class_component(cls)->type);
-    reduce(graph, copy);
+    add_short_copy(graph, cls, arguments);
     join_add(call->builder, &results, NULL);
+    build_join(call->builder, failures);
+    return join_with_call(call, results, graph->block);
+}
+
+enum { MAX_CLONED_VALUES = 16 };
+
+static bool is_simple_to_clone(const Class *cls)
+{
+    return cls->cloneable && cls->shape == SHAPE_PLAIN && !cls->has_finalizer && class_is_initialized(cls) &&
+           !(cls->access & (ACC_ABSTRACT | ACC_INTERFACE)) &&
+           cls->instance_size <= sizeof(Object) + MAX_CLONED_VALUES * sizeof(Ref);
+}
+
+static Node *clone_instance(Invocation *call, Class *cls)
+{
+    Graph *graph = call->graph;
+    Node *copy = build_new(call->builder, cls);
+    for (; cls; cls = cls->super) {
+        for (const Field *field = cls->file->fields, *end = field + cls->file->field_count; field < end;
+             field++) {
+            if (field->access & ACC_STATIC)
+                continue;
+            Address from = field_address(graph, call->arguments[0], field),
+                    to = field_address(graph, copy, field);
+            from.order = to.order = UNSAFE_PLAIN;
+            add_store(graph, to, add_load(graph, from));
+        }
+    }
+    return copy;
+}
+
+/* Element by element where the length is known, so that the copy need not exist. */
+static Node *clone_array(Invocation *call, Class *cls, Edge **failures)
+{
+    Graph *graph = call->graph;
+    Node *original = call->arguments[0], *length = add_unary(graph, IR_LENGTH, KIND_INT, original);
+    bool is_unrolled = is_constant(length) && length->value <= MAX_CLONED_VALUES;
+    if (!is_unrolled) {
+        Node *limit = int_constant(
+            graph, target_short_copy_bytes() ? (target_short_copy_bytes() >> cls->element_shift) + 1 : 0);
+        require(call, failures, (Test){length, REL_LT, limit}, 0.7f);
+    }
+    Node *copy = build_new_array(call->builder, cls, length);
+    if (!is_unrolled)
+        add_short_copy(graph, cls, (Node *[]){original, graph->zero, copy, graph->zero, length});
+    for (i64 at = 0; is_unrolled && at < length->value; at++) {
+        Node *index = int_constant(graph, at);
+        BasicType type = class_component(cls)->type;
+        add_store(graph, element_address(copy, index, type),
+                  add_load(graph, element_address(original, index, type)));
+    }
+    return copy;
+}
+
+/* Object.clone of a small object that is of just the class that it is known to have. */
+bool intrinsic_clone(Invocation *call)
+{
+    Graph *graph = call->graph;
+    Class *cls = stamp_at(graph, call->arguments[0]).cls;
+    if (!cls || !(class_is_array(cls) || is_simple_to_clone(cls)))
+        return false;
+    Edge *failures = NULL, *results = NULL;
+    Node *actual = add_unary(graph, IR_CLASS_OF, KIND_INT, call->arguments[0]);
+    require(call, &failures, (Test){actual, REL_EQ, class_constant(graph, cls)}, USUALLY);
+    Node *copy = class_is_array(cls) ? clone_array(call, cls, &failures) : clone_instance(call, cls);
+    join_add(call->builder, &results, copy);
     build_join(call->builder, failures);
     return join_with_call(call, results, graph->block);
 }

@@ -71,13 +71,14 @@ static bool has_large_code(const Code *code)
     return profile && load_relaxed(&profile->optimized_size) > LARGE_CODE_BYTES;
 }
 
-/* Whether the callee is given a lambda, which its own code cannot know. */
-static bool passes_lambda(const Builder *builder, const Method *method, Node **arguments)
+/* Whether the callee is given a lambda, or a concatenation's text, which its own code cannot know. */
+static bool is_specialized(const Method *method, Node **arguments)
 {
     for (u32 slot = !(method->access & ACC_STATIC); slot < method->argument_slots;
          slot += kind_slots(arguments[slot]->kind)) {
         Stamp stamp = arguments[slot]->stamp;
-        if (arguments[slot]->kind == KIND_REF && stamp.exact && stamp.cls->hidden)
+        if (arguments[slot]->kind == KIND_REF && stamp.exact &&
+            (stamp.cls->hidden || stamp.cls == known_classes[KNOWN_WeftConcat]))
             return true;
     }
     return false;
@@ -89,7 +90,7 @@ static u32 size_limit(const Builder *builder, const Code *code, Node **arguments
     const Profile *profile = load_acquire(&code->profile);
     if (builder->insns_read > INSN_BUDGET || frequency < COLD_FREQUENCY ||
         visible_depth(builder) > MAX_DEPTH ||
-        (has_large_code(code) && !passes_lambda(builder, code->method, arguments)))
+        (has_large_code(code) && !is_specialized(code->method, arguments)))
         return TRIVIAL_SIZE;
     /* The second half of the budget is kept for the method's hottest loops. */
     bool is_hot = frequency >= HOT_FREQUENCY && (builder->insns_read < INSN_BUDGET / 2 ||

@@ -1,7 +1,6 @@
 /* build_data.c: the instructions that neither jump nor call. */
+#include "interp/arithmetic.h"
 #include "jit/opt/builder.h"
-
-#include <math.h>
 
 enum { MIN_CAST_SAMPLES = 32 };
 
@@ -34,12 +33,12 @@ static Node *build_arithmetic(Builder *builder, Op op, Node **operands)
 
 static Slot float_remainder(Thread *self, Slot *arguments)
 {
-    return float_slot(fmodf(slot_float(arguments[0]), slot_float(arguments[1])));
+    return float_slot(java_float_remainder(slot_float(arguments[0]), slot_float(arguments[1])));
 }
 
 static Slot double_remainder(Thread *self, Slot *arguments)
 {
-    return double_slot(fmod(slot_double(arguments[0]), slot_double(arguments[2])));
+    return double_slot(java_double_remainder(slot_double(arguments[0]), slot_double(arguments[2])));
 }
 
 static Node *add_c_call(Builder *builder, IrOp op, BuiltinFunction *function, Kind kind, u32 slots,
@@ -181,7 +180,19 @@ Node *build_new_array(Builder *builder, Class *cls, Node *length)
 
 static Node *build_multi_array(Builder *builder, Class *cls, u32 dimensions, Node **lengths)
 {
+    enum { MAX_ROWS = 6 };
     Graph *graph = builder->graph;
+    if (dimensions == 2 && is_constant(lengths[0]) && (u64)lengths[0]->value <= MAX_ROWS &&
+        may_guess(builder, TRAP_ARITHMETIC)) {
+        build_guard(builder, (Test){lengths[1], REL_GE, graph->zero}, TRAP_ARITHMETIC);
+        Node *rows[MAX_ROWS];
+        for (i64 row = 0; row < lengths[0]->value; row++)
+            rows[row] = build_new_array(builder, class_component(cls), lengths[1]);
+        Node *array = build_new_array(builder, cls, lengths[0]);
+        for (i64 row = 0; row < lengths[0]->value; row++)
+            add_store(graph, element_address(array, int_constant(graph, row), TYPE_OBJECT), rows[row]);
+        return array;
+    }
     Node **arguments = ARRAY_IN(graph, Node *, dimensions + 2);
     arguments[0] = class_constant(graph, cls);
     arguments[1] = int_constant(graph, dimensions);

@@ -20,5 +20,6 @@ Class *constant_class(Graph *graph, Node *mirror);
 bool intrinsic_bytes_equal(Invocation *call);
 bool intrinsic_latin1_compare(Invocation *call);
 bool intrinsic_array_copy(Invocation *call);
+bool intrinsic_clone(Invocation *call);
 bool intrinsic_new_array(Invocation *call);
 #endif

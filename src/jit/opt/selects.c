@@ -1,6 +1,8 @@
 /* selects.c: replacing a branch that is hard to predict, and that only chooses values, by selections. */
+#include "jit/opt/induction.h"
 #include "jit/opt/passes.h"
 #include "jit/opt/reduce.h"
+#include "jit/opt/target.h"
 
 /* A way that is taken less often is left to the branch predictor. */
 static const float MIN_CHANCE = 0.12f;
@@ -8,22 +10,57 @@ static const float MIN_CHANCE = 0.12f;
 /* For each node that a selection runs in vain, the branch must be this much less predictable. */
 static const float CHANCE_PER_NODE = 0.05f;
 
-enum { MAX_SPECULATED_NODES = 6, MAX_SELECTIONS = 3, MAX_ROUNDS = 3 };
+enum { MAX_SPECULATED_NODES = 6, MAX_SELECTIONS = 3, MAX_ROUNDS = 3, MIN_VECTOR_TRIPS = 64 };
 
-static bool is_cheap(const Node *node)
+static bool is_cheap(const Node *node, bool in_vectors)
 {
-    return node_has(node, TOTAL) && kind_is_integer(node->kind) && !(node->relation & REL_TYPE) &&
-           !kind_is_floating(node->inputs[0]->kind);
+    return node_has(node, TOTAL) && !(node->relation & REL_TYPE) &&
+           (in_vectors || (kind_is_integer(node->kind) && !kind_is_floating(node->inputs[0]->kind)));
 }
 
 /* -1 unless the block only computes a little, and jumps. */
-static int speculation_cost(const Block *block)
+static int speculation_cost(const Block *block, bool in_vectors)
 {
     int cost = 0;
     FOR_EACH_NODE (node, block)
-        if (!is_cheap(node) || ++cost > MAX_SPECULATED_NODES)
+        if (!is_cheap(node, in_vectors) || ++cost > MAX_SPECULATED_NODES)
             return -1;
     return block->exit->op == IR_GOTO ? cost : -1;
+}
+
+static bool is_accumulation(const Node *phi, Node *value, u32 depth)
+{
+    value = resolved(value);
+    if (value->op == IR_PHI && value != phi && depth == 0) {
+        for (u32 i = 0; i < value->input_count; i++)
+            if (!is_accumulation(phi, value->inputs[i], depth + 1))
+                return false;
+        return true;
+    }
+    return value == phi || (value->op == IR_ADD && kind_is_integer(value->kind) &&
+                            (resolved(value->inputs[0]) == phi || resolved(value->inputs[1]) == phi));
+}
+
+/* Whether the branch seems to be all that keeps its loop from using vectors. */
+static bool hinders_vectors(const Block *block)
+{
+    enum { BLOCKS_OF_ONE_CHOICE = 5 };
+    const Loop *loop = block->loop;
+    Induction induction;
+    if (!block_is_header(block) || loop->end != block->index + BLOCKS_OF_ONE_CHOICE ||
+        loop->trips < MIN_VECTOR_TRIPS || block->exit->inputs[0]->kind == KIND_REF ||
+        !target_has_vector_op(IR_SELECT, TYPE_INT, target_vector_bytes()) ||
+        !find_induction(loop, &induction) || induction.stride != 1)
+        return false;
+    for (const Block *part = block; part; part = part == block ? induction.test : NULL)
+        FOR_EACH_NODE (node, part)
+            if (node_has(node, ACCESS) ? node->type == TYPE_OBJECT
+                                       : !node_has(node, TOTAL) && node->op != IR_POLL)
+                return false;
+    FOR_EACH_PHI (phi, block)
+        if (!is_accumulation(phi, phi->inputs[1], 0))
+            return false;
+    return true;
 }
 
 static bool is_truth_value(const Node *node)
@@ -56,12 +93,13 @@ static bool convert(Graph *graph, Block *block)
     if (block->exit->op != IR_BRANCH)
         return false;
     Block *ways[2] = {block->successors[0].block, block->successors[1].block};
-    int costs[2] = {speculation_cost(ways[0]), speculation_cost(ways[1])};
+    bool in_vectors = hinders_vectors(block);
+    int costs[2] = {speculation_cost(ways[0], in_vectors), speculation_cost(ways[1], in_vectors)};
     if (costs[0] < 0 || costs[1] < 0 || ways[0]->successors[0].block != ways[1]->successors[0].block)
         return false;
     Block *merge = ways[0]->successors[0].block;
     u32 edges[2] = {block_predecessor_index(merge, ways[0]), block_predecessor_index(merge, ways[1])};
-    if (!is_worth_selecting(block, merge, edges, costs[0] + costs[1]))
+    if (!in_vectors && !is_worth_selecting(block, merge, edges, costs[0] + costs[1]))
         return false;
 
     graph_move_to(graph, block);
@@ -94,7 +132,7 @@ static bool range_of_way(const Block *block, u32 way, Stamp *range)
 /* Whether two empty blocks lead to the same place with the same values. */
 static bool lead_alike(const Block *first, const Block *second)
 {
-    if (speculation_cost(first) || speculation_cost(second) ||
+    if (speculation_cost(first, false) || speculation_cost(second, false) ||
         first->successors[0].block != second->successors[0].block)
         return false;
     const Block *merge = first->successors[0].block;

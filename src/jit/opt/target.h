@@ -10,7 +10,8 @@ bool target_is_supported(void);
 u32 target_vector_bytes(void);
 /* In a loop whose widest vector has that many bytes. */
 bool target_has_vector_op(IrOp op, BasicType type, u32 bytes);
-bool target_converts_vectors(BasicType to, BasicType from);
+/* One to an integer gives the least of them for NaN, and for all that is out of range. */
+bool target_converts_vectors(BasicType to, BasicType from, u32 bytes);
 
 /* Whether accesses can be masked, in a loop whose widest vector has that many bytes. */
 bool target_masks_vectors(u32 bytes);

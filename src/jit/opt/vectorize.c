@@ -1,9 +1,9 @@
 /* vectorize.c: doing the iterations of a loop side by side.
  *
  * The loop must step through memory one element at a time, and carry nothing from one iteration to the next
- * but its counter and integer reductions. Each store and each reduction asks for its operand as a vector of
- * some type, and so on down to the loads. Arithmetic whose low bits depend only on low bits can be asked for
- * in bytes or shorts, and so needs no widening. Accesses keep their order. */
+ * but its counter and reductions whose order does not matter. Each store and each reduction asks for its
+ * operand as a vector of some type, and so on down to the loads. Arithmetic whose low bits depend only on low
+ * bits can be asked for in bytes or shorts, and so needs no widening. Accesses keep their order. */
 #include "jit/opt/memory.h"
 #include "jit/opt/target.h"
 #include "jit/opt/unroll.h"
@@ -96,7 +96,36 @@ typedef struct Plan {
 static bool is_modular(IrOp op)
 {
     return op == IR_ADD || op == IR_SUB || op == IR_MUL || op == IR_AND || op == IR_OR || op == IR_XOR ||
-           op == IR_SHL;
+           op == IR_SHL || op == IR_NEG || op == IR_SELECT || op == IR_TEST;
+}
+
+static bool has_constant_distance(IrOp op)
+{
+    return op >= IR_SHL && op <= IR_ROTATE_RIGHT;
+}
+
+/* The type in which the node is computed, to be converted afterwards to the one that is asked for. */
+static BasicType computed_type(const Node *node, BasicType wanted)
+{
+    if (node->op == IR_BIT_COUNT || node->op == IR_LEADING_ZEROS)
+        return type_of_kind(node->inputs[0]->kind);
+    return is_modular(node->op) ? wanted : type_of_kind(node->kind);
+}
+
+static BasicType input_type(const Node *node, u32 input, BasicType computed)
+{
+    bool is_own = node->op == IR_CONVERT || (node_has(node, TESTS) && input < 2);
+    return is_own ? type_of_kind(node->inputs[input]->kind) : computed;
+}
+
+/* The operation that the target needs for the node's. */
+static IrOp vector_op(const Node *node)
+{
+    bool changes_sign_bit = kind_is_floating(node->kind) && (node->op == IR_NEG || node->op == IR_ABS);
+    return changes_sign_bit      ? (node->op == IR_NEG ? IR_XOR : IR_AND)
+           : node->op == IR_NEG  ? IR_SUB
+           : node->op == IR_TEST ? IR_SELECT
+                                 : node->op;
 }
 
 static bool can_vectorize(Plan *plan, Node *node, BasicType type)
@@ -108,32 +137,30 @@ static bool can_vectorize(Plan *plan, Node *node, BasicType type)
         return false;
     if (!is_in_body(unrolling, node))
         return true;
+    if (node->op == IR_LOAD) {
+        plan->widest = MAX(plan->widest, size_of(node->type));
+        return is_consecutive(unrolling, node) &&
+               (size_of(node->type) <= size_of(type) ||
+                target_converts_vectors(type, lane_type(node->type), plan->bytes));
+    }
+    if (node->op == IR_NARROW)
+        return size_of(node->type) >= size_of(type) && can_vectorize(plan, node->inputs[0], type);
+    BasicType computed = is_counter_as_int(unrolling, node) ? TYPE_INT : computed_type(node, type);
+    plan->widest = MAX(plan->widest, size_of(computed));
+    if (computed != type && !target_converts_vectors(type, computed, plan->bytes))
+        return false;
     if (is_counter_as_int(unrolling, node))
-        return type == TYPE_INT;
-    bool is_narrowed = size_of(type) < sizeof(i32);
-    switch ((IrOp)node->op) {
-    case IR_LOAD: return size_of(node->type) <= size_of(type) && is_consecutive(unrolling, node);
-    case IR_NARROW: return size_of(node->type) >= size_of(type) && can_vectorize(plan, node->inputs[0], type);
-    case IR_CONVERT: {
-        BasicType from = type_of_kind(node->inputs[0]->kind);
-        return !is_narrowed && target_converts_vectors(type, from) &&
-               can_vectorize(plan, node->inputs[0], from);
-    }
-    case IR_SHL:
-    case IR_SHR:
-    case IR_USHR:
-        if (!is_constant(node->inputs[1]))
-            return false;
-        FALLTHROUGH;
-    default:
-        if (node->op == IR_PHI || (is_narrowed && !is_modular(node->op)) ||
-            !target_has_vector_op(node->op, type, plan->bytes))
-            return false;
-        for (u32 i = 0; i < node->input_count; i++)
-            if (!can_vectorize(plan, node->inputs[i], type))
-                return false;
         return true;
-    }
+    bool is_supported = node->op == IR_CONVERT
+                            ? target_converts_vectors(computed, input_type(node, 0, computed), plan->bytes)
+                            : target_has_vector_op(vector_op(node), computed, plan->bytes);
+    if (!is_supported || (has_constant_distance(node->op) && !is_constant(node->inputs[1])) ||
+        (node_has(node, TESTS) && node->inputs[0]->kind == KIND_REF))
+        return false;
+    for (u32 i = 0; i < node->input_count; i++)
+        if (!can_vectorize(plan, node->inputs[i], input_type(node, i, computed)))
+            return false;
+    return true;
 }
 
 /* The input of `node` through which the phi is reached by that operation alone; -1 if there is none. */
@@ -150,9 +177,9 @@ static bool is_reduction(Plan *plan, const Node *phi)
 {
     IrOp op = phi->inputs[1]->op;
     BasicType type = type_of_kind(phi->kind);
-    if (!kind_is_integer(phi->kind) ||
-        !(op == IR_ADD || (op >= IR_AND && op <= IR_XOR) || op == IR_MIN || op == IR_MAX) ||
-        !target_has_vector_op(op, type, plan->bytes))
+    bool is_associative = op == IR_MIN || op == IR_MAX ||
+                          (kind_is_integer(phi->kind) && (op == IR_ADD || (op >= IR_AND && op <= IR_XOR)));
+    if (!is_associative || !target_has_vector_op(op, type, plan->bytes))
         return false;
     for (const Node *node = phi->inputs[1]; node != phi;) {
         int link = link_to(phi, node, op, 0);
@@ -340,29 +367,73 @@ static Node *counter_vector(Vectorizer *vectorizer)
 
 static Node *vector_of(Vectorizer *vectorizer, Node *node, BasicType type);
 
+static Node *constant_vector(Vectorizer *vectorizer, BasicType type, i64 bits)
+{
+    return vector_of(vectorizer, constant_of(vectorizer->unrolling->graph, kind_of_type(type), bits), type);
+}
+
+static Node *select_lanes(Vectorizer *vectorizer, Test test, Node *if_true, Node *if_false, BasicType type)
+{
+    Node *select =
+        NODE(vectorizer->unrolling->graph, IR_SELECT, KIND_VECTOR, test.left, test.right, if_true, if_false);
+    select->relation = test.relation;
+    return add_vector(vectorizer, select, type);
+}
+
+static Node *convert_lanes(Vectorizer *vectorizer, Node *input, BasicType type)
+{
+    BasicType from = input->type;
+    if (lane_type(from) == type)
+        return input;
+    Node *result =
+        add_vector(vectorizer, NODE(vectorizer->unrolling->graph, IR_CONVERT, KIND_VECTOR, input), type);
+    if (!kind_is_floating(kind_of_type(from)) || kind_is_floating(kind_of_type(type)))
+        return result;
+    i64 most = stamp_of_type(type).high;
+    Node *beyond = constant_vector(
+        vectorizer, from, (i64)(from == TYPE_FLOAT ? float_slot((float)most) : double_slot((double)most)));
+    result = select_lanes(vectorizer, (Test){input, REL_GE, beyond}, constant_vector(vectorizer, type, most),
+                          result, type);
+    return select_lanes(vectorizer, (Test){input, REL_ORDERED, input}, result,
+                        constant_vector(vectorizer, type, 0), type);
+}
+
+static Node *compute_lanes(Vectorizer *vectorizer, const Node *node, BasicType type)
+{
+    Graph *graph = vectorizer->unrolling->graph;
+    Node *inputs[4] = {0};
+    for (u32 i = 0; i < node->input_count; i++)
+        inputs[i] = i && has_constant_distance(node->op)
+                        ? node->inputs[i]
+                        : vector_of(vectorizer, node->inputs[i], input_type(node, i, type));
+    if (node->op == IR_CONVERT)
+        return convert_lanes(vectorizer, inputs[0], type);
+    if (node_has(node, TESTS))
+        return select_lanes(vectorizer, (Test){inputs[0], node->relation, inputs[1]},
+                            inputs[2] ?: constant_vector(vectorizer, type, 1),
+                            inputs[3] ?: constant_vector(vectorizer, type, 0), type);
+    IrOp op = vector_op(node);
+    i64 sign = (i64)((u64)1 << (kind_bits(node->kind) - 1));
+    Node *vector = op == node->op ? node_with_inputs(graph, op, KIND_VECTOR, node->input_count, inputs)
+                   : op == IR_SUB
+                       ? NODE(graph, op, KIND_VECTOR, constant_vector(vectorizer, type, 0), inputs[0])
+                       : NODE(graph, op, KIND_VECTOR, inputs[0],
+                              constant_vector(vectorizer, type, sign - (op == IR_AND)));
+    return add_vector(vectorizer, vector, type);
+}
+
 static Node *make_vector(Vectorizer *vectorizer, Node *node, BasicType type)
 {
     Graph *graph = vectorizer->unrolling->graph;
     if (!is_in_body(vectorizer->unrolling, node))
         return finish_vector(vectorizer, vectorizer->preheader, NODE(graph, IR_BROADCAST, KIND_VECTOR, node),
                              type);
-    if (is_counter_as_int(vectorizer->unrolling, node))
-        return counter_vector(vectorizer);
     if (node->op == IR_NARROW)
         return vector_of(vectorizer, node->inputs[0], type);
-    if (node->op == IR_LOAD || node->op == IR_CONVERT) {
-        Node *input = node->op == IR_LOAD
-                          ? node->copy
-                          : vector_of(vectorizer, node->inputs[0], type_of_kind(node->inputs[0]->kind));
-        if (lane_type(input->type) == type)
-            return input;
-        return add_vector(vectorizer, NODE(graph, IR_CONVERT, KIND_VECTOR, input), type);
-    }
-    Node *vector = node_new(graph, node->op, KIND_VECTOR, node->input_count);
-    bool shifts = node->op >= IR_SHL && node->op <= IR_USHR;
-    for (u32 i = 0; i < node->input_count; i++)
-        vector->inputs[i] = shifts && i ? node->inputs[i] : vector_of(vectorizer, node->inputs[i], type);
-    return add_vector(vectorizer, vector, type);
+    Node *vector = is_counter_as_int(vectorizer->unrolling, node) ? counter_vector(vectorizer)
+                   : node->op == IR_LOAD                          ? node->copy
+                                         : compute_lanes(vectorizer, node, computed_type(node, type));
+    return convert_lanes(vectorizer, vector, type);
 }
 
 static Node *vector_of(Vectorizer *vectorizer, Node *node, BasicType type)

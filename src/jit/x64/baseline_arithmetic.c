@@ -83,7 +83,8 @@ static void floating_remainder(const Operation *operation)
     baseline_flush(operation->baseline, operation->left);
     load_xmm(operation, 0, operation->left);
     load_xmm(operation, 1, operation->right);
-    emit_call_leaf(operation->as, operation->type == TYPE_DOUBLE ? (const void *)fmod : (const void *)fmodf);
+    emit_call_leaf(operation->as, operation->type == TYPE_DOUBLE ? (const void *)java_double_remainder
+                                                                 : (const void *)java_float_remainder);
     yield_xmm0(operation, operation->type);
 }
 

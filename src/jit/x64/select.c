@@ -114,7 +114,7 @@ static bool suits_comparison(const Node *user, const Node *load, const Node *oth
 static void select_test(Graph *graph, Node *node, u32 epoch)
 {
     Test test = node_test(node);
-    if (test.relation & REL_TYPE || kind_is_floating(test.left->kind))
+    if (test.relation & REL_TYPE || test.left->kind >= KIND_FLOAT)
         return;
     if (test.left->op == IR_AND && test.left->uses == 1 && !test.left->memory &&
         is_constant_of(test.right, 0) && (test.relation == REL_EQ || test.relation == REL_NE)) {

@@ -14,7 +14,7 @@ void emit_vex_opcode(Assembler *as, VexFlags flags, u32 opcode, int number, int 
         emit_u8(as, 0x62);
         emit_u8(as, registers | (~number & 16) | map);
         emit_u8(as, wide | tail | 4);
-        emit_u8(as, (flags & EVEX_ZEROING ? 0x80 : 0) | length << 5 | 8 | !!(flags & EVEX_MASKED));
+        emit_u8(as, (flags & EVEX_ZEROING ? 0x80 : 0) | length << 5 | 8 | (flags / EVEX_MASKED & 3));
     } else if (map == 1 && !high_index && !high_base && !wide) {
         emit_u8(as, 0xC5);
         emit_u8(as, (registers & 0x80) | tail | length << 2);

@@ -10,7 +10,8 @@ typedef enum VexFlags {
     EVEX = 4,
     EVEX_512 = EVEX | 8,
     EVEX_MASKED = 16, /* by k1 */
-    EVEX_ZEROING = 32,
+    EVEX_MASKED_BY_K2 = 32,
+    EVEX_ZEROING = 64,
 } VexFlags;
 
 enum { NO_SOURCE = 0 };

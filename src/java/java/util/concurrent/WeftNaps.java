@@ -6,10 +6,11 @@ import jdk.internal.misc.CarrierThread;
 final class WeftNaps {
     private WeftNaps() {}
 
-    static void beforeDeactivate(ForkJoinPool pool, ForkJoinPool.WorkQueue queue, int phase) {
+    static int beforeDeactivate(ForkJoinPool pool, ForkJoinPool.WorkQueue queue, int phase) {
         if (queue != null && queue.owner instanceof CarrierThread) {
             foundNoWork((short) (pool.ctl >>> ForkJoinPool.RC_SHIFT));
         }
+        return -1;
     }
 
     private static native void foundNoWork(int activeCarriers);
