@@ -99,6 +99,13 @@ jobject jni_AllocObject(JNIEnv *env, jclass cls)
     return jni_local(self, instantiate(self, jni_class(cls)));
 }
 
+/* A static initialiser may hand a method's id to a thread of native code, and wait for it to call back. */
+static void initialize_unless_begun(Thread *self, Class *cls)
+{
+    if (!class_is_initialized(cls) && load_acquire(&cls->state) != CLASS_INITIALIZING)
+        class_initialize(self, cls);
+}
+
 static jvalue invoke(JNIEnv *env, Dispatch dispatch, jobject target, jmethodID id, Arguments arguments)
 {
     JNI_ENTER_AND_SHELTER(env);
@@ -107,7 +114,7 @@ static jvalue invoke(JNIEnv *env, Dispatch dispatch, jobject target, jmethodID i
     if (dispatch == DISPATCH_NEW)
         receiver = instantiate(self, jni_class(target));
     else if (method->access & ACC_STATIC)
-        (void)(class_is_initialized(method->holder) || class_initialize(self, method->holder));
+        initialize_unless_begun(self, method->holder);
     else if (!(receiver = jni_object(target)))
         throw_null_pointer(self);
     else if (dispatch == DISPATCH_VIRTUAL && method->name->text[0] != '<')

@@ -76,8 +76,9 @@ typedef struct Field {
     u16 access;
     u8 type; /* BasicType */
     /* Annotations count only in privileged classes. */
-    bool stable : 1, contended : 1;
-    bool injected : 1; /* added by the VM, and invisible to Java */
+    bool stable : 1;
+    bool injected : 1;   /* added by the VM, and invisible to Java */
+    u32 contended_group; /* nonzero if @Contended, and the same for fields that may share a cache line */
 } Field;
 
 /* What a signature-polymorphic method does. */
@@ -127,7 +128,7 @@ typedef struct ClassFile {
     u16 this_index, super_index; /* in the pool; super_index is 0 for Object */
     u16 pool_count, interface_count, field_count, method_count;
     bool privileged; /* the VM's annotations count */
-    bool contended;
+    bool contended, has_contended_field;
     u32 void_attributes; /* a bit for each AttributeKind of the class that counts as absent */
     u32 interfaces;      /* offset of their pool indices in the file */
     u32 attributes;      /* offset of their count in the file */

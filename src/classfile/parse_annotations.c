@@ -51,6 +51,20 @@ static void annotate_method(Method *method, Bytes type)
     method->scoped |= BYTES_ARE(type, "Ljdk/internal/misc/ScopedMemoryAccess$Scoped;");
 }
 
+/* A group with a name is known by that name's index in the pool. Any other field is a group by itself. */
+static void mark_contended(ClassFile *file, Field *field, Cursor values)
+{
+    if (!field) {
+        file->contended = true;
+        return;
+    }
+    bool has_value = next_number(&values, 2) && next_number(&values, 2) && next_number(&values, 1) == 's';
+    u32 name = has_value ? next_number(&values, 2) : 0;
+    bool is_named = pool_tag(file, name) == POOL_UTF8 && pool_bytes(file, name).length;
+    field->contended_group = is_named ? name : UINT16_MAX + 1 + (u32)(field - file->fields);
+    file->has_contended_field = true;
+}
+
 void apply_annotations(ClassFile *file, Bytes annotations, Field *field, Method *method)
 {
     Cursor cursor = {annotations.start, annotations.start + annotations.length};
@@ -59,14 +73,12 @@ void apply_annotations(ClassFile *file, Bytes annotations, Field *field, Method 
         if (pool_tag(file, index) != POOL_UTF8)
             return;
         Bytes type = pool_bytes(file, index);
-        if (method) {
+        if (!method && IS_VM_ANNOTATION(type, "Contended"))
+            mark_contended(file, field, cursor);
+        else if (method && file->privileged)
             annotate_method(method, type);
-        } else if (field) {
+        else if (field && file->privileged)
             field->stable |= IS_VM_ANNOTATION(type, "Stable");
-            field->contended |= IS_VM_ANNOTATION(type, "Contended");
-        } else {
-            file->contended |= IS_VM_ANNOTATION(type, "Contended");
-        }
         skip_values(&cursor, true, 0);
     }
 }

@@ -403,8 +403,8 @@ static u32 parse_attributes(Parser *parser, Owner *owner)
             parse_code(parser, owner->method, length);
         else if (kind == ATTRIBUTE_BootstrapMethods)
             parse_bootstrap_methods(parser, length);
-        else if (kind == ATTRIBUTE_RuntimeVisibleAnnotations && parser->file->privileged &&
-                 owner->place != ON_COMPONENT)
+        else if (kind == ATTRIBUTE_RuntimeVisibleAnnotations &&
+                 (parser->file->privileged || parser->request->may_pad) && owner->place != ON_COMPONENT)
             apply_annotations(parser->file, (Bytes){take(parser, length), length}, owner->field,
                               owner->method);
         else if (parser->checking)

@@ -9,6 +9,7 @@ typedef struct ParseRequest {
     const char *name; /* for messages; NULL if the caller expects none */
     bool trusted;     /* skip the checks that a correct compiler's output needs not */
     bool privileged;  /* honour the VM's annotations */
+    bool may_pad;     /* honour @Contended, if no others */
     bool hidden;
     bool preview_enabled;
     bool inject_fields; /* the boot loader's: add the fields that known.def injects into this class */

@@ -58,6 +58,7 @@ ClassFile *define_parse(Thread *self, const Definition *definition, Realm *realm
                    ((definition->in_place || (loader == boot_loader && definition->hidden)) &&
                     !options.BytecodeVerificationLocal),
         .privileged = definition->privileged || loader_is_privileged(loader),
+        .may_pad = !options.RestrictContended,
         .hidden = definition->hidden,
         .preview_enabled = launch.preview_enabled,
         .inject_fields = loader == boot_loader && !definition->hidden,

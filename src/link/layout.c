@@ -1,7 +1,6 @@
 #include "link/layout.h"
 
 #include "base/options.h"
-
 #include "heap/object.h"
 
 #include <string.h>
@@ -19,8 +18,9 @@ typedef struct Layout {
     u32 gaps[WORD_SHIFT];
 } Layout;
 
-/* Fields that are placed together. */
-typedef enum Group { GROUP_STATIC, GROUP_ORDINARY, GROUP_CONTENDED } Group;
+/* Fields that are placed together: one of these, or a Field.contended_group. */
+typedef u32 Group;
+enum { GROUP_ORDINARY = 0, GROUP_STATIC = INT32_MAX };
 
 static u32 take(Layout *layout, u32 shift)
 {
@@ -45,7 +45,7 @@ static void pad(Layout *layout)
 
 static Group group_of(const Field *field)
 {
-    return field->access & ACC_STATIC ? GROUP_STATIC : field->contended ? GROUP_CONTENDED : GROUP_ORDINARY;
+    return field->access & ACC_STATIC ? GROUP_STATIC : field->contended_group;
 }
 
 static u32 pass_of(const Field *field)
@@ -93,25 +93,20 @@ static bool is_traced(const Field *field, KnownClass holder)
                                                                         field->name != SYMBOL("discovered")));
 }
 
-/* Each group may start in a gap and go on elsewhere, and a Reference has two fields to step over. */
-enum { MAX_NEW_RUNS = 6 };
-
-static void add_ref_runs(Class *cls, KnownClass known)
+static void add_ref_runs(Class *cls, KnownClass known, u32 references)
 {
-    RefRun *runs = allocate((cls->ref_run_count + MAX_NEW_RUNS) * sizeof(RefRun));
+    RefRun *runs = allocate((cls->ref_run_count + references) * sizeof(RefRun));
     u32 count = cls->ref_run_count;
     if (count)
         memcpy(runs, cls->ref_runs, count * sizeof(RefRun));
-    for (Group group = GROUP_ORDINARY; group <= GROUP_CONTENDED; group++) {
-        for (u32 index = 0; index < cls->file->field_count; index++) {
-            const Field *field = &cls->file->fields[index];
-            if (group_of(field) != group || !is_traced(field, known))
-                continue;
-            if (count && runs[count - 1].offset + runs[count - 1].count * sizeof(Ref) == field->offset)
-                runs[count - 1].count++;
-            else
-                runs[count++] = (RefRun){field->offset, 1};
-        }
+    for (u32 index = 0; index < cls->file->field_count; index++) {
+        const Field *field = &cls->file->fields[index];
+        if (group_of(field) == GROUP_STATIC || !is_traced(field, known))
+            continue;
+        if (count && runs[count - 1].offset + runs[count - 1].count * sizeof(Ref) == field->offset)
+            runs[count - 1].count++;
+        else
+            runs[count++] = (RefRun){field->offset, 1};
     }
     cls->ref_runs = memcpy(realm_allocate(cls->realm, count * sizeof(RefRun)), runs, count * sizeof(RefRun));
     cls->ref_run_count = count;
@@ -131,18 +126,20 @@ void layout_instance(Class *cls, KnownClass known)
     if (file->contended)
         pad(&layout);
     u32 references = place_group(&layout, file, GROUP_ORDINARY, passes_of(file, GROUP_ORDINARY));
-    u32 contended = file->privileged ? passes_of(file, GROUP_CONTENDED) : 0;
-    if (contended) {
-        pad(&layout);
-        references += place_group(&layout, file, GROUP_CONTENDED, contended);
+    for (u32 index = 0; file->has_contended_field && index < file->field_count; index++) {
+        Group group = group_of(&file->fields[index]);
+        if (group != GROUP_STATIC && !file->fields[index].offset) {
+            pad(&layout);
+            references += place_group(&layout, file, group, passes_of(file, group));
+        }
     }
-    if (contended || file->contended)
+    if (file->has_contended_field || file->contended)
         pad(&layout);
 
     cls->instance_size = layout.size;
     memcpy(cls->gaps, layout.gaps, sizeof(layout.gaps));
     if (references)
-        add_ref_runs(cls, known);
+        add_ref_runs(cls, known, references);
 }
 
 void layout_statics(Class *cls)

@@ -24,10 +24,11 @@ static u32 host_index(const Class *cls)
 /* NULL if the host owns the class. */
 static const char *refusal(const Class *host, const Class *cls)
 {
+    if (!host->file)
+        return "host is not an instance class";
     if (!class_same_package(host, cls))
         return "types are in different packages";
-    if (host->file &&
-        class_list_names(host->file, attribute_find(host->file, host->file->attributes, "NestMembers"),
+    if (class_list_names(host->file, attribute_find(host->file, host->file->attributes, "NestMembers"),
                          cls->name))
         return NULL;
     return "current type is not listed as a nest member";

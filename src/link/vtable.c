@@ -332,6 +332,8 @@ i32 vtable_find(const Class *cls, const Symbol *name, const Symbol *descriptor)
 static bool check_override(Thread *self, const Class *cls, const Method *selected, const Method *overridden,
                            bool of_new_interface)
 {
+    if (method_conflict(selected))
+        return true; /* no method is selected */
     const Class *own = selected->holder, *super = overridden->holder;
     Symbol *disputed = constraints_impose(selected->descriptor, own->loader, super->loader);
     if (!disputed)
@@ -378,13 +380,19 @@ bool vtable_check_constraints(Thread *self, const Class *cls)
 {
     if (cls->loader == boot_loader || class_is_interface(cls))
         return true;
-    /* An entry that the class replaces carries the constraints of all that it implemented. */
+    /* An entry that the class replaces carries the constraints of all that it implemented, but a conflict
+     * implemented nothing. */
     const Class *super = cls->super;
-    for (i32 index = 0; index < (i32)super->vtable_length; index++)
-        if (cls->vtable[index] != super->vtable[index] &&
-            !check_override(self, cls, vtable_entry(cls, index), vtable_entry(super, index), false))
+    u32 first_interface = first_new_interface(cls);
+    for (i32 index = 0; index < (i32)super->vtable_length; index++) {
+        if (cls->vtable[index] == super->vtable[index])
+            continue;
+        if (method_conflict(vtable_entry(super, index)))
+            first_interface = 0;
+        else if (!check_override(self, cls, vtable_entry(cls, index), vtable_entry(super, index), false))
             return false;
-    for (u32 index = first_new_interface(cls); index < cls->all_interface_count; index++)
+    }
+    for (u32 index = first_interface; index < cls->all_interface_count; index++)
         if (!check_interface(self, cls, cls->all_interfaces[index]))
             return false;
     return true;

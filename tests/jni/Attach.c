@@ -62,6 +62,25 @@ void Java_Attach_run(JNIEnv *env, jclass cls, jobject thread_group)
     run_threads(attach_often, 4);
 }
 
+static jclass early_class;
+static jmethodID early_method;
+
+static void *call_back_early(void *unused)
+{
+    JNIEnv *env;
+    (*vm)->AttachCurrentThread(vm, (void **)&env, NULL);
+    JNI(CallStaticVoidMethod, early_class, early_method);
+    (*vm)->DetachCurrentThread(vm);
+    return NULL;
+}
+
+void Java_Attach_awaitCallback(JNIEnv *env, jclass cls, jclass initializing)
+{
+    early_class = JNI(NewGlobalRef, initializing);
+    early_method = JNI(GetStaticMethodID, initializing, "callback", "()V");
+    run_threads(call_back_early, 1);
+}
+
 jint Java_Attach_detachUnderJava(JNIEnv *env, jclass cls)
 {
     return (*vm)->DetachCurrentThread(vm);

@@ -8,6 +8,18 @@ public class Attach {
     static native void run(ThreadGroup group);
     static native int detachUnderJava();
 
+    static native void awaitCallback(Class<?> initializing);
+
+    static class Early {
+        static {
+            awaitCallback(Early.class);
+        }
+
+        static void callback() {
+            System.out.println("called back while the initialiser waits");
+        }
+    }
+
     static void describe() {
         last = Thread.currentThread();
         last.setUncaughtExceptionHandler((thread, e) -> System.out.println("uncaught " + e));
@@ -22,6 +34,7 @@ public class Attach {
     public static void main(String[] arguments) {
         System.loadLibrary("Attach");
         run(new ThreadGroup("natives"));
+        new Early();
         synchronized (Attach.class) {
             System.out.println(last.getState() + " " + calls + " " + detachUnderJava());
         }

@@ -70,11 +70,25 @@ public class Constraints {
         }
     }
 
+    /** Defaults that conflict select no method, and so constrain nothing until a subclass settles it. */
+    static void conflicts() throws ClassNotFoundException {
+        Forge base = withData("base"), sub = withData("sub").borrow(base, "Left");
+        base.iface("Left").method("take", TAKES, ACC_PUBLIC);
+        sub.iface("Right").method("take", TAKES, ACC_PUBLIC);
+        sub.type("Torn").implement("Left", "Right");
+        sub.type("Settler").extend("Torn").method("take", TAKES, ACC_PUBLIC);
+        base.initialize("p.Data");
+        sub.initialize("p.Data");
+        Forge.show("Torn links", () -> sub.initialize("Torn"));
+        Forge.show("Settler links", () -> sub.initialize("Settler"));
+    }
+
     public static void main(String[] args) throws ReflectiveOperationException {
         for (int loadedBefore = 0; loadedBefore <= 2; loadedBefore++) {
             calls(loadedBefore);
         }
         chain();
         overriding();
+        conflicts();
     }
 }
