@@ -28,8 +28,7 @@ static Access *room_in(History *history, Access access)
 static Access update_history(const Strand *strand, History *history, Access access)
 {
     Access rival = 0;
-    FOR_EACH_ENTRY(entry, history)
-    {
+    FOR_EACH_ENTRY (entry, history) {
         Access earlier = *entry;
         if (is_same_epoch(earlier, access) && !((earlier ^ access) & ACCESS_WRITES)) {
             access |= earlier & ALL_BYTES;
@@ -73,7 +72,9 @@ static NOINLINE Access record_with_lock(const Strand *strand, Cell *cell, Access
 static Access record(Thread *self, Cell *cell, Cell seen, Access access, Ref object)
 {
     self->race.strand->recorder.has_news = true;
-    return record_without_lock(self, cell, seen, access, object) ? 0 : record_with_lock(self->race.strand, cell, access, object);
+    return record_without_lock(self, cell, seen, access, object)
+               ? 0
+               : record_with_lock(self->race.strand, cell, access, object);
 }
 
 static bool is_unknown_write(const Strand *strand, Access earlier, Access access)
@@ -94,13 +95,13 @@ static Access unknown_write(const Strand *strand, Cell seen, Access access)
     return 0;
 }
 
-static NodeId node_for_access(Strand *strand, u32 context, const Probe *probe)
+static NodeId node_for_access(Strand *strand, u32 context, const Site *site)
 {
-    u64 hash = context_hash(context, probe) + strand->recorder.lock_salt;
+    u64 hash = context_hash(context, low_pointer(site)) + strand->recorder.lock_salt;
     u32 extended;
     if (context_find(hash, &extended))
         return node_of(extended);
-    NodeId node = node_of(probe_extend_context(context, probe));
+    NodeId node = node_of(probe_extend_context(context, site));
     if (strand->recorder.lock_salt) {
         node = context_child(node, LABEL_LOCKS, strand_locks(strand));
         context_remember(hash, node << MODE_BITS);
@@ -108,21 +109,22 @@ static NodeId node_for_access(Strand *strand, u32 context, const Probe *probe)
     return node;
 }
 
-void check_access(Thread *self, u32 context, const Probe *probe, Ref object, size_t offset, size_t size,
+void check_access(Thread *self, u32 context, const Site *site, Ref object, size_t offset, size_t size,
                   bool writes)
 {
     Strand *strand = context_is_checked(context) ? strand_of(self) : NULL;
     if (!strand)
         return;
     Access base = strand->epoch | (writes ? ACCESS_WRITES : 0) |
-                  (u64)node_for_access(strand, context, probe) << ACCESS_NODE_SHIFT;
+                  (u64)node_for_access(strand, context, site) << ACCESS_NODE_SHIFT;
     for (size_t at = offset, end = offset + size; at < end; at = (at | (CELL_BYTES - 1)) + 1) {
         Access access =
             base | (((1u << MIN(end - at, (size_t)CELL_BYTES)) - 1) << at % CELL_BYTES & ALL_BYTES);
         Cell *cell = cell_at(object, at), seen = cell_contents(cell);
         if (access_implies(writes ? seen.write : seen.read, access))
             continue;
-        Access rival = strand->recorder.optimistic && !writes ? unknown_write(strand, seen, access) : record(self, cell, seen, access, object);
+        Access rival = strand->recorder.optimistic && !writes ? unknown_write(strand, seen, access)
+                                                              : record(self, cell, seen, access, object);
         if (UNLIKELY(rival)) {
             size_t first_byte = ALIGN_DOWN(at, CELL_BYTES) + (size_t)__builtin_ctzl(access & rival);
             race_found(self, &(Race){decode(object), first_byte, access, rival});

@@ -7,8 +7,8 @@
 #define WEFT_ACCESS_H
 #include "check/strand.h"
 
-/* `context` ends with the access's own frame, unless `probe` is that. */
-void check_access(Thread *self, u32 context, const Probe *probe, Ref object, size_t offset, size_t size,
+/* `context` ends with the access's own frame, unless `site` is that. */
+void check_access(Thread *self, u32 context, const Site *site, Ref object, size_t offset, size_t size,
                   bool writes);
 
 static inline bool is_same_epoch(Access a, Access b)
@@ -72,8 +72,7 @@ static ALWAYS_INLINE bool record_in_cell(Cell *cell, Cell seen, Access access, R
  */
 static ALWAYS_INLINE bool renew_in_history(Thread *self, Cell *cell, History *history, Access access)
 {
-    FOR_EACH_ENTRY(entry, history)
-    {
+    FOR_EACH_ENTRY (entry, history) {
         Access own = load_relaxed(entry);
         if (!own || epoch_slot(own) != epoch_slot(access))
             continue;
@@ -101,7 +100,9 @@ static inline Cell cell_contents(const Cell *cell)
 static ALWAYS_INLINE bool record_without_lock(Thread *self, Cell *cell, Cell seen, Access access, Ref object)
 {
     if (is_tagged(seen.write))
-        return !has_tag(seen.write, CELL_HISTORY) || renew_in_history(self, cell, tagged_pointer(seen.write), access);
-    return (!seen.read || epoch_slot(seen.read) == epoch_slot(access)) && record_in_cell(cell, seen, access, object);
+        return !has_tag(seen.write, CELL_HISTORY) ||
+               renew_in_history(self, cell, tagged_pointer(seen.write), access);
+    return (!seen.read || epoch_slot(seen.read) == epoch_slot(access)) &&
+           record_in_cell(cell, seen, access, object);
 }
 #endif

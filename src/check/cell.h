@@ -18,6 +18,11 @@ typedef u64 Access;
 
 enum { CELL_BYTES = 4 };
 
+/* The two cells of an object's header are free for synchronisation: its monitor, and the completion of a
+ * class's initialisation or of a container's threads. A read-write lock has what writers release in the
+ * first, and what readers do in the second. */
+enum { MONITOR_OFFSET = 0, COMPLETION_OFFSET = 4 };
+
 static inline NodeId access_node(Access access)
 {
     return (NodeId)(access >> ACCESS_NODE_SHIFT) & ((1 << NODE_BITS) - 1);
@@ -28,7 +33,7 @@ typedef struct Cell {
 } Cell;
 
 typedef enum CellTag {
-    CELL_THREAD = LOWEST_TAG,      /* at Thread.tid: its Strand, or NULL once it has ended */
+    CELL_THREAD = LOWEST_TAG,  /* at Thread.tid: its Strand, or NULL once it has ended */
     CELL_HISTORY = SHARED_TAG, /* a History, for accesses that two words cannot hold; `read` is the latest */
     CELL_SYNC = 0xFFFF,        /* the Clock that has been released here; `read` has one more epoch */
 } CellTag;

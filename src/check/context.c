@@ -46,18 +46,32 @@ static NodeId newest_frames(NodeId node, u32 count)
                : 0;
 }
 
+/* The frame that a recursive call returns to, or 0. That a method of the JDK is active twice is no recursion
+ * if the application's code lies between. */
+static NodeId earlier_activation(NodeId node, const Site *site)
+{
+    for (; node && nodes[node].kind == LABEL_SITE; node = nodes[node].parent) {
+        const Site *active = low_address(nodes[node].label);
+        if (active == site)
+            return node;
+        if (!site->source->application && active->source->application)
+            break;
+    }
+    return 0;
+}
+
 static NodeId new_child(NodeId parent, LabelKind kind, u32 label)
 {
-    if (kind == LABEL_PROBE) {
-        for (NodeId ancestor = parent; ancestor; ancestor = nodes[ancestor].parent)
-            if (nodes[ancestor].label == label && nodes[ancestor].kind == LABEL_PROBE)
-                return ancestor;
+    if (kind == LABEL_SITE) {
+        NodeId earlier = earlier_activation(parent, low_address(label));
+        if (earlier)
+            return earlier;
         bool crowded = node_count > MAX_NODES / 2;
         if (nodes[parent].depth >= (crowded ? CROWDED_CHAIN : LONGEST_CHAIN))
             return child(newest_frames(parent, crowded ? CROWDED_KEPT_FRAMES : KEPT_FRAMES), kind, label);
     }
     if (parent && node_count > MAX_NODES / 8 * 7)
-        return kind == LABEL_PROBE ? child(0, kind, label) : parent;
+        return kind == LABEL_SITE ? child(0, kind, label) : parent;
     if (node_count == MAX_NODES)
         return 0;
     nodes[node_count] = (ContextNode){parent, label, kind, (u8)MIN(nodes[parent].depth + 1, UINT8_MAX)};
@@ -89,21 +103,16 @@ void context_remember(u64 hash, u32 context)
     store_release(&context_cache[hash >> (64 - CONTEXT_CACHE_BITS)], hash << CONTEXT_CACHE_BITS | context);
 }
 
-u32 probe_extend_context(u32 context, const Probe *probe)
+u32 probe_extend_context(u32 context, const Site *site)
 {
-    u64 hash = context_hash(context, probe);
+    u64 hash = context_hash(context, low_pointer(site));
     u32 extended;
     if (context_find(hash, &extended))
         return extended;
     extended = context;
-    if (probe && context_is_checked(context))
-        extended = context_child(node_of(context), LABEL_PROBE, low_pointer(probe)) << MODE_BITS |
+    if (site && context_is_checked(context))
+        extended = context_child(node_of(context), LABEL_SITE, low_pointer(site)) << MODE_BITS |
                    (context & MODE_MASK);
     context_remember(hash, extended);
     return extended;
-}
-
-bool probe_always_checks(const Probe *probe)
-{
-    return probe_source(probe)->application;
 }

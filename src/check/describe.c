@@ -3,19 +3,25 @@
 
 void report_stack(ReportedStack *stack, NodeId node)
 {
-    stack->count = 0;
-    stack->caller = MAX_REPORTED_FRAMES;
+    *stack = (ReportedStack){.caller = MAX_REPORTED_FRAMES};
+    bool in_jdk = true;
     for (; node && stack->count < MAX_REPORTED_FRAMES; node = context_node(node)->parent) {
-        const ProbeSite *site = low_address(context_node(node)->label);
-        const Source *source = probe_source(&site->probe);
-        /* The class behind a method reference is shown only if the application has no better frame. */
-        if (source->hidden && (!source->application || stack->caller < stack->count))
+        const Site *site = low_address(context_node(node)->label);
+        in_jdk &= !site->source->application;
+        if (site->source->hidden)
             continue;
-        if (source->application)
+        if (in_jdk)
+            stack->called = site;
+        if (site->source->application)
             stack->caller = MIN(stack->caller, stack->count);
         stack->frames[stack->count++] = site;
     }
     stack->caller = MIN(stack->caller, stack->count);
+}
+
+const Site *stack_place(const ReportedStack *stack)
+{
+    return stack->caller < stack->count ? stack->frames[stack->caller] : stack->called;
 }
 
 char *name_with_dots(const Symbol *name)
@@ -26,19 +32,13 @@ char *name_with_dots(const Symbol *name)
     return text;
 }
 
-char *frame_method_name(const ProbeSite *frame)
+char *frame_method_name(const Site *frame)
 {
-    const Source *source = probe_source(&frame->probe);
+    const Source *source = frame->source;
     char *holder = name_with_dots(source->class_name),
          *name = format_string("%s.%s", holder, source->method_name->text);
     free(holder);
     return name;
-}
-
-/* The JDK method that the application called; NULL if it made the access itself. */
-static const ProbeSite *called_method(const ReportedStack *stack)
-{
-    return stack->caller ? stack->frames[stack->caller - 1] : NULL;
 }
 
 static const char *simple_name(const Symbol *name)
@@ -50,28 +50,27 @@ static const char *simple_name(const Symbol *name)
 /* As in "HashMap.put at A.java:10". */
 static char *call_text(const ReportedStack *stack)
 {
-    const ProbeSite *called = called_method(stack),
-                    *caller = stack->caller < stack->count ? stack->frames[stack->caller] : NULL;
-    const Source *callee = called ? probe_source(&called->probe) : NULL,
-                 *source = caller ? probe_source(&caller->probe) : NULL;
-    char *what = callee ? format_string("%s.%s", simple_name(callee->class_name), callee->method_name->text)
-                        : format_string("an access");
-    char *text = source && source->file_name && caller->line >= 0
-                     ? format_string("%s at %s:%d", what, source->file_name->text, caller->line)
-                     : format_string("%s", what);
-    free(what);
-    return text;
+    const Site *called = stack->called, *place = stack_place(stack);
+    AUTO_FREE char *what = called ? format_string("%s.%s", simple_name(called->source->class_name),
+                                                  called->source->method_name->text)
+                                  : format_string("an access");
+    return place != called && place->source->file_name && place->line >= 0
+               ? format_string("%s at %s:%d", what, place->source->file_name->text, place->line)
+               : format_string("%s", what);
 }
 
-static const char *hint_for_object(const Symbol *name)
+/* NULL if there is none for that class. */
+static const char *hint_for_class(const Symbol *name)
 {
     static const struct {
         const char *part, *hint;
     } hints[] = {
-        {"Format", "give each thread its own formatter, or use java.time's DateTimeFormatter"},
+        {"DateFormat", "give each thread its own formatter, or use java.time's DateTimeFormatter"},
+        {"Format", "give each thread its own formatter"},
         {"Calendar", "give each thread its own calendar or formatter, or use java.time"},
         {"WeakHashMap", "lock around every use: even lookups change a WeakHashMap"},
         {"Map", "use a ConcurrentHashMap, or hold one lock around every use of the map"},
+        {"BitSet", "hold one lock around every use: different bits share a word"},
         {"Set", "use ConcurrentHashMap.newKeySet(), or hold one lock around every use of the set"},
         {"List", "use a concurrent collection, or hold one lock around every use of the list"},
         {"Deque", "use a concurrent queue, or hold one lock around every use of this one"},
@@ -80,59 +79,68 @@ static const char *hint_for_object(const Symbol *name)
     for (size_t index = 0; index < COUNT_OF(hints); index++)
         if (strstr(name->text, hints[index].part))
             return hints[index].hint;
-    return "this JDK class is not thread-safe: give each thread its own, or hold one lock around every use";
+    return NULL;
+}
+
+static bool is_in_constructor(const Party *party)
+{
+    return party->stack.count && party->stack.frames[0]->source->method_name == SYMBOL("<init>");
 }
 
 static const char *hint_for(const Report *report)
 {
     const Party *parties = report->parties;
+    const Field *field = report->field;
+    const Site *called = parties[0].stack.called ?: parties[1].stack.called;
+    if (called && hint_for_class(called->source->class_name))
+        return hint_for_class(called->source->class_name);
     if (parties[0].locks && parties[1].locks)
         return "both threads held locks, but no lock that excludes the other: use the same one";
+    if (field && !(field->access & ACC_STATIC) && parties[1].writes && is_in_constructor(&parties[1]))
+        return "the object reached the other thread by a race: publish it after it is made, through a "
+               "volatile field or a lock";
     if (parties[0].locks || parties[1].locks)
         return "only one of the two held a lock: take it for the other access too";
-    if (!report->field)
+    if (!field)
         return "hold one lock around both accesses, use an atomic array, or give each thread its own "
                "elements";
-    if (report->field->type == TYPE_BOOLEAN)
+    if (field->holder->trusted)
+        return "this JDK class is not thread-safe: give each thread its own, or hold one lock around every "
+               "use";
+    if (field->type == TYPE_BOOLEAN)
         return "make the flag volatile";
-    if (report->field->type == TYPE_OBJECT)
+    if (field->type == TYPE_OBJECT)
         return "make the field volatile or final, or hold one lock around both accesses";
     return "hold one lock around both accesses, or use an atomic class; volatile does not make ++ atomic";
+}
+
+static char *variable_text(const Field *field, const Race *race)
+{
+    const Class *cls = class_of(race->object);
+    return field
+               ? format_string("%sfield %s.%s", field->access & ACC_STATIC ? "static " : "",
+                               class_external_name(field->holder), field->name->text)
+               : format_string("element %zu of %s", (race->offset - cls->instance_size) >> cls->element_shift,
+                               class_source_name(cls));
 }
 
 void report_describe(Report *report, const Race *race)
 {
     const Field *field = report->field;
-    const ReportedStack *stack = &report->parties[0].stack, *earlier = &report->parties[1].stack;
-    const ProbeSite *called = called_method(stack) ? called_method(stack) : called_method(earlier);
+    const ReportedStack *later = &report->parties[0].stack, *earlier = &report->parties[1].stack;
+    bool is_applications = field && !field->holder->trusted;
     report->hint = hint_for(report);
-    if (field && !field->holder->trusted) {
-        const char *holder = class_external_name(field->holder);
-        report->subject = format_string("%sfield %s.%s", field->access & ACC_STATIC ? "static " : "", holder,
-                                        field->name->text);
-        report->suppression = format_string("field:%s.%s", holder, field->name->text);
-        return;
+    report->subject = variable_text(field, race);
+    if (!is_applications && (later->called || earlier->called)) {
+        AUTO_FREE char *variable = report->subject;
+        AUTO_FREE char *first = call_text(later);
+        AUTO_FREE char *second = call_text(earlier);
+        report->subject = format_string("%s: %s against %s", variable, first, second);
     }
-
-    const Class *cls = class_of(race->object);
-    char *place =
-        field ? format_string("field %s.%s", class_external_name(field->holder), field->name->text)
-              : format_string("element %zu of %s", (race->offset - cls->instance_size) >> cls->element_shift,
-                              class_source_name(cls));
-    if (called) {
-        char *first = call_text(stack), *second = call_text(earlier);
-        report->subject = format_string("%s: %s against %s", place, first, second);
-        report->hint = hint_for_object(probe_source(&called->probe)->class_name);
-        free(first);
-        free(second);
-        free(place);
-    } else {
-        report->subject = place;
-    }
-    char *method =
-        stack->count ? frame_method_name(stack->frames[MIN(stack->caller, stack->count - 1)]) : NULL;
-    report->suppression = format_string("method:%s", method ? method : "*");
-    free(method);
+    AUTO_FREE char *method = stack_place(later) ? frame_method_name(stack_place(later)) : NULL;
+    report->suppression =
+        is_applications ? format_string("field:%s.%s", class_external_name(field->holder), field->name->text)
+                        : format_string("method:%s", method ?: "*");
 }
 
 /* Names are the program's, and may hold anything. */
@@ -142,9 +150,9 @@ static void print_text(FILE *out, const char *text)
         fputc((u8)*text < ' ' || *text == 0x7F ? '?' : *text, out);
 }
 
-static void print_frame(FILE *out, const ProbeSite *frame)
+static void print_frame(FILE *out, const Site *frame)
 {
-    const Source *source = probe_source(&frame->probe);
+    const Source *source = frame->source;
     char *name = frame_method_name(frame);
     print_text(out, name);
     fputc('(', out);

@@ -1,5 +1,6 @@
 /* events.c: what each probe, and each access through Unsafe, means for happens-before. */
 #include "check/access.h"
+#include "check/console.h"
 #include "check/policy.h"
 #include "check/race.h"
 #include "check/report.h"
@@ -7,9 +8,11 @@
 #include <netinet/in.h>
 #include <sys/stat.h>
 
-/* The cells of an object's header: its monitor, and a class's initialisation or a container's threads. A
- * read-write lock has what writers release in the first, and what readers do in the second. */
-enum { MONITOR_OFFSET = 0, COMPLETION_OFFSET = 4 };
+static void acquire_initialization(Strand *strand, const Class *cls)
+{
+    if (!cls->trusted && cls->mirror)
+        strand_acquire(strand, cell_at(cls->mirror, COMPLETION_OFFSET));
+}
 
 static void use_class(Thread *self, const Class *cls)
 {
@@ -18,8 +21,10 @@ static void use_class(Thread *self, const Class *cls)
         return;
     if (class_is_initialized(cls))
         *used = low_pointer(cls);
-    for (; cls && !cls->trusted; cls = cls->super)
-        strand_acquire(self->race.strand, cell_at(cls->mirror, COMPLETION_OFFSET));
+    for (u32 index = 0; index < cls->all_interface_count; index++)
+        acquire_initialization(self->race.strand, cls->all_interfaces[index]);
+    for (; cls; cls = cls->super)
+        acquire_initialization(self->race.strand, cls);
 }
 
 static void use_mirrored(Thread *self, const Object *mirror)
@@ -32,14 +37,6 @@ static void use_mirrored(Thread *self, const Object *mirror)
 static const Symbol *class_name_of(Ref object)
 {
     return class_of(decode(object))->name;
-}
-
-/* Only the locks that checked code takes are listed in reports. A lock of java.util.concurrent is listed
- * where its caller is, if that is checked code. */
-static const Probe *calling_probe(u32 context)
-{
-    const ContextNode *node = context_node(node_of(context));
-    return node_of(context) && node->kind == LABEL_PROBE ? low_address(node->label) : NULL;
 }
 
 /* The same cell for both ends of a connection or pipe. */
@@ -64,26 +61,46 @@ static Cell *connection_cell(Ref descriptor)
         paired ? (u64)MIN(own.sin6_port, peer.sin6_port) << 16 | MAX(own.sin6_port, peer.sin6_port) : 0);
 }
 
-static void check_elements(Thread *self, u32 context, Ref array, i32 index, i32 count, bool writes)
+static void check_slice(Thread *self, u32 context, const Site *site, Ref array, i32 index, i32 count,
+                        bool writes)
 {
     const Object *object = decode(array);
     const Class *cls = class_of(object);
-    if (class_is_array(cls) && index >= 0 && count >= 0 && count <= array_length(object) - index)
-        check_access(self, context, NULL, array, cls->instance_size + ((size_t)index << cls->element_shift),
+    if (!class_is_array(cls) || index < 0)
+        return;
+    count = count == WHOLE_ARRAY && !index ? array_length(object) : count;
+    if (count > 0 && count <= array_length(object) - index)
+        check_access(self, context, site, array, cls->instance_size + ((size_t)index << cls->element_shift),
                      (size_t)count << cls->element_shift, writes);
 }
 
-static void read_object(Thread *self, u32 context, Ref ref)
+static void read_object(Thread *self, u32 context, Ref object)
 {
-    const Object *object = decode(ref);
-    if (class_is_array(class_of(object)))
-        check_elements(self, context, ref, 0, array_length(object), false);
-    for (const Class *cls = class_of(object); context_is_checked(context) && cls && cls->file;
-         cls = cls->super)
-        for (const Field *field = cls->file->fields; field < cls->file->fields + cls->file->field_count;
-             field++)
-            if (!(field->access & ACC_STATIC) && field_is_checked(field))
-                check_access(self, context, NULL, ref, field->offset, CELL_BYTES, false);
+    if (!context_is_checked(context))
+        return;
+    check_slice(self, context, NULL, object, 0, WHOLE_ARRAY, false);
+    FOR_EACH_INSTANCE_FIELD (field, class_of(decode(object)))
+        if (field_is_checked(field))
+            check_access(self, context, NULL, object, field->offset, CELL_BYTES, false);
+}
+
+/* Reports list only the locks that checked code takes. */
+static void lock_monitor(Strand *strand, const Probe *probe, Ref object, u32 context)
+{
+    if (context_is_checked(context))
+        strand_hold(strand, probe_site(probe), class_name_of(object));
+    else if (is_console(object))
+        return;
+    strand_acquire(strand, cell_at(object, MONITOR_OFFSET));
+}
+
+static void unlock_monitor(Thread *self, Ref object, u32 context)
+{
+    if (context_is_checked(context))
+        strand_let_go(self->race.strand, class_name_of(object));
+    else if (is_console(object))
+        return;
+    strand_release_owned(self, cell_at(object, MONITOR_OFFSET));
 }
 
 static void relay(Cell *from, Cell *to)
@@ -134,21 +151,14 @@ static void fire_sync_event(Thread *self, Strand *strand, const Probe *probe, Re
             strand_release(self, cell_at(object, offset));
         break;
     case EVENT_RELEASE_FIELD: strand_release(self, cell_at(object, offset)); break;
-    case EVENT_LOCK:
-        if (context_is_checked(context))
-            strand_hold(strand, probe, class_name_of(object));
-        FALLTHROUGH;
+    case EVENT_LOCK: lock_monitor(strand, probe, object, context); break;
+    case EVENT_UNLOCK: unlock_monitor(self, object, context); break;
     case EVENT_WAITED: strand_acquire(strand, cell_at(object, MONITOR_OFFSET)); break;
-    case EVENT_UNLOCK:
-        if (context_is_checked(context))
-            strand_let_go(strand, class_name_of(object));
-        strand_release_owned(self, cell_at(object, MONITOR_OFFSET));
-        break;
     case EVENT_WAIT: strand_release(self, cell_at(object, MONITOR_OFFSET)); break;
     case EVENT_HOLD:
     case EVENT_TRIED:
-        if (calling_probe(context))
-            strand_hold(strand, calling_probe(context), class_name_of(object));
+        if (context_is_checked(context) && context_site(context))
+            strand_hold(strand, context_site(context), class_name_of(object));
         break;
     case EVENT_LET_GO: strand_let_go(strand, class_name_of(object)); break;
     case EVENT_UNPARK: strand_release(self, cell_at(object, offsets.Thread_parkBlocker)); break;
@@ -176,11 +186,12 @@ void probe_fire(Thread *self, const Probe *probe, const Slot *operands, u32 coun
         use_class(self, cls);
     size_t offset = probe->offset + (count == 3 ? (size_t)(u32)operands[1] << probe->shift : 0);
     if (kind <= PROBE_WRITE_ELEMENT)
-        check_access(self, context, probe, object, offset,
+        check_access(self, context, probe_site(probe), object, offset,
                      kind <= PROBE_WRITE_FIELD ? CELL_BYTES : MIN(1 << probe->shift, CELL_BYTES),
                      probe_writes(probe));
-    else if (kind == EVENT_READ_RANGE || kind == EVENT_WRITE_RANGE)
-        check_elements(self, context, object, (i32)operands[1], (i32)operands[2], kind == EVENT_WRITE_RANGE);
+    else if (is_slice_event(kind))
+        check_slice(self, context, probe_site(probe), object, (i32)operands[1], (i32)operands[2],
+                    kind == EVENT_WRITE_SLICE);
     else if (kind == EVENT_VALIDATED)
         race_settle(strand, (u32)operands[1]);
     else if (kind >= EVENT_READ_OBJECT)
@@ -200,7 +211,7 @@ static void synchronise(Thread *self, Cell *cell, bool acquires)
 
 void race_native_monitor(Thread *self, const Object *object, bool enters)
 {
-    if (role_of(class_of(object), NULL) != ROLE_LINKAGE)
+    if (class_role(class_of(object)) != ROLE_LINKAGE)
         synchronise(self, cell_at(encode(object), MONITOR_OFFSET), enters);
 }
 

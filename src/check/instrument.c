@@ -9,50 +9,37 @@
 
 typedef struct Instrumentation {
     Role role;
+    Source *source; /* once it is needed */
     u32 context_local;
-    u32 callers_context_local; /* plumbing puts that back, since it may run between a call and its callee */
-    u32 object_local;          /* what exit hooks pass */
-    const Source *source;
+    u32 callers_context_local; /* for hooks; and plumbing puts it back, since it may run before a callee does
+                                */
+    u32 object_local, start_local; /* what hooks pass at the exit */
     bool has_exit;
 } Instrumentation;
 
-static bool is_var_handle(const Class *cls)
+static const Site *site_at(Source **source, const Method *method, u32 bci)
 {
-    static const char prefix[] = "java/lang/invoke/VarHandle";
-    return !strncmp(cls->name->text, prefix, sizeof(prefix) - 1);
+    *source = *source ?: source_of(method);
+    return site_of(*source, bytecode_line(method->file, method->code_attribute, bci));
 }
 
-static const Source *new_source(const Method *method)
+static const Site *site_here(Decoder *decoder)
 {
-    const ClassFile *file = method->file;
-    Bytes name = attribute_find(file, file->attributes, "SourceFile");
-    Source *source = realm_allocate(boot_loader->realm, sizeof(Source));
-    *source = (Source){method->holder->name,
-                       method->name,
-                       name.start ? pool_utf8(file, read_u16(name.start)) : NULL,
-                       method,
-                       method->holder,
-                       !method->holder->trusted,
-                       method->hidden || is_var_handle(method->holder),
-                       method->holder->access & ACC_ENUM && method->name == SYMBOL("<clinit>")};
-    return source;
+    return site_at(&decoder->instrumentation->source, decoder->method, decoder->bci);
 }
 
-static Probe *new_probe(const Source *source, u32 bci, u32 kind)
+static Probe *new_probe(Source **source, const Method *method, u32 bci, u32 kind)
 {
-    const Method *method = source->method;
-    ProbeSite *site = realm_allocate(boot_loader->realm, sizeof(ProbeSite));
-    site->probe = (Probe){.kind = (u8)kind, .bci = (u16)bci, .source = low_pointer(source)};
-    site->line = method->code_attribute ? bytecode_line(method->file, method->code_attribute, bci) : -1;
-    return &site->probe;
+    bool is_reported = kind <= PROBE_WRITE_ELEMENT || kind == EVENT_LOCK || is_slice_event(kind);
+    Probe *probe = realm_allocate(method->holder->realm, sizeof(Probe));
+    probe->kind = (u8)kind;
+    probe->site = is_reported ? low_pointer(site_at(source, method, bci)) : 0;
+    return probe;
 }
 
 static Probe *probe_here(Decoder *decoder, u32 kind)
 {
-    Instrumentation *state = decoder->instrumentation;
-    if (!state->source)
-        state->source = new_source(decoder->method);
-    return new_probe(state->source, decoder->bci, kind);
+    return new_probe(&decoder->instrumentation->source, decoder->method, decoder->bci, kind);
 }
 
 static void add(Decoder *decoder, Op op)
@@ -70,10 +57,15 @@ static void add_load(Decoder *decoder, BasicType type, u32 local)
     decoder_append(decoder, translation_load(type, local));
 }
 
-static void add_with_constant(Decoder *decoder, Op op, u32 value)
+static void add_constant(Decoder *decoder, u32 value)
 {
     decoder_append(decoder,
                    (Translation){{.op = OP_CONST, .aux = TYPE_INT, .operand = value}, {.result = TYPE_INT}});
+}
+
+static void add_with_constant(Decoder *decoder, Op op, u32 value)
+{
+    add_constant(decoder, value);
     add(decoder, op);
 }
 
@@ -106,50 +98,69 @@ static bool is_muted(Role role)
     return role == ROLE_PLUMBING || role == ROLE_LINKAGE;
 }
 
+static bool declares_initializer(const Class *cls)
+{
+    return !cls->trusted && class_declared_method(cls, SYMBOL("<clinit>"), SYMBOL("()V"));
+}
+
 /* Whether using the class acquires anything. */
 static bool has_initializer(const Class *cls)
 {
-    for (; cls && !cls->trusted; cls = cls->super)
-        if (class_declared_method(cls, SYMBOL("<clinit>"), SYMBOL("()V")))
+    for (u32 index = 0; index < cls->all_interface_count; index++)
+        if (declares_initializer(cls->all_interfaces[index]))
             return true;
-    return false;
+    while (cls && !declares_initializer(cls))
+        cls = cls->super;
+    return cls != NULL;
+}
+
+static bool uses_class_on_entry(const Method *method)
+{
+    return method->access & ACC_STATIC || method->name == SYMBOL("<init>");
 }
 
 /* Fields */
 
-static int field_event(const Method *method, const Field *field, bool writes)
+enum { NO_EVENT = -1 };
+
+/* Any static access is a use of its class. An instance method may be the first use by its thread, if the
+ * initialiser gave the instance away; but that is too rare to pay for at each `assert`. */
+static bool may_be_first_use(const Method *method, const Field *field)
 {
-    Role role = role_of(method->holder, method);
-    bool publishes = role == ROLE_CONCURRENT && field->type == TYPE_OBJECT && !(field->access & ACC_FINAL);
-    if (field->access & ACC_VOLATILE || publishes)
-        return writes ? EVENT_RELEASE_FIELD : PROBE_ACQUIRE_FIELD;
-    if (checks(role) && field_is_checked(field))
-        return writes ? PROBE_WRITE_FIELD : PROBE_READ_FIELD;
-    return -1;
+    return field->access & ACC_STATIC && has_initializer(field->holder) &&
+           (field->holder != method->holder || (!uses_class_on_entry(method) && field->type == TYPE_OBJECT));
 }
 
-static Probe *field_probe(const Source *source, u32 bci, const Field *field, Opcode opcode, bool before)
+/* The probe that goes before the access, or after it. */
+static int field_event(Role role, const Method *method, const Field *field, Opcode opcode, bool before)
 {
-    const Method *method = source->method;
-    int event = field_event(method, field, opcode == BC_PUTFIELD || opcode == BC_PUTSTATIC);
-    bool is_static = field->access & ACC_STATIC;
-    if (event < 0 || before != (event == EVENT_RELEASE_FIELD))
-        event = -1;
-    /* A static access is a use of its class, whatever else it is. The class's own code has made that use. */
-    if (event < 0 && is_static && !before && field->holder != method->holder &&
-        has_initializer(field->holder))
-        event = PROBE_USE_CLASS;
-    if (event < 0)
+    bool writes = opcode == BC_PUTFIELD || opcode == BC_PUTSTATIC;
+    bool publishes = role == ROLE_CONCURRENT && field->type == TYPE_OBJECT && !(field->access & ACC_FINAL);
+    bool synchronises = field->access & ACC_VOLATILE || publishes;
+    if (before)
+        return synchronises && writes ? EVENT_RELEASE_FIELD : NO_EVENT;
+    if (synchronises && !writes)
+        return PROBE_ACQUIRE_FIELD;
+    if (checks(role) && field_is_checked(field))
+        return writes ? PROBE_WRITE_FIELD : PROBE_READ_FIELD;
+    return may_be_first_use(method, field) ? PROBE_USE_CLASS : NO_EVENT;
+}
+
+static Probe *field_probe(Source **source, const Method *method, u32 bci, const Field *field, int event)
+{
+    if (event == NO_EVENT)
         return NULL;
-    Probe *probe = new_probe(source, bci, (u32)event);
+    Probe *probe = new_probe(source, method, bci, (u32)event);
     probe->offset = field->offset;
-    probe->cls = is_static ? low_pointer(field->holder) : 0;
+    probe->cls = field->access & ACC_STATIC ? low_pointer(field->holder) : 0;
     return probe;
 }
 
 const Probe *probe_for_field(const Method *method, u32 bci, const Field *field, Opcode opcode, bool before)
 {
-    return field_probe(new_source(method), bci, field, opcode, before);
+    Source *source = NULL;
+    return field_probe(&source, method, bci, field,
+                       field_event(method_role(method), method, field, opcode, before));
 }
 
 typedef struct FieldProbe {
@@ -167,9 +178,8 @@ static FieldProbe plan_field_probe(Decoder *decoder, Insn insn, bool before)
         return (FieldProbe){OP_UNRESOLVED,
                             insn.operand | (before ? PROBE_OPCODE | PROBE_BEFORE : PROBE_OPCODE) << 16};
     Instrumentation *state = decoder->instrumentation;
-    if (!state->source)
-        state->source = new_source(decoder->method);
-    const Probe *probe = field_probe(state->source, decoder->bci, field, opcode, before);
+    int event = field_event(state->role, decoder->method, field, opcode, before);
+    const Probe *probe = field_probe(&state->source, decoder->method, decoder->bci, field, event);
     return (FieldProbe){probe ? OP_PROBE : OP_NOP, low_pointer(probe)};
 }
 
@@ -272,10 +282,10 @@ static bool may_initialize(const Decoder *decoder, Insn insn)
     return !cls || (cls != method->holder && !class_is_initialized(cls));
 }
 
-static void add_pass(Decoder *decoder, u32 local, const Probe *probe)
+static void add_pass(Decoder *decoder, u32 local, const Site *site)
 {
     add_load(decoder, TYPE_INT, local);
-    decoder_append(decoder, translation_of(OP_PASS_CONTEXT, low_pointer(probe)));
+    decoder_append(decoder, translation_of(OP_PASS_CONTEXT, low_pointer(site)));
 }
 
 void instrument_insn(Decoder *decoder, Translation translation)
@@ -286,7 +296,7 @@ void instrument_insn(Decoder *decoder, Translation translation)
     if (state->role == ROLE_APPLICATION && may_initialize(decoder, insn))
         add_pass(decoder, state->context_local, NULL);
     if (is_call(insn)) {
-        add_pass(decoder, state->context_local, checks(state->role) ? probe_here(decoder, EVENT_CALL) : NULL);
+        add_pass(decoder, state->context_local, checks(state->role) ? site_here(decoder) : NULL);
         decoder_append(decoder, translation);
     } else if (watched && insn.op == OP_UNRESOLVED && unresolved_opcode(insn) >= BC_GETSTATIC &&
                unresolved_opcode(insn) <= BC_PUTFIELD) {
@@ -306,19 +316,6 @@ void instrument_insn(Decoder *decoder, Translation translation)
 }
 
 /* Entry and exit */
-
-static bool is_arraycopy(const Method *method)
-{
-    return method->holder == known_classes[KNOWN_System] && method->name == SYMBOL("arraycopy");
-}
-
-static void add_range_probe(Decoder *decoder, Event event, u32 array_local)
-{
-    add_load(decoder, TYPE_OBJECT, array_local);
-    add_load(decoder, TYPE_INT, array_local + 1);
-    add_load(decoder, TYPE_INT, 4);
-    add_probe(decoder, probe_here(decoder, event), 3);
-}
 
 static u32 add_new_local(Decoder *decoder, BasicType type)
 {
@@ -341,7 +338,7 @@ static void add_context_local(Decoder *decoder)
     };
     Instrumentation *state = decoder->instrumentation;
     add(decoder, OP_TAKE_CONTEXT);
-    if (is_muted(state->role)) {
+    if (is_muted(state->role) || next_hook(decoder->method, NULL)) {
         add(decoder, OP_DUP);
         state->callers_context_local = add_new_local(decoder, TYPE_INT);
     }
@@ -357,38 +354,57 @@ static bool is_application_initializer(const Method *method)
     return !method->holder->trusted && method->name == SYMBOL("<clinit>");
 }
 
-void instrument_entry(Decoder *decoder)
+/* Its operands are on the stack. */
+static void add_hook_probe(Decoder *decoder, const Hook *hook, u32 operand_count)
 {
-    const Method *method = decoder->method;
-    Instrumentation *state = decoder->instrumentation = allocate(sizeof(Instrumentation));
-    state->role = role_of(method->holder, method);
-    state->has_exit = is_muted(state->role) || is_application_initializer(method);
-    surefire_notice(method->holder);
-    add_context_local(decoder);
+    add_load(decoder, TYPE_INT, decoder->instrumentation->callers_context_local);
+    decoder_append(decoder, translation_call(OP_PROBE, low_pointer(probe_here(decoder, hook->event)),
+                                             operand_count + 1, TYPE_VOID));
+}
 
-    if ((method->access & ACC_STATIC || method->name == SYMBOL("<init>")) && has_initializer(method->holder))
-        add_class_probe(decoder, PROBE_USE_CLASS, method->holder);
-    if (is_arraycopy(method)) {
-        add_range_probe(decoder, EVENT_READ_RANGE, 0);
-        add_range_probe(decoder, EVENT_WRITE_RANGE, 2);
-    }
-    for (const Hook *hook = NULL; (hook = next_hook(method, hook));) {
-        for (int local = 0; local <= hook->local; local++)
-            add_load(decoder, TYPE_OBJECT, (u32)local);
-        if (hook->moment == AT_ENTRY)
-            add_probe(decoder, probe_here(decoder, hook->event), (u32)(hook->local + 1));
-        else if (hook->local != NO_LOCAL)
-            state->object_local = add_new_local(decoder, TYPE_OBJECT);
-        state->has_exit |= hook->moment != AT_ENTRY;
+static void add_int_or(Decoder *decoder, int local, u32 otherwise)
+{
+    if (local == NO_LOCAL)
+        add_constant(decoder, otherwise);
+    else
+        add_load(decoder, TYPE_INT, (u32)local);
+}
+
+/* A hook that fires later gets copies of its operands, since the method may overwrite its parameters. */
+static void begin_slice(Decoder *decoder, const Hook *hook)
+{
+    Instrumentation *state = decoder->instrumentation;
+    add_load(decoder, TYPE_OBJECT, (u32)hook->local);
+    add_int_or(decoder, hook->start, 0);
+    if (hook->moment == AT_ENTRY) {
+        add_int_or(decoder, hook->count, WHOLE_ARRAY);
+        add_hook_probe(decoder, hook, 3);
+    } else {
+        state->start_local = add_new_local(decoder, TYPE_INT);
+        state->object_local = add_new_local(decoder, TYPE_OBJECT);
     }
 }
 
-bool instrument_has_exit(const Decoder *decoder)
+static void end_slice(Decoder *decoder, const Hook *hook)
 {
-    return decoder->instrumentation->has_exit;
+    add(decoder, OP_DUP);
+    add_load(decoder, TYPE_OBJECT, decoder->instrumentation->object_local);
+    add_load(decoder, TYPE_INT, decoder->instrumentation->start_local);
+    add_sink(decoder, 2, 1);
+    add_hook_probe(decoder, hook, 3);
 }
 
-static void add_exit_hook(Decoder *decoder, const Hook *hook)
+static void begin_hook(Decoder *decoder, const Hook *hook)
+{
+    for (int local = 0; local <= hook->local; local++)
+        add_load(decoder, TYPE_OBJECT, (u32)local);
+    if (hook->moment == AT_ENTRY)
+        add_hook_probe(decoder, hook, (u32)(hook->local + 1));
+    else if (hook->local != NO_LOCAL)
+        decoder->instrumentation->object_local = add_new_local(decoder, TYPE_OBJECT);
+}
+
+static void end_hook(Decoder *decoder, const Hook *hook)
 {
     BasicType result = decoder->method->result;
     u32 results = hook->moment == AT_RETURN && (result == TYPE_BOOLEAN || result == TYPE_OBJECT);
@@ -398,7 +414,29 @@ static void add_exit_hook(Decoder *decoder, const Hook *hook)
         add_load(decoder, TYPE_OBJECT, decoder->instrumentation->object_local);
     if (hook->local != NO_LOCAL && results)
         add_sink(decoder, 1, 1);
-    add_probe(decoder, probe_here(decoder, hook->event), results + (hook->local != NO_LOCAL));
+    add_hook_probe(decoder, hook, results + (hook->local != NO_LOCAL));
+}
+
+void instrument_entry(Decoder *decoder)
+{
+    const Method *method = decoder->method;
+    Instrumentation *state = decoder->instrumentation = allocate(sizeof(Instrumentation));
+    state->role = method_role(method);
+    state->has_exit = is_muted(state->role) || is_application_initializer(method);
+    surefire_notice(method->holder);
+    add_context_local(decoder);
+
+    if (uses_class_on_entry(method) && has_initializer(method->holder))
+        add_class_probe(decoder, PROBE_USE_CLASS, method->holder);
+    for (const Hook *hook = NULL; (hook = next_hook(method, hook));) {
+        (is_slice_event(hook->event) ? begin_slice : begin_hook)(decoder, hook);
+        state->has_exit |= hook->moment != AT_ENTRY;
+    }
+}
+
+bool instrument_has_exit(const Decoder *decoder)
+{
+    return decoder->instrumentation->has_exit;
 }
 
 void instrument_exit(Decoder *decoder, bool returns)
@@ -408,7 +446,7 @@ void instrument_exit(Decoder *decoder, bool returns)
         return;
     for (const Hook *hook = NULL; (hook = next_hook(decoder->method, hook));)
         if (hook->moment == AT_EXIT || (hook->moment == AT_RETURN && returns))
-            add_exit_hook(decoder, hook);
+            (is_slice_event(hook->event) ? end_slice : end_hook)(decoder, hook);
     if (is_application_initializer(decoder->method))
         add_class_probe(decoder, EVENT_INITIALIZED, decoder->method->holder);
     if (is_muted(state->role))
@@ -417,17 +455,17 @@ void instrument_exit(Decoder *decoder, bool returns)
 
 bool instrument_allows_builtin(const Method *method)
 {
-    return method->access & ACC_NATIVE || role_of(method->holder, method) != ROLE_OBJECT;
+    return method->access & ACC_NATIVE || method_role(method) != ROLE_OBJECT;
 }
 
 bool probe_has_hook(const Method *method)
 {
-    return is_arraycopy(method) || next_hook(method, NULL);
+    return next_hook(method, NULL) != NULL;
 }
 
 bool probe_forbids_intrinsic(const Method *method)
 {
-    Role role = role_of(method->holder, method);
+    Role role = method_role(method);
     return role == ROLE_OBJECT || probe_has_hook(method) ||
            method->holder->name == SYMBOL("jdk/internal/misc/Unsafe");
 }

@@ -7,55 +7,71 @@
 static const struct {
     const char *pattern;
     Role role;
-} roles[] = {
-#define ROLE(pattern, role) {pattern, ROLE_##role},
+} class_roles[] = {
+#define CLASS(pattern, role) {pattern, ROLE_##role},
+#include "check/policy.def"
+};
+
+static const struct {
+    const char *holder, *method;
+    Role role;
+} method_roles[] = {
+#define METHOD(holder, method, role) {holder, method, ROLE_##role},
+#include "check/policy.def"
+};
+
+static const struct {
+    const char *holder, *field;
+} caches[] = {
+#define CACHE(holder, field) {holder, field},
 #include "check/policy.def"
 };
 
 static const Hook hooks[] = {
-#define HOOK(holder, method, when, event, local) {holder, method, AT_##when, EVENT_##event, local},
+#define HOOK(holder, method, when, event, local) {holder, method, AT_##when, EVENT_##event, local, 0, 0},
+#define SLICE(holder, method, access, array, start, count) \
+    {holder, method, (count) == RESULT ? AT_RETURN : AT_ENTRY, EVENT_##access##_SLICE, array, start, count},
 #include "check/policy.def"
 };
-
-/* What maps and dates make on first use: two threads that only read would race on these. */
-static const char *const lazy_views[] = {"keySet",        "values",
-                                         "entrySet",      "navigableKeySet",
-                                         "descendingMap", "descendingMapView",
-                                         "entrySetView",  "navigableKeySetView",
-                                         "cdate"};
 
 /* What is known of a class's name. */
 typedef struct Verdict {
     Role role;
-    bool has_own_methods; /* some method has another role, or a hook */
+    bool has_method_roles, has_hooks;
 } Verdict;
 
 static Mutex lock = {.rank = RANK_LEAF};
 static Map verdicts;
 
+/* Most patterns fail before their first wildcard. */
 static bool matches(const char *pattern, const char *text)
 {
-    return fnmatch(pattern, text, 0) == 0;
+    while (*text && *pattern == *text && *text != '[')
+        pattern++, text++;
+    return *pattern == '*' || *pattern == '?' || *pattern == '[' ? fnmatch(pattern, text, 0) == 0
+                                                                 : *pattern == *text;
 }
 
-/* The method's name in a pattern that is for this class's methods; else NULL. */
-static const char *method_in(const char *pattern, const Symbol *name)
+static bool matches_method(const char *holder, const char *pattern, const Method *method)
 {
-    return strncmp(pattern, name->text, name->length) == 0 && pattern[name->length] == '.'
-               ? pattern + name->length + 1
-               : NULL;
+    if (!matches(holder, method->holder->name->text))
+        return false;
+    if (!strchr(pattern, '('))
+        return matches(pattern, method->name->text);
+    return !strncmp(pattern, method->name->text, method->name->length) &&
+           matches(pattern + method->name->length, method->descriptor->text);
 }
 
-static Verdict judge(const Symbol *name)
+static Verdict judge(const char *name)
 {
-    Verdict verdict = {ROLE_LIBRARY, false};
-    for (size_t index = COUNT_OF(roles); index--;) {
-        verdict.has_own_methods |= method_in(roles[index].pattern, name) != NULL;
-        if (matches(roles[index].pattern, name->text))
-            verdict.role = roles[index].role;
-    }
+    Verdict verdict = {.role = ROLE_LIBRARY};
+    for (size_t index = COUNT_OF(class_roles); index--;)
+        if (matches(class_roles[index].pattern, name))
+            verdict.role = class_roles[index].role;
+    for (size_t index = 0; index < COUNT_OF(method_roles); index++)
+        verdict.has_method_roles |= matches(method_roles[index].holder, name);
     for (size_t index = 0; index < COUNT_OF(hooks); index++)
-        verdict.has_own_methods |= matches(hooks[index].holder, name->text);
+        verdict.has_hooks |= matches(hooks[index].holder, name);
     return verdict;
 }
 
@@ -63,49 +79,50 @@ static Verdict verdict_of(const Class *cls)
 {
     /* The launcher of source files is the one part of the JDK that is plumbing, but not trusted. */
     if (!cls->trusted && cls->name != SYMBOL("com/sun/tools/javac/launcher/MemoryClassLoader"))
-        return (Verdict){ROLE_APPLICATION, false};
+        return (Verdict){.role = ROLE_APPLICATION};
     mutex_lock(&lock);
     Verdict *verdict = map_get(&verdicts, cls->name);
     if (!verdict) {
         verdict = allocate(sizeof(Verdict));
-        *verdict = judge(cls->name);
+        *verdict = judge(cls->name->text);
         map_put(&verdicts, cls->name, verdict);
     }
     mutex_unlock(&lock);
     return *verdict;
 }
 
-Role role_of(const Class *cls, const Method *method)
+Role class_role(const Class *cls)
 {
-    Verdict verdict = verdict_of(cls);
-    for (size_t index = 0; method && verdict.has_own_methods && index < COUNT_OF(roles); index++) {
-        const char *name = method_in(roles[index].pattern, cls->name);
-        if (name && strcmp(name, method->name->text) == 0)
-            return roles[index].role;
-    }
+    return verdict_of(cls).role;
+}
+
+Role method_role(const Method *method)
+{
+    Verdict verdict = verdict_of(method->holder);
+    for (size_t index = 0; verdict.has_method_roles && index < COUNT_OF(method_roles); index++)
+        if (matches_method(method_roles[index].holder, method_roles[index].method, method))
+            return method_roles[index].role;
     return verdict.role;
 }
 
-static bool hook_matches(const Hook *hook, const Method *method)
+/* A pattern may match namesakes whose locals are not what the hook passes. A slice's has a descriptor, so
+ * only a static method of some other class can be one. */
+static bool has_operands(const Hook *hook, const Method *method)
 {
-    const char *descriptor = strchr(hook->method, '(');
-    bool same_method = descriptor ? method->name->length == (size_t)(descriptor - hook->method) &&
-                                        !strncmp(hook->method, method->name->text, method->name->length) &&
-                                        !strcmp(descriptor, method->descriptor->text)
-                                  : matches(hook->method, method->name->text);
-    /* The locals that it passes must be objects. */
-    u32 objects = !(method->access & ACC_STATIC);
+    if (is_slice_event(hook->event))
+        return !(method->access & ACC_STATIC) || !strpbrk(hook->holder, "*?[");
+    int objects = !(method->access & ACC_STATIC);
     for (const char *type = method->descriptor->text + 1; *type == 'L'; type = descriptor_next(type))
         objects++;
-    return same_method && hook->local < (int)objects && matches(hook->holder, method->holder->name->text);
+    return hook->local < objects;
 }
 
 const Hook *next_hook(const Method *method, const Hook *previous)
 {
-    if (!verdict_of(method->holder).has_own_methods)
+    if (!verdict_of(method->holder).has_hooks)
         return NULL;
     for (const Hook *hook = previous ? previous + 1 : hooks; hook < hooks + COUNT_OF(hooks); hook++)
-        if (hook_matches(hook, method))
+        if (matches_method(hook->holder, hook->method, method) && has_operands(hook, method))
             return hook;
     return NULL;
 }
@@ -116,19 +133,20 @@ bool field_is_checked(const Field *field)
         return false;
     if (!field->holder->trusted)
         return true;
-    if (field->access & ACC_STATIC || field->stable || role_of(field->holder, NULL) != ROLE_OBJECT)
+    if (field->access & ACC_STATIC || field->stable || class_role(field->holder) != ROLE_OBJECT)
         return false;
-    for (size_t index = 0; index < COUNT_OF(lazy_views); index++)
-        if (strcmp(field->name->text, lazy_views[index]) == 0)
+    for (size_t index = 0; index < COUNT_OF(caches); index++)
+        if (matches(caches[index].field, field->name->text) &&
+            matches(caches[index].holder, field->holder->name->text))
             return false;
     return true;
 }
 
-static const Field *declared_field_at(const Class *cls, size_t offset, bool is_static)
+static const Field *static_field_at(const Class *cls, size_t offset)
 {
     for (u32 index = 0; cls && cls->file && index < cls->file->field_count; index++) {
         const Field *field = &cls->file->fields[index];
-        if (field->offset == offset && !(field->access & ACC_STATIC) == !is_static)
+        if (field->offset == offset && field->access & ACC_STATIC)
             return field;
     }
     return NULL;
@@ -138,9 +156,9 @@ const Field *field_at(const Object *object, size_t offset)
 {
     const Class *cls = class_of(object);
     if (cls->shape == SHAPE_MIRROR && offset >= cls->instance_size)
-        return declared_field_at(mirror_class(object), offset, true);
-    const Field *field = NULL;
-    for (; cls && !field; cls = cls->super)
-        field = declared_field_at(cls, offset, false);
-    return field;
+        return static_field_at(mirror_class(object), offset);
+    FOR_EACH_INSTANCE_FIELD (field, cls)
+        if (field->offset == offset)
+            return field;
+    return NULL;
 }

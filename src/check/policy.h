@@ -18,9 +18,8 @@ typedef enum Role {
 /* Probe.kind, after ProbeKind. The comments give the operands. */
 typedef enum Event {
     EVENT_RELEASE_ELEMENT = PROBE_OTHER, /* array, index */
-    EVENT_READ_RANGE,                    /* array, index, length */
-    EVENT_WRITE_RANGE,
-    EVENT_CALL, /* never fired */
+    EVENT_READ_SLICE,                    /* array, index, length or WHOLE_ARRAY */
+    EVENT_WRITE_SLICE,
     /* The rest take an object, or nothing. */
     EVENT_RELEASE_FIELD,
     EVENT_LOCK,
@@ -58,7 +57,7 @@ typedef enum Event {
     EVENT_ACQUIRE_ALL,
 } Event;
 
-enum { NO_LOCAL = -1 };
+enum { NO_LOCAL = -1, RESULT = -2, WHOLE_ARRAY = INT32_MAX };
 
 typedef enum Moment {
     AT_ENTRY,
@@ -70,15 +69,28 @@ typedef struct Hook {
     const char *holder, *method;
     Moment moment;
     Event event;
-    int local; /* the last that is passed */
+    int local;        /* the last that is passed; or a slice's array */
+    int start, count; /* a slice's other locals */
 } Hook;
 
-/* With a NULL method, the class's own. */
-Role role_of(const Class *cls, const Method *method);
+static inline bool is_slice_event(u32 event)
+{
+    return event == EVENT_READ_SLICE || event == EVENT_WRITE_SLICE;
+}
+
+/* Those of its superclasses too. Only `return` leaves the loop. */
+#define FOR_EACH_INSTANCE_FIELD(field, cls)                                                          \
+    for (const Class *holder_ = (cls); holder_ && holder_->file; holder_ = holder_->super)           \
+        for (const Field *field = holder_->file->fields, *end_ = field + holder_->file->field_count; \
+             field < end_; field++)                                                                  \
+            if (!(field->access & ACC_STATIC))
+
+Role class_role(const Class *cls);
+Role method_role(const Method *method);
 /* The hook after `previous`, or the first for NULL; NULL after the last. */
 const Hook *next_hook(const Method *method, const Hook *previous);
 /* Whether plain accesses to it are checked, in checked code. */
 bool field_is_checked(const Field *field);
-/* The field of an instance or mirror at that offset; NULL if there is none. */
+/* The field of an instance or mirror at that offset; NULL if there is none, as in an array. */
 const Field *field_at(const Object *object, size_t offset);
 #endif

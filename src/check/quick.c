@@ -11,7 +11,7 @@ static ALWAYS_INLINE bool try_access(Thread *self, const Probe *probe, u32 conte
     if (!context_is_checked(context))
         return true;
     if (UNLIKELY(!strand || strand->recorder.optimistic) ||
-        !context_find(context_hash(context, probe) + strand->recorder.lock_salt, &context))
+        !context_find(context_hash(context, probe->site) + strand->recorder.lock_salt, &context))
         return false;
     strand->recorder.has_news = true;
     Cell *cell = cell_at(object, offset);

@@ -4,6 +4,7 @@
 #include "base/launch.h"
 #include "base/map.h"
 #include "base/options.h"
+#include "check/console.h"
 #include "check/policy.h"
 #include "check/race.h"
 #include "thread/schedule.h"
@@ -26,7 +27,8 @@ static Map known;
 static u32 counts[FINDING_KINDS];
 static bool finished;
 
-/* Pairs of nodes that have been judged, so that a race in a hot loop takes no lock. */
+/* Pairs of nodes, with the offset of their field, that have been judged, so that a race in a hot loop takes
+ * no lock. */
 static u64 recent[1 << RECENT_BITS];
 
 static const char *apply_setting(char *setting)
@@ -111,33 +113,19 @@ const char *race_init(void)
 
 void race_begin(void)
 {
+    console_silence();
     store_release(&race_is_watching, true);
-}
-
-static u64 mix(u64 hash, u64 value)
-{
-    hash = (hash ^ value) * GOLDEN_RATIO;
-    return hash ^ hash >> 29;
-}
-
-/* The line in the application, so that `count++` is one place. */
-static u64 place_of(const ReportedStack *stack)
-{
-    if (stack->caller == stack->count)
-        return 0;
-    const ProbeSite *site = stack->frames[stack->caller];
-    const Source *source = probe_source(&site->probe);
-    return mix(mix(source->class_name->hash, source->method_name->hash),
-               (u64)(site->line < 0 ? site->probe.bci : site->line));
 }
 
 /* A race is a pair of places and, unless it is inside a JDK object, the field. */
 static const void *key_of(const Report *report)
 {
-    u64 first = place_of(&report->parties[0].stack), second = place_of(&report->parties[1].stack);
+    u64 first = (uintptr_t)stack_place(&report->parties[0].stack);
+    u64 second = (uintptr_t)stack_place(&report->parties[1].stack);
     const Field *field = report->field;
-    u64 subject = field && !field->holder->trusted ? mix(field->holder->name->hash, field->name->hash) : 0;
-    return (const void *)(mix(mix(subject, MIN(first, second)), MAX(first, second)) | 1);
+    u64 subject =
+        field && !field->holder->trusted ? hash_mix(field->holder->name->hash, field->name->hash) : 0;
+    return (const void *)(hash_mix(hash_mix(subject, MIN(first, second)), MAX(first, second)) | 1);
 }
 
 static void report_party(Party *party, Access access)
@@ -169,7 +157,7 @@ static void print(const Report *report)
 static bool makes_enum_constant(const ReportedStack *stack)
 {
     for (u32 index = 0; index < stack->count; index++)
-        if (probe_source(&stack->frames[index]->probe)->initializes_enum)
+        if (stack->frames[index]->source->initializes_enum)
             return true;
     return false;
 }
@@ -194,7 +182,7 @@ static Report *new_report(Thread *self, const Race *race)
 {
     strand_rename(self);
     Report *report = allocate(sizeof(Report));
-    report->field = class_is_array(class_of(race->object)) ? NULL : field_at(race->object, race->offset);
+    report->field = field_at(race->object, race->offset);
     report_party(&report->parties[0], race->access);
     report_party(&report->parties[1], race->earlier);
     report->parties[0].thread = self->race.strand->identity;
@@ -253,8 +241,9 @@ void race_found(Thread *self, const Race *race)
     if (reads && publishes_final_fields(race))
         strand_excuse(strand, race->earlier);
 
-    u64 pair = (u64)access_node(race->access) << 32 | access_node(race->earlier) | (u64)1 << 63;
-    u64 *entry = &recent[mix(0, pair) >> (64 - RECENT_BITS)];
+    u64 variable = class_is_array(class_of(race->object)) ? 1 : race->offset;
+    u64 pair = (variable << NODE_BITS | access_node(race->access)) << NODE_BITS | access_node(race->earlier);
+    u64 *entry = &recent[hash_mix(0, pair) >> (64 - RECENT_BITS)];
     if (load_relaxed(entry) == pair || !load_relaxed(&race_is_watching))
         return;
     if (reads && strand->recorder.optimistic) {

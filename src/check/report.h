@@ -21,8 +21,9 @@ enum { MAX_REPORTED_FRAMES = 40 };
 
 typedef struct ReportedStack {
     u32 count;
-    u32 caller; /* the first frame of the application; `count` if there is none */
-    const ProbeSite *frames[MAX_REPORTED_FRAMES];
+    u32 caller;         /* the first frame of the application; `count` if there is none */
+    const Site *called; /* the JDK method that the application called; NULL if it made the access itself */
+    const Site *frames[MAX_REPORTED_FRAMES];
 } ReportedStack;
 
 typedef struct Party {
@@ -46,9 +47,11 @@ typedef struct Report {
 
 /* describe.c */
 void report_stack(ReportedStack *stack, NodeId node);
+/* The application's newest frame, or else the method that it called; NULL if there is none. */
+const Site *stack_place(const ReportedStack *stack);
 /* Both for free(). */
 char *name_with_dots(const Symbol *name);
-char *frame_method_name(const ProbeSite *frame);
+char *frame_method_name(const Site *frame);
 void report_describe(Report *report, const Race *race);
 void report_print(const Report *report, FILE *out, bool colour);
 

@@ -20,9 +20,9 @@ static void write_uri(const Source *source)
     free(path);
 }
 
-static void write_location(const ProbeSite *frame)
+static void write_location(const Site *frame)
 {
-    const Source *source = probe_source(&frame->probe);
+    const Source *source = frame->source;
     char *name = frame_method_name(frame);
     fputs("{\"logicalLocations\":[{\"fullyQualifiedName\":", results);
     json_write_string(results, name);
@@ -39,8 +39,8 @@ static void write_location(const ProbeSite *frame)
 static void write_place(const char *key, const ReportedStack *stack)
 {
     fprintf(results, ",\"%s\":[", key);
-    if (stack->count)
-        write_location(stack->frames[MIN(stack->caller, stack->count - 1)]);
+    if (stack_place(stack))
+        write_location(stack_place(stack));
     fputc(']', results);
 }
 

@@ -20,15 +20,27 @@ static Mutex slots_lock = {.rank = RANK_LEAF};
 static StrandSlot *slots;
 static u32 slots_used, next_slot;
 
-/* One that has counts left: free, if there is one not far ahead. */
-static u32 choose_slot(void)
+/* A slot's new occupant passes for the continuation of its old ones. That is exact if it knows all that they
+ * did. Failing that, threads of one origin had better hide each other's races than those of a rarer one. */
+static bool suits(u32 index, const Strand *strand)
 {
-    enum { PATIENCE = 64 };
-    for (u32 tried = 0; tried < USABLE_SLOTS + PATIENCE; tried++) {
+    const StrandSlot *slot = &slots[index];
+    u32 count = load_relaxed(&slot->count);
+    return !count ||
+           (!load_relaxed(&slot->occupants) && (slot->identity.started_at == strand->identity.started_at ||
+                                                clock_covers(strand->clock, epoch_of(index, count - 1))));
+}
+
+/* The next that has counts left and suits, if that is not far ahead; else a free one; else any. */
+static u32 choose_slot(const Strand *strand)
+{
+    enum { PATIENCE = 32 };
+    for (u32 tried = 0; tried < USABLE_SLOTS + 2 * PATIENCE; tried++) {
         u32 slot = next_slot;
         next_slot = (slot + 1) % USABLE_SLOTS;
         slots_used = MAX(slots_used, slot + 1);
-        if (load_relaxed(&slots[slot].count) < MAX_COUNT / 2 && (!slots[slot].occupants || tried >= PATIENCE))
+        if (load_relaxed(&slots[slot].count) < MAX_COUNT / 2 &&
+            (tried < PATIENCE ? suits(slot, strand) : tried >= 2 * PATIENCE || !slots[slot].occupants))
             return slot;
     }
     if (exchange(&race_is_watching, false))
@@ -46,7 +58,7 @@ static void take_slot(Strand *strand)
     VM_CHECK(slots, "no memory for the race detector's threads");
     if (strand->epoch)
         fetch_add(&slots[epoch_slot(strand->epoch)].occupants, -1);
-    u32 index = choose_slot();
+    u32 index = choose_slot(strand);
     StrandSlot *slot = &slots[index];
     slot->first_count = fetch_add(&slot->count, 1) + 1;
     store_relaxed(&unsound_counts[index],
@@ -359,22 +371,23 @@ void strand_acquire_all(Strand *strand)
 static void salt_locks(Strand *strand, u32 first)
 {
     strand->recorder.lock_salt = first ? strand->locks.items[first - 1].salt : 0;
-    for (HeldMonitor *lock = strand->locks.items + first; first++ < strand->locks.count; lock++)
-        strand->recorder.lock_salt = lock->salt = lock_salt(strand->recorder.lock_salt, lock->probe, lock->class_name);
+    for (HeldLock *lock = strand->locks.items + first; first++ < strand->locks.count; lock++)
+        strand->recorder.lock_salt = lock->salt =
+            lock_salt(strand->recorder.lock_salt, lock->site, lock->class_name);
 }
 
-void strand_hold(Strand *strand, const Probe *probe, const Symbol *class_name)
+void strand_hold(Strand *strand, const Site *site, const Symbol *class_name)
 {
     enum { MOST_LISTED = 64 };
     if (strand->locks.count == MOST_LISTED)
         strand->locks.count = 0;
-    vector_push(&strand->locks, (HeldMonitor){probe, class_name, 0});
+    vector_push(&strand->locks, (HeldLock){site, class_name, 0});
     salt_locks(strand, strand->locks.count - 1);
 }
 
 void strand_let_go(Strand *strand, const Symbol *class_name)
 {
-    HeldMonitor *locks = strand->locks.items;
+    HeldLock *locks = strand->locks.items;
     for (u32 index = strand->locks.count; index--;) {
         if (locks[index].class_name == class_name) {
             for (u32 later = index + 1; later < strand->locks.count; later++)
@@ -390,7 +403,7 @@ NodeId strand_locks(Strand *strand)
 {
     NodeId list = 0;
     VECTOR_FOR_EACH (lock, &strand->locks)
-        list = context_child(context_child(list, LABEL_PROBE, low_pointer(lock->probe)), LABEL_LOCK_CLASS,
+        list = context_child(context_child(list, LABEL_SITE, low_pointer(lock->site)), LABEL_LOCK_CLASS,
                              low_pointer(lock->class_name));
     return list;
 }

@@ -16,11 +16,11 @@ typedef struct Identity {
     char name[43];
 } Identity;
 
-typedef struct HeldMonitor {
-    const Probe *probe;
+typedef struct HeldLock {
+    const Site *site;
     const Symbol *class_name;
     u64 salt; /* of this and those before it */
-} HeldMonitor;
+} HeldLock;
 
 typedef struct Strand {
     Recorder recorder;
@@ -29,8 +29,8 @@ typedef struct Strand {
     Clock *clock;
     Clock *joined;        /* the last clock that it acquired, which it need not join again */
     Clock *fenced, *seen; /* at its last release fence; by opaque loads since its last acquire fence */
-    struct Report *held; /* see race_settle */
-    VECTOR(HeldMonitor) locks;
+    struct Report *held;  /* see race_settle */
+    VECTOR(HeldLock) locks;
     Identity identity;
 } Strand;
 
@@ -105,7 +105,7 @@ void cell_add_clock(Cell *cell, Clock *clock);
 void strand_begin_update(Cell *cell);
 void strand_end_update(Thread *self, Cell *cell, bool acquires, bool releases);
 
-void strand_hold(Strand *strand, const Probe *probe, const Symbol *class_name);
+void strand_hold(Strand *strand, const Site *site, const Symbol *class_name);
 void strand_let_go(Strand *strand, const Symbol *class_name);
 /* A node that lists the locks which the strand holds, or 0. */
 NodeId strand_locks(Strand *strand);

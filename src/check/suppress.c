@@ -74,10 +74,9 @@ static bool is_listed(SuppressionKind kind, char *name)
 static bool is_stack_listed(const ReportedStack *stack)
 {
     for (u32 index = 0; index < stack->count; index++) {
-        const ProbeSite *frame = stack->frames[index];
+        const Site *frame = stack->frames[index];
         if (is_listed(SUPPRESS_METHOD, frame_method_name(frame)) ||
-            (index <= stack->caller &&
-             is_listed(SUPPRESS_CLASS, name_with_dots(probe_source(&frame->probe)->class_name))))
+            (index <= stack->caller && is_listed(SUPPRESS_CLASS, name_with_dots(frame->source->class_name))))
             return true;
     }
     return false;

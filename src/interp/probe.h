@@ -5,7 +5,7 @@
  * exceptions, deoptimisation and continuations carry it along without knowing.
  *
  *   OP_TAKE_CONTEXT   pushes Thread.race.context
- *   OP_PASS_CONTEXT   pops a context and stores it there, extended by the Probe, if it has one
+ *   OP_PASS_CONTEXT   pops a context and stores it there, extended by the Site, if it has one
  *   OP_PROBE          pops a few ints and objects and then a context, and shows them to probe_fire */
 #ifndef WEFT_PROBE_H
 #define WEFT_PROBE_H
@@ -22,14 +22,17 @@ typedef enum ProbeKind {
     PROBE_USE_CLASS = UINT8_MAX,
 } ProbeKind;
 
-/* A place in the program. It is never freed, and names nothing that can be unloaded but by `source`. */
+/* A line of the program. See check/site.h. */
+typedef struct Site Site;
+enum { SITE_SIZE = 16 };
+
+/* It belongs to its method's realm. */
 typedef struct Probe {
     u8 kind;
-    u8 shift; /* of an element */
-    u16 bci;
-    u32 offset; /* of a field, or of element 0 */
-    LowPointer source;
-    LowPointer cls; /* whose mirror stands in for the object, which is then no operand; or 0 */
+    u8 shift;        /* of an element */
+    u32 offset;      /* of a field, or of element 0 */
+    LowPointer site; /* 0 if no report can name it */
+    LowPointer cls;  /* whose mirror stands in for the object, which is then no operand; or 0 */
 } Probe;
 
 enum { MAX_PROBE_OPERANDS = 4 };
@@ -58,7 +61,7 @@ void probe_fire(Thread *self, const Probe *probe, const Slot *operands, u32 coun
 /* What mostly makes that needless, for each kind below PROBE_OTHER. It calls nothing, and uses only general
  * registers and a few words of stack. False if probe_fire must follow. */
 extern bool (*const probe_attempts[PROBE_OTHER])(Thread *self, const Probe *probe, const Slot *operands);
-u32 probe_extend_context(u32 context, const Probe *probe);
+u32 probe_extend_context(u32 context, const Site *site);
 
 static inline void probe_run(Thread *self, const Probe *probe, const Slot *operands, u32 count)
 {
@@ -82,18 +85,19 @@ enum { PROBE_GROWTH = 3 };
  * EPOCH_SHIFT up has nothing to add, if it also has the bit for the access's first byte, of bits 0 to 3. */
 enum { SHADOW_SCALE_SHIFT = 2, SHADOW_CELL_SHIFT = 4, EPOCH_SHIFT = 27 };
 
-/* Note [Own cell]. If the second word is zero or has the thread's slot, and the first has no tag, an access of
- * all four bytes only has to store itself: in the second word, and for a write in both. check/cell.h has the
- * layout of an access, and check/access.h the same rule in C. */
+/* Note [Own cell]. If the second word is zero or has the thread's slot, and the first has no tag, an access
+ * of all four bytes only has to store itself: in the second word, and for a write in both. check/cell.h has
+ * the layout of an access, and check/access.h the same rule in C. */
 enum { ALL_BYTES = 15, ACCESS_WRITES = 16, ACCESS_NODE_SHIFT = 5, SLOT_BITS = 14, LOWEST_TAG = 0xFFFD };
 enum { MODE_BITS = 4, MODE_CHECKED_BIT = 1, SHADOW_PAGE_SHIFT = 12 };
-/* A flag for each page of shadow says whether any of it may be in use, so that the collector skips the rest. */
+/* A flag for each page of shadow says whether any of it may be in use, so that the collector skips the rest.
+ */
 extern u8 *shadow_pages_used;
 
 /* The start of Thread.race.strand. */
 typedef struct Recorder {
-    u64 lock_salt; /* added to the context_hash of an access; 0 if no lock is held */
-    bool has_news; /* it has accessed or learnt something since its last release */
+    u64 lock_salt;   /* added to the context_hash of an access; 0 if no lock is held */
+    bool has_news;   /* it has accessed or learnt something since its last release */
     bool optimistic; /* between StampedLock.tryOptimisticRead and validate */
 } Recorder;
 
@@ -112,15 +116,15 @@ static inline void note_shared_read(const RaceState *state, const void *shadow)
 
 /* Note [Context cache]. Where h is context_hash, the entry at the top CONTEXT_CACHE_BITS of h holds the rest
  * of h, shifted up, and below that the extended context. No two pairs have the same h, so the match is exact.
- * A method's probes are neighbours, and so in any one context are their entries. */
+ * A method's sites are neighbours, and so in any one context are their entries. */
 enum { CONTEXT_BITS = 25, CONTEXT_CACHE_BITS = 18 };
 #define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
 #define CONTEXT_MULTIPLIER ((GOLDEN_RATIO >> 17 | 1) << 17)
 extern u64 *context_cache; /* in the low space */
 
-static inline u64 context_hash(u32 context, const Probe *probe)
+static inline u64 context_hash(u32 context, LowPointer site)
 {
-    u64 number = low_pointer(probe) / sizeof(Probe); /* below 2^27, so the last term has bits 8 to 16 */
+    u64 number = site / SITE_SIZE; /* below 2^27, so the last term has bits 8 to 16 */
     return context * CONTEXT_MULTIPLIER + (number << (64 - CONTEXT_CACHE_BITS)) +
            (number >> CONTEXT_CACHE_BITS << 8);
 }

@@ -8,6 +8,7 @@ import java.math.*;
 import java.net.*;
 import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
+import java.text.*;
 import java.time.*;
 import java.time.format.DateTimeFormatter;
 import java.util.*;
@@ -161,6 +162,19 @@ public class Correct {
             stamp = stamp == 0 ? stamped.writeLock() : stamp;
             box.value += seen;
             stamped.unlock(stamp);
+        });
+        contend("stamped readers", () -> {
+            long stamp = stamped.writeLock();
+            box.touch();
+            stamp = stamped.tryConvertToReadLock(stamp);
+            Objects.hashCode(box.value);
+            stamped.unlock(stamp);
+            Thread.yield();
+            stamp = stamped.readLock();
+            Objects.hashCode(box.value);
+            long exclusive = stamped.tryConvertToWriteLock(stamp);
+            if (exclusive != 0) box.touch();
+            stamped.unlock(exclusive != 0 ? exclusive : stamp);
         });
         var permit = new Semaphore(1);
         contend("Semaphore", () -> { permit.acquire(); box.touch(); permit.release(); });
@@ -435,8 +449,18 @@ public class Correct {
         signal("piped streams", () -> { out.write(1); out.close(); }, () -> in.read() == 1);
     }
 
-    static final class Cached {
+    static class Sized {
+        int size = -1;
+    }
+
+    static final class Key {
+        final int[] digits = {1};
+        int hash;
+    }
+
+    static final class Cached extends Sized {
         private int hash;
+        private Key key;
         private String text;
         private List<String> parts;
 
@@ -462,6 +486,22 @@ public class Correct {
             return text;
         }
 
+        int size() {
+            if (size < 0) {
+                size = key().digits[0];
+            }
+            return size;
+        }
+
+        Key key() {
+            Key known = key;
+            return known == null ? makeKey() : known;
+        }
+
+        private Key makeKey() {
+            return key = new Key();
+        }
+
         List<String> parts() {
             var known = parts;
             return known != null ? known : (parts = List.of("a", "b", "c"));
@@ -474,6 +514,7 @@ public class Correct {
             .peek(map -> map.put("a", 1)).flatMap(map -> Stream.of(map, Collections.unmodifiableMap(map))).toList();
         var values = List.of(new BigInteger("123456789012345678901234567890"), new BigDecimal("1.25"), new Date(0),
             URI.create("scheme://host/path"), Locale.of("nl", "BE"), new File("name"), UUID.randomUUID(), EnumSet.allOf(TimeUnit.class));
+        var range = new TreeMap<>(Map.of(1, 1)).subMap(0, 2);
         var pattern = Pattern.compile("[a-z]+");
         var random = new Random(1);
         var buffer = new StringBuffer();
@@ -484,6 +525,16 @@ public class Correct {
             log.printf("%s %d%n", buffer.append(pattern.matcher("a").matches()), 1);
             DateTimeFormatter.ISO_DATE.format(LocalDate.EPOCH);
         });
+        Task unordered = () -> Objects.hash(cached.size(), cached.key().digits[0], range.size(), BreakIterator.getWordInstance());
+        together("lazy caches", unordered, unordered);
+        var turns = new RaceLog.Turns();
+        DateFormat first = new SimpleDateFormat("y"), second = new SimpleDateFormat("y");
+        together("a format each", () -> { first.format(new Date()); turns.pass(); }, () -> { turns.await(1); second.format(new Date()); });
+        var own = new Box();
+        var locked = new PrintStream(new OutputStream() { public void write(int b) { own.touch(); } });
+        contend("under a PrintStream", () -> locked.print(1));
+        char[] letters = new char[8];
+        together("short read", () -> new StringReader("ab").read(letters), () -> letters[2]++);
         byte[] bytes = new byte[4];
         together("neighbours", () -> bytes[0]++, () -> bytes[1]++, () -> System.arraycopy(new byte[2], 0, bytes, 2, 2));
     }
@@ -507,6 +558,30 @@ public class Correct {
         }
     }
 
+    interface Mixin {
+        boolean REGISTERED = mixins.add("mixin");
+
+        default int count() {
+            return mixins.size();
+        }
+    }
+
+    static final class Mixed implements Mixin {}
+
+    static final class Broken {
+        static { broken.add("broken"); Integer.parseInt(""); }
+    }
+
+    /** Its initialiser gives an instance away before it has finished. */
+    static final class Eager implements Task {
+        static final Thread USER = start(new Eager());
+        static final Box BOX = new Box().touch();
+
+        public void run() {
+            BOX.touch();
+        }
+    }
+
     static final class Named {
         static { names.add("named"); }
     }
@@ -522,6 +597,7 @@ public class Correct {
     }
 
     static final List<String> registry = new ArrayList<>(), names = new ArrayList<>();
+    static final List<String> mixins = new ArrayList<>(), broken = new ArrayList<>();
 
     /** Relies on the lock that its superclass, or the VM, holds while it loads. */
     static final class CountingLoader extends ClassLoader {
@@ -541,6 +617,15 @@ public class Correct {
 
     static void classes() throws Exception {
         contend("holder", () -> Objects.hash(Holder.BOX.value, Holder.plain, Constants.TABLE[1], Child.size()));
+        contend("interface", () -> new Mixed().count());
+        together("instance of an unfinished class", () -> Eager.USER.join());
+        contend("failed initialiser", () -> {
+            try {
+                new Broken();
+            } catch (LinkageError expected) {
+                broken.size();
+            }
+        });
         contend("forName", () -> Objects.hash(Class.forName("Correct$Named"), names.size()));
         contend("reflection", () -> Objects.hash(((int[]) Reflected.class.getDeclaredField("table").get(null))[0]));
         contend("enum", () -> Objects.hash(Enum.valueOf(Colour.class, "RED").shade, EnumSet.allOf(Colour.class)));

@@ -1,3 +1,4 @@
+import java.io.*;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandles;
@@ -11,7 +12,11 @@ import java.util.*;
 import java.util.concurrent.*;
 import java.util.concurrent.atomic.*;
 import java.util.concurrent.locks.*;
+import java.util.random.RandomGenerator;
 import java.util.regex.Pattern;
+import java.util.zip.CRC32;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
 
 /** Racy programs, each with a corrected twin. A program is two halves, which two threads run one after the other. */
 final class RaceCorpus {
@@ -43,7 +48,7 @@ final class RaceCorpus {
         long wide;
         float single;
         double precise;
-        String text;
+        String text, name;
         List<String> list;
         State next;
         volatile boolean ready, unrelated;
@@ -63,11 +68,45 @@ final class RaceCorpus {
             return list;
         }
 
+        String cachedName() {
+            return name != null ? name : (name = "state");
+        }
+
         int nextNumber() {
             if (other == 0) {
                 other = 1;
             }
             return other++;
+        }
+
+        boolean claim() {
+            if (other == 0) {
+                other = 1;
+                return true;
+            }
+            return false;
+        }
+
+        String firstOf(String offered) {
+            if (text == null) {
+                text = offered;
+            }
+            return text;
+        }
+
+        String takeText() {
+            String taken = text;
+            if (taken != null) {
+                text = null;
+            }
+            return taken;
+        }
+
+        long startTime() {
+            if (wide == 0) {
+                wide = System.nanoTime();
+            }
+            return wide;
         }
 
         boolean firstTime() {
@@ -167,6 +206,14 @@ final class RaceCorpus {
         field("sharedObject", s -> State.sharedObject = new State(), s -> use(State.sharedObject));
         field("list", s -> s.lazyList(), s -> s.lazyList());
         field("other", s -> s.nextNumber(), s -> s.nextNumber());
+        field("other", s -> s.claim(), s -> s.claim());
+        field("text", s -> s.firstOf("a"), s -> s.firstOf("b"));
+        field("wide", s -> s.startTime(), s -> s.startTime());
+        shared("take", "State.text", () -> { var s = new State(); s.text = ""; return s; },
+            s -> s.takeText(), s -> s.takeText());
+        field("value", s -> { s.value++; s.cachedName(); }, s -> { s.cachedName(); s.value++; });
+        field("value", s -> { s.value++; System.out.flush(); }, s -> { System.out.print(""); s.value++; });
+        field("value", s -> { s.value++; Math.random(); new Random(); }, s -> { new Random(); Math.random(); s.value++; });
         field("flag", s -> s.firstTime(), s -> s.firstTime());
         field("value", s -> { for (int i = 0; i < 3000; i++) s.value += i; }, s -> use(s.value));
         field("value", s -> { s.next = new State(); s.next.value = 1; }, s -> use(s.next.value));
@@ -203,6 +250,9 @@ final class RaceCorpus {
         shared("sort", "Arrays.sort", () -> new int[] {3, 2, 1}, a -> Arrays.sort(a), a -> use(a[0]));
         shared("equals", "Arrays.equals", () -> new byte[40], a -> a[20] = 0, a -> Arrays.equals(a, new byte[40]));
         shared("hashCode", "Arrays.hashCode", () -> new int[40], a -> a[20] = 1, a -> Arrays.hashCode(a));
+        shared("new String", "String.<init> at", () -> new char[4], a -> a[3] = 'x', a -> use(new String(a, 2, 2)));
+        shared("read into", "element 3", () -> new char[8], a -> new StringReader("ab").read(a, 2, 6), a -> use(a[3]));
+        shared("write from", "element 5", () -> new byte[8], a -> a[5]++, a -> OutputStream.nullOutputStream().write(a));
         shared("element handle", "element 1", () -> new int[2], a -> INTS.set(a, 1, 5), a -> use(a[1]));
         shared("view handle", "element 9", () -> new byte[16], a -> VIEW.set(a, 3, 5L), a -> use(a[9]));
         shared("segment", "element 2", () -> new int[4],
@@ -225,6 +275,15 @@ final class RaceCorpus {
         shared("ArrayList", "ArrayList.add at", ArrayList<Integer>::new, l -> l.add(1), l -> l.add(2));
         shared("iteration", "iterator at", ArrayList<Integer>::new, l -> l.add(1), l -> { for (var e : l) use(e); });
         shared("stream", "ArrayList.add at", ArrayList<Integer>::new, l -> l.add(1), l -> l.stream().toList());
+        shared("concatenation", "toString at", ArrayList<Integer>::new, l -> l.add(1), l -> use("" + l));
+        shared("format", "toString at", ArrayList<Integer>::new, l -> l.add(1), l -> "%s".formatted(l));
+        shared("copy of a list", "List.copyOf at", ArrayList<Integer>::new, l -> l.add(1), l -> List.copyOf(l));
+        shared("drainTo", "ArrayList.add at", ArrayList<Integer>::new,
+            l -> new LinkedBlockingQueue<>(List.of(1)).drainTo(l), l -> l.size());
+        shared("method reference", "ArrayList.add at RaceCorpus.java", ArrayList<Integer>::new,
+            l -> Optional.of(1).ifPresent(l::add), l -> l.size());
+        shared("reflective call", "ArrayList.clear at", ArrayList<Integer>::new,
+            l -> List.class.getMethod("clear").invoke(l), l -> l.size());
         shared("LinkedList", "LinkedList.add at", LinkedList<Integer>::new, l -> l.add(1), l -> l.peek());
         shared("ArrayDeque", "ArrayDeque.poll at", ArrayDeque<Integer>::new, q -> q.add(1), q -> q.poll());
         shared("heap", "PriorityQueue.offer at", PriorityQueue<Integer>::new, q -> q.offer(1), q -> q.offer(2));
@@ -232,11 +291,18 @@ final class RaceCorpus {
         shared("builder", "StringBuilder.append at", StringBuilder::new, b -> b.append("a"), b -> b.append(1));
         shared("date format", "Format.format at", () -> new SimpleDateFormat("y"),
             f -> f.format(new Date(0)), f -> f.format(new Date(1L << 40)));
-        shared("number format", "Format.format at", DecimalFormat::new, f -> f.format(1L), f -> f.format(22L));
+        shared("number format", "Format.parse at", DecimalFormat::new, f -> f.parse("1"), f -> f.parse("22"));
         shared("Calendar", "Calendar.set at", Calendar::getInstance, c -> c.set(1, 2000), c -> c.get(1));
         shared("Matcher", "Matcher.find at", () -> Pattern.compile("a").matcher("aa"), m -> m.find(), m -> m.find());
         shared("ByteBuffer", "Buffer.putInt at", () -> ByteBuffer.allocate(8), b -> b.putInt(1), b -> b.flip());
         shared("joiner", "Joiner.add at", () -> new StringJoiner(","), j -> j.add(""), j -> j.length());
+        shared("checksum", "CRC32.update at", CRC32::new, c -> c.update(1), c -> c.getValue());
+        shared("generator", "nextInt at", RandomGenerator::getDefault, g -> g.nextInt(), g -> g.nextInt());
+        shared("Mac", "Mac.update at", () -> {
+            var mac = Mac.getInstance("HmacMD5");
+            mac.init(new SecretKeySpec(new byte[1], "HmacMD5"));
+            return mac;
+        }, m -> m.update((byte) 1), m -> m.doFinal());
         shared("digest", "Digest.update at", () -> MessageDigest.getInstance("MD5"),
             d -> d.update((byte) 1), d -> d.digest());
     }
@@ -274,6 +340,11 @@ final class RaceCorpus {
             var lock = new ReentrantReadWriteLock();
             Lock mine = corrected ? lock.writeLock() : lock.readLock();
             return List.of(under(lock.readLock(), () -> use(s.value)), under(mine, () -> s.value++));
+        });
+        add("write under a stamped read lock", value, (s, corrected) -> {
+            var lock = new StampedLock();
+            Lock mine = corrected ? lock.asWriteLock() : lock.asReadLock();
+            return List.of(under(lock.asReadLock(), () -> use(s.value)), under(mine, () -> s.value++));
         });
         add("never validated", value, (s, corrected) -> {
             var lock = new StampedLock();
@@ -332,6 +403,10 @@ final class RaceCorpus {
         add("opaque load", value, (s, corrected) -> List.of(
             () -> { s.value = 1; OTHER.setRelease(s, 1); },
             () -> use((corrected ? (int) OTHER.getAcquire(s) : (int) OTHER.getOpaque(s)) + s.value)));
+        add("opaque reference", value, (s, corrected) -> {
+            var box = new AtomicReference<State>();
+            return List.of(() -> { s.value = 1; box.set(s); }, () -> use((corrected ? box.get() : box.getOpaque()).value));
+        });
         add("one fence", value, (s, corrected) -> List.of(
             () -> { s.value = 1; VarHandle.releaseFence(); OTHER.setOpaque(s, 1); },
             () -> { use((int) OTHER.getOpaque(s)); if (corrected) VarHandle.acquireFence(); use(s.value); }));

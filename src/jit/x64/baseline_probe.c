@@ -24,19 +24,19 @@ static void compile_probe(Baseline *baseline, const Probe *probe)
 
 bool baseline_probe(Baseline *baseline)
 {
-    const Probe *probe = insn_pointer(baseline->insn);
     switch (baseline->insn.op) {
     case OP_TAKE_CONTEXT:
         emit_move(&baseline->as, W32, baseline_result(baseline, baseline->top), THREAD_FIELD(race.context));
         break;
     case OP_PASS_CONTEXT: {
         Register context = baseline_register(baseline, baseline->top - 1);
-        if (probe)
-            emit_extend_context(&baseline->as, probe, context);
-        emit_store(&baseline->as, W32, THREAD_FIELD(race.context), probe ? RAX : context);
+        LowPointer site = baseline->insn.operand;
+        if (site)
+            emit_extend_context(&baseline->as, site, context);
+        emit_store(&baseline->as, W32, THREAD_FIELD(race.context), site ? RAX : context);
         break;
     }
-    case OP_PROBE: compile_probe(baseline, probe); break;
+    case OP_PROBE: compile_probe(baseline, insn_pointer(baseline->insn)); break;
     default: return false;
     }
     return true;

@@ -65,7 +65,7 @@ typedef struct RuntimeGates {
     LowPointer monitor_exit;   /* Ref in r10: rax is 0 if the monitor is not held */
     LowPointer monitor_wake;   /* Ref in r10: it was released, and is contended */
     LowPointer probe;          /* Probe in r10, the number of its operands in r11 */
-    LowPointer extend_context; /* context in r10, Probe in r11 */
+    LowPointer extend_context; /* context in r10, Site in r11 */
     LowPointer profile_type;   /* class in r10, which is kept; TypeProfile in r11 */
 } RuntimeGates;
 

@@ -364,9 +364,9 @@ static void leaf_probe(Thread *self, const Probe *probe, u32 count)
     probe_fire(self, probe, self->arguments, count);
 }
 
-static Slot leaf_extend_context(Thread *self, u32 context, const Probe *probe)
+static Slot leaf_extend_context(Thread *self, u32 context, const Site *site)
 {
-    return probe_extend_context(context, probe);
+    return probe_extend_context(context, site);
 }
 
 static void generate_race_gates(Generator *generator)

@@ -24,7 +24,7 @@ void generate_probe(Emitter *emitter)
     const Node *node = emitter->node;
     const Probe *probe = constant_pointer(node);
     if (node->op == IR_EXTEND_CONTEXT) {
-        emit_extend_context(emitter->as, probe, input_register(emitter, 0));
+        emit_extend_context(emitter->as, (LowPointer)node->value, input_register(emitter, 0));
         move_result(emitter, RAX);
     } else if (probe_has_fast_path(probe)) {
         Register operands[MAX_PROBE_OPERANDS] = {0};

@@ -55,12 +55,13 @@ void emit_probe_retest(Assembler *as, const Probe *probe, Label *done)
         return;
     emit_alu_immediate(as, ALU_ADD, W64, reg(R10), (i32)shadow_offset(probe));
     if (is_whole)
-        emit_move_immediate(as, RAX, context_hash(0, probe));
+        emit_move_immediate(as, RAX, context_hash(0, probe->site));
     emit_call_address(as, is_whole ? own_cell_gates[probe_writes(probe)] : shared_read_gate);
     emit_jump(as, CC_EQUAL, done);
 }
 
-/* Note [Context cache]. Given a hash in rax, leaves the context there and sets the carry flag if it is found. */
+/* Note [Context cache]. Given a hash in rax, leaves the context there and sets the carry flag if it is found.
+ */
 static void emit_find_context(Assembler *as, Register scratch)
 {
     emit_move(as, W64, scratch, reg(RAX));
@@ -80,14 +81,15 @@ static void emit_note_page(Assembler *as)
     Label noted = {0};
     emit_move(as, W64, R11, reg(R10));
     emit_shift_immediate(as, SHIFT_SHR, W64, reg(R11), SHADOW_PAGE_SHIFT);
-    emit_move_immediate(as, RCX, (uintptr_t)shadow_pages_used - ((uintptr_t)heap_shadow >> SHADOW_PAGE_SHIFT));
+    emit_move_immediate(as, RCX,
+                        (uintptr_t)shadow_pages_used - ((uintptr_t)heap_shadow >> SHADOW_PAGE_SHIFT));
     emit_alu_immediate(as, ALU_CMP, W8, mem_indexed(RCX, R11, 0, 0), 0);
     emit_jump_short(as, CC_NOT_EQUAL, &noted);
     emit_store_immediate(as, W8, mem_indexed(RCX, R11, 0, 0), true);
     emit_bind(as, &noted);
 }
 
-/* Note [Own cell]. Given the shadow's address in r10, the context in r11 and the probe's part of the hash in
+/* Note [Own cell]. Given the shadow's address in r10, the context in r11 and the site's part of the hash in
  * rax, sets the zero flag if nothing is left to do. */
 static void emit_own_cell_gate(Assembler *as, bool writes)
 {
@@ -128,7 +130,9 @@ static void emit_own_cell_gate(Assembler *as, bool writes)
     emit_note_page(as);
     emit_bind(as, &store);
     emit_alu_immediate(as, ALU_AND, W32, reg(RAX), -(1 << MODE_BITS));
-    emit_lea(as, W32, RAX, mem_indexed(NO_REGISTER, RAX, ACCESS_NODE_SHIFT - MODE_BITS, ALL_BYTES | (writes ? ACCESS_WRITES : 0)));
+    emit_lea(as, W32, RAX,
+             mem_indexed(NO_REGISTER, RAX, ACCESS_NODE_SHIFT - MODE_BITS,
+                         ALL_BYTES | (writes ? ACCESS_WRITES : 0)));
     emit_alu(as, ALU_OR, W64, RAX, THREAD_FIELD(race.epoch));
     if (writes)
         emit_store(as, W64, mem(R10, 0), RAX);
@@ -208,17 +212,17 @@ void emit_probe_call(Assembler *as, const Probe *probe, u32 count)
 }
 
 /* Note [Context cache]. */
-void emit_extend_context(Assembler *as, const Probe *probe, Register context)
+void emit_extend_context(Assembler *as, LowPointer site, Register context)
 {
     Label found = {0};
     emit_move_immediate(as, RAX, CONTEXT_MULTIPLIER);
     emit_op(as, W64, 0x0FAF, RAX, reg(context)); /* imul */
-    emit_move_immediate(as, R10, context_hash(0, probe));
+    emit_move_immediate(as, R10, context_hash(0, site));
     emit_alu(as, ALU_ADD, W64, RAX, reg(R10));
     emit_find_context(as, R10);
     emit_jump_short(as, CC_BELOW, &found);
     emit_move(as, W32, R10, reg(context));
-    emit_move_immediate(as, R11, low_pointer(probe));
+    emit_move_immediate(as, R11, site);
     emit_call_address(as, runtime_gates.extend_context);
     emit_bind(as, &found);
 }

@@ -13,7 +13,7 @@ void emit_probe_retest(Assembler *as, const Probe *probe, Label *done);
 void emit_probe_call(Assembler *as, const Probe *probe, u32 count);
 
 /* Leaves the extended context in rax. Loses r10 and r11, which `context` is not. */
-void emit_extend_context(Assembler *as, const Probe *probe, Register context);
+void emit_extend_context(Assembler *as, LowPointer site, Register context);
 
 /* Those that only the code above calls. They come after runtime_gates.probe. */
 void generate_probe_gates(Assembler *as);
