@@ -23,7 +23,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from runner.cases import MODES, Case, discover
+from runner.cases import MODES, USUAL_MODES, Case, discover
 from runner.checks import Check, plan
 from runner.programs import compile_programs
 
@@ -43,7 +43,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("patterns", nargs="*", default=["*"], help="as heap, heap/Weak* or Strings")
     parser.add_argument(
-        "-m", "--modes", default=",".join(MODES), help="out of %(default)s; hotspot only runs the oracle"
+        "-m", "--modes", default=",".join(USUAL_MODES), help="%(default)s, sanitize, or hotspot for the oracle alone"
     )
     parser.add_argument("-j", "--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("-t", "--timeout", type=float, default=120, help="seconds for one run (%(default)s)")
@@ -55,7 +55,7 @@ def main() -> int:
         if mode != "hotspot" and mode not in MODES:
             parser.error(f"there is no mode {mode}")
         if mode in MODES and not MODES[mode].is_built():
-            parser.error(f"mode {mode} needs `make {'debug' if MODES[mode].debug else 'all'}` first")
+            parser.error(f"mode {mode} needs `make {MODES[mode].target}` first")
     cases = [case for case in discover() if any(matches(case, pattern) for pattern in options.patterns)]
     if not cases:
         parser.error("no test matches")

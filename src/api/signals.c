@@ -104,7 +104,7 @@ static void start_dispatcher(void)
     pthread_attr_setstacksize(&attributes, DISPATCHER_STACK_SIZE);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     int error = pthread_create(&(pthread_t){0}, &attributes, run_dispatcher, NULL);
-    VM_CHECK(error == 0, "cannot start the signal dispatcher: %s", strerror(error));
+    VM_REQUIRE(error == 0, "cannot start the signal dispatcher: %s", strerror(error));
     pthread_attr_destroy(&attributes);
 }
 

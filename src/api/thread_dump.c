@@ -230,7 +230,7 @@ char *thread_dump_application(Thread *self)
     char *text;
     size_t length;
     Dump dump = {self, open_memstream(&text, &length), false};
-    VM_CHECK(dump.out, "no memory for a thread dump");
+    VM_REQUIRE(dump.out, "no memory for a thread dump");
     Snapshots snapshots = snapshots_of_all(self, EXTRAS_ALL, false, &(u32){0});
     VECTOR_FOR_EACH (snapshot, &snapshots) {
         if (!is_in_application(snapshot))
@@ -260,7 +260,7 @@ char *thread_dump_text(Thread *self, bool synchronizers, size_t *length)
 {
     char *text;
     Dump dump = {self, open_memstream(&text, length), synchronizers};
-    VM_CHECK(dump.out, "no memory for a thread dump");
+    VM_REQUIRE(dump.out, "no memory for a thread dump");
     u32 platform_count;
     Snapshots snapshots = snapshots_of_all(self, EXTRAS_THAT_MAY_DEADLOCK, synchronizers, &platform_count);
     print_heading(&dump);

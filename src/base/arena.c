@@ -42,3 +42,9 @@ void arena_free(Arena *arena)
     }
     *arena = (Arena){.low = arena->low};
 }
+
+void arena_visit(const Arena *arena, void (*visit)(const void *start, size_t size))
+{
+    for (const ArenaChunk *chunk = arena->chunks; chunk; chunk = chunk->next)
+        visit(chunk + 1, chunk->size - sizeof(ArenaChunk));
+}

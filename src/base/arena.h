@@ -14,6 +14,8 @@ typedef struct Arena {
 void *arena_grow(Arena *arena, size_t size) __attribute__((returns_nonnull));
 /* Leaves the arena empty and usable. */
 void arena_free(Arena *arena);
+/* Shows all its memory, used or not, in pieces. */
+void arena_visit(const Arena *arena, void (*visit)(const void *start, size_t size));
 
 static inline __attribute__((returns_nonnull)) void *arena_allocate(Arena *arena, size_t size)
 {

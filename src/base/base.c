@@ -15,17 +15,29 @@ void fatal(const char *format, ...)
     abort();
 }
 
+/* Any lock may be held, so nothing runs at exit. */
+void cannot_go_on(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("Weft cannot go on: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    _Exit(EXIT_FAILURE);
+}
+
 void *allocate(size_t size)
 {
     void *block = calloc(1, MAX(size, 1));
-    VM_CHECK(block, "out of native memory for %zu bytes", size);
+    VM_REQUIRE(block, "out of native memory for %zu bytes", size);
     return block;
 }
 
 void *reallocate(void *block, size_t size)
 {
     block = realloc(block, MAX(size, 1));
-    VM_CHECK(block, "out of native memory for %zu bytes", size);
+    VM_REQUIRE(block, "out of native memory for %zu bytes", size);
     return block;
 }
 
@@ -36,6 +48,6 @@ char *format_string(const char *format, ...)
     char *string;
     int length = vasprintf(&string, format, arguments);
     va_end(arguments);
-    VM_CHECK(length >= 0, "out of native memory for a string");
+    VM_REQUIRE(length >= 0, "out of native memory for a string");
     return string;
 }

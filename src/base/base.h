@@ -40,6 +40,10 @@ typedef struct Thread Thread;
 /* A fault in the VM itself: prints the message, then the crash report. */
 _Noreturn COLD void fatal(const char *format, ...) PRINTF_LIKE(1);
 
+/* The system has refused what the VM cannot do without: prints the message, and exits with status 1. */
+_Noreturn COLD void cannot_go_on(const char *format, ...) PRINTF_LIKE(1);
+#define VM_REQUIRE(condition, ...) (LIKELY(condition) ? (void)0 : cannot_go_on(__VA_ARGS__))
+
 #ifdef WEFT_DEBUG
 #define DEBUG_BUILD true
 #else
@@ -84,7 +88,7 @@ _Noreturn COLD void fatal(const char *format, ...) PRINTF_LIKE(1);
 #define fence_full() __atomic_thread_fence(__ATOMIC_SEQ_CST)
 #define fence_compiler() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 
-/* Zeroed C heap memory, for free(). Running out is fatal. */
+/* Zeroed C heap memory, for free(). Running out ends the process. */
 void *allocate(size_t size) __attribute__((malloc, returns_nonnull));
 void *reallocate(void *block, size_t size) __attribute__((returns_nonnull));
 /* A new string, for free(). */

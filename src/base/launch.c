@@ -48,7 +48,7 @@ char *launch_expand_path(const char *name)
     char *path;
     size_t length;
     FILE *stream = open_memstream(&path, &length);
-    VM_CHECK(stream, "out of native memory for a path");
+    VM_REQUIRE(stream, "out of native memory for a path");
     while (*name) {
         char text[HOST_NAME_MAX + 1] = "";
         if (!strncmp(name, "%p", 2)) {

@@ -190,7 +190,7 @@ void log_write(LogTag tag, LogLevel level, const char *format, ...)
     char *message;
     va_list arguments;
     va_start(arguments, format);
-    VM_CHECK(vasprintf(&message, format, arguments) >= 0, "out of native memory for a log message");
+    VM_REQUIRE(vasprintf(&message, format, arguments) >= 0, "out of native memory for a log message");
     va_end(arguments);
 
     mutex_lock(&lock);

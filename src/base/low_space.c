@@ -64,7 +64,7 @@ void *low_space_allocate(size_t size)
     if (recycled) {
         *list = block->next;
     } else {
-        VM_CHECK(size <= (size_t)(end - top), "class metadata exceeds %zu MB", metadata_capacity / MB);
+        VM_REQUIRE(size <= (size_t)(end - top), "class metadata exceeds %zu MB", metadata_capacity / MB);
         block = (FreeBlock *)top;
         top += size;
     }
@@ -88,6 +88,11 @@ void low_space_free(void *block, size_t size)
 size_t low_space_used(void)
 {
     return load_relaxed(&used);
+}
+
+size_t low_space_extent(void)
+{
+    return (size_t)(load_relaxed(&top) - code_space) - CODE_SPACE_SIZE;
 }
 
 void sections_open(void)

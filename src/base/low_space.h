@@ -23,6 +23,8 @@ bool low_space_init(void);
 void *low_space_allocate(size_t size);
 void low_space_free(void *block, size_t size);
 size_t low_space_used(void);
+/* How far past the code space blocks have ever reached. */
+size_t low_space_extent(void);
 
 static inline LowPointer low_pointer(const void *address)
 {

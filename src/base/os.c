@@ -83,7 +83,7 @@ void os_populate(void *start, size_t size)
 
 void os_discard(void *start, size_t size)
 {
-    VM_CHECK(madvise(start, size, MADV_DONTNEED) == 0, "cannot discard %zu bytes at %p", size, start);
+    VM_REQUIRE(madvise(start, size, MADV_DONTNEED) == 0, "cannot discard %zu bytes at %p", size, start);
 }
 
 static bool has_membarrier;

@@ -4,7 +4,7 @@
 static NOINLINE Clock *new_node(u32 height)
 {
     Clock *node = malloc(offsetof(Clock, counts) + FAN * (height ? sizeof(Clock *) : sizeof(u32)));
-    VM_CHECK(node, "out of native memory for the race detector's clocks");
+    VM_REQUIRE(node, "out of native memory for the race detector's clocks");
     node->references = 1;
     node->height = height;
     return node;

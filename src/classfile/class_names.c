@@ -112,7 +112,7 @@ const char *signature_external_name(const Class *holder, const Symbol *name, con
     char *text;
     size_t length;
     FILE *out = open_memstream(&text, &length);
-    VM_CHECK(out, "out of native memory for a name");
+    VM_REQUIRE(out, "out of native memory for a name");
     print_and_free(out, "", source_name(descriptor_result(descriptor)));
     print_and_free(out, " ", external_name(holder));
     fprintf(out, ".%s(", name->text);

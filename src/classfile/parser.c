@@ -18,12 +18,12 @@ enum {
                    ACC_ANNOTATION | ACC_ENUM,
 };
 
-#define FORMAT_MESSAGE(parser, format)                                                       \
-    do {                                                                                     \
-        va_list arguments;                                                                   \
-        va_start(arguments, format);                                                         \
-        VM_CHECK(vasprintf(&(parser)->error->message, format, arguments) >= 0, "no memory"); \
-        va_end(arguments);                                                                   \
+#define FORMAT_MESSAGE(parser, format)                                                         \
+    do {                                                                                       \
+        va_list arguments;                                                                     \
+        va_start(arguments, format);                                                           \
+        VM_REQUIRE(vasprintf(&(parser)->error->message, format, arguments) >= 0, "no memory"); \
+        va_end(arguments);                                                                     \
     } while (0)
 
 void parse_fail(Parser *parser, const char *format, ...)

@@ -1,4 +1,4 @@
-/* The symbol table: open addressing over 32-bit entries, which are never removed.
+/* The symbol table: open addressing over 32-bit entries, which only a sweep removes.
  *
  * An entry is a symbol's address with three bits of its hash in the low bits, so a probe seldom touches a
  * symbol that it does not want. Readers take no lock. A table that has been outgrown stays mapped but loses
@@ -6,10 +6,12 @@
 #include "classfile/symbol.h"
 
 #include "base/arena.h"
+#include "base/bitset.h"
 #include "base/low_space.h"
 #include "base/mutex.h"
 #include "base/os.h"
 #include "base/persistent.h"
+#include "base/vector.h"
 
 #include <string.h>
 
@@ -21,6 +23,13 @@ enum {
     FIRST_CAPACITY_WITH_IMAGE = 1 << 10,
     MAX_TABLES = 24
 };
+
+/* A larger symbol has a block of the low space to itself. */
+enum { GRAIN = 8, LARGEST_SHARED = 512, LEAST_SWEPT_BYTES = 256 * KB };
+
+typedef struct Vacancy {
+    struct Vacancy *next;
+} Vacancy;
 
 typedef struct Table {
     u32 *entries;
@@ -34,7 +43,13 @@ static Table of_image PERSISTENT; /* without entries if there is none */
 
 static Mutex lock = {.rank = RANK_SYMBOLS}; /* guards insertion and what follows */
 static Arena storage = {.low = true};
+static Vacancy *vacancies[LARGEST_SHARED / GRAIN + 1]; /* what sweeps have freed, by size in grains */
 static u32 count;
+static size_t bytes_since_sweep;
+static VECTOR(Symbol *) kept;
+static SymbolHolder *holders;
+
+static u64 *marks; /* during a sweep: a bit for each grain of the low space */
 
 #define LOAD_UNALIGNED(Type, address)           \
     ({                                          \
@@ -103,7 +118,7 @@ static NOINLINE void grow(void)
     size_t old_capacity = (size_t)old->mask + 1,
            capacity = MAX(of_image.entries ? FIRST_CAPACITY_WITH_IMAGE : FIRST_CAPACITY, 2 * old_capacity);
     *table = (Table){os_reserve(capacity * sizeof(u32)), (u32)capacity - 1};
-    VM_CHECK(table->entries, "out of native memory for %zu symbols", capacity);
+    VM_REQUIRE(table->entries, "out of native memory for %zu symbols", capacity);
     /* Writing first costs one fault a page, where the first probe and the first insertion would cost two. */
     memset(table->entries, 0, capacity * sizeof(u32));
     for (size_t index = 0; index < old_capacity; index++)
@@ -114,6 +129,42 @@ static NOINLINE void grow(void)
         os_discard(old->entries, old_capacity * sizeof(u32));
 }
 
+static size_t size_for(size_t length)
+{
+    size_t size = ALIGN_UP(sizeof(Symbol) + length + 1, GRAIN);
+    return size <= LARGEST_SHARED ? size : (size_t)2 << (63 - __builtin_clzl(size - 1));
+}
+
+/* Zeroed. */
+static Symbol *new_symbol(size_t length)
+{
+    if (sections_are_open)
+        return section_allocate(SECTION_SYMBOLS, sizeof(Symbol) + length + 1);
+    size_t size = size_for(length);
+    bytes_since_sweep += size;
+    if (size > LARGEST_SHARED)
+        return low_space_allocate(size);
+    Vacancy *vacancy = vacancies[size / GRAIN];
+    if (!vacancy)
+        return arena_allocate(&storage, size);
+    unpoison(vacancy, size);
+    vacancies[size / GRAIN] = vacancy->next;
+    return memset(vacancy, 0, size);
+}
+
+static void free_symbol(Symbol *symbol)
+{
+    size_t size = size_for(symbol->length);
+    if (size > LARGEST_SHARED) {
+        low_space_free(symbol, size);
+        return;
+    }
+    Vacancy *vacancy = (Vacancy *)symbol;
+    vacancy->next = vacancies[size / GRAIN];
+    vacancies[size / GRAIN] = vacancy;
+    poison(vacancy, size);
+}
+
 static NOINLINE Symbol *add(u32 hash, const char *text, size_t length)
 {
     mutex_lock(&lock);
@@ -121,8 +172,7 @@ static NOINLINE Symbol *add(u32 hash, const char *text, size_t length)
     if (!symbol) {
         if (++count > current->mask / 8 * 5)
             grow();
-        size_t size = sizeof(Symbol) + length + 1;
-        symbol = sections_are_open ? section_allocate(SECTION_SYMBOLS, size) : arena_allocate(&storage, size);
+        symbol = new_symbol(length);
         symbol->hash = hash;
         symbol->length = (u32)length;
         memcpy(symbol->text, text, length);
@@ -142,6 +192,18 @@ Symbol *symbol_intern(const char *text, size_t length)
     u32 hash = hash_of(text, length);
     Symbol *symbol = probe_image(hash, text, length) ?: probe(load_acquire(&current), hash, text, length);
     return symbol ? symbol : add(hash, text, length);
+}
+
+Symbol *symbol_keep(const char *text, size_t length)
+{
+    Symbol *symbol = probe_image(hash_of(text, length), text, length);
+    if (!symbol) {
+        symbol = symbol_intern(text, length);
+        mutex_lock(&lock);
+        vector_push(&kept, symbol);
+        mutex_unlock(&lock);
+    }
+    return symbol;
 }
 
 void symbol_prefetch(const char *text, size_t length)
@@ -173,4 +235,76 @@ void symbols_persist(void)
 {
     size_t size = ((size_t)current->mask + 1) * sizeof(u32);
     of_image = (Table){memcpy(section_allocate(SECTION_TABLES, size), current->entries, size), current->mask};
+}
+
+/* See Note [Symbol lifetime]. */
+
+void symbol_holder_add(SymbolHolder *holder)
+{
+    mutex_lock(&lock);
+    holder->next = holders;
+    holders = holder;
+    mutex_unlock(&lock);
+}
+
+void symbol_holder_remove(SymbolHolder *holder)
+{
+    mutex_lock(&lock);
+    SymbolHolder **link = &holders;
+    while (*link != holder)
+        link = &(*link)->next;
+    *link = holder->next;
+    mutex_unlock(&lock);
+}
+
+enum { MARKS_SIZE = (CODE_SPACE_SIZE + METADATA_SPACE_SIZE) / GRAIN / 8 };
+
+__attribute__((no_sanitize("address"))) void symbols_mark(const void *start, size_t size)
+{
+    u32 low = low_pointer(code_space), extent = (u32)(CODE_SPACE_SIZE + low_space_extent());
+    for (size_t index = 0; index < size / sizeof(u32); index++) {
+        u32 offset = ((const u32 *)start)[index] - low;
+        if (offset < extent)
+            bitset_add(marks, offset / GRAIN);
+    }
+}
+
+static bool is_marked(const Symbol *symbol)
+{
+    size_t first = (size_t)((const u8 *)symbol - code_space) / GRAIN;
+    size_t end = first + (sizeof(Symbol) + symbol->length) / GRAIN + 1;
+    return bitset_next(marks, first, end) < end;
+}
+
+static void free_unmarked(void)
+{
+    size_t capacity = (size_t)current->mask + 1;
+    AUTO_FREE u32 *survivors = allocate(count * sizeof(u32));
+    count = 0;
+    for (size_t index = 0; index < capacity; index++) {
+        u32 entry = current->entries[index];
+        if (entry && is_marked(symbol_in(entry)))
+            survivors[count++] = entry;
+        else if (entry)
+            free_symbol(symbol_in(entry));
+    }
+    memset(current->entries, 0, capacity * sizeof(u32));
+    for (u32 number = 0; number < count; number++)
+        insert(current, symbol_in(survivors[number]));
+}
+
+/* A sweep reads all metadata, so it waits for new symbols in proportion. A program that merely loads classes
+ * does not make that many. */
+void symbols_sweep(void (*mark_all)(void), bool forced)
+{
+    if (bytes_since_sweep <= (forced ? 0 : MAX(low_space_used() / 4, (size_t)LEAST_SWEPT_BYTES)) ||
+        !(marks = os_reserve(MARKS_SIZE)))
+        return;
+    mark_all();
+    for (const SymbolHolder *holder = holders; holder; holder = holder->next)
+        holder->mark(holder);
+    symbols_mark(kept.items, kept.count * sizeof(Symbol *));
+    free_unmarked();
+    os_release(marks, MARKS_SIZE);
+    bytes_since_sweep = 0;
 }

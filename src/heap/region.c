@@ -74,7 +74,7 @@ void regions_start_small(void)
 void *regions_reserve_table(size_t bytes_per_region)
 {
     void *table = os_reserve(region_counts.reserved * bytes_per_region);
-    VM_CHECK(table, "no address space for the collector's tables");
+    VM_REQUIRE(table, "no address space for the collector's tables");
     return table;
 }
 

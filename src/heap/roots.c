@@ -59,7 +59,7 @@ static HandleBlock *block_of(const Handle *handle)
 static void grow_pool(HandlePool *pool)
 {
     HandleBlock *block = aligned_alloc(HANDLE_BLOCK_SIZE, sizeof(HandleBlock));
-    VM_CHECK(block, "no memory for handles");
+    VM_REQUIRE(block, "no memory for handles");
     *block = (HandleBlock){.weak = pool == &weak_handles};
     vector_push(&pool->blocks, block);
     for (u32 i = BLOCK_HANDLES; i--;)

@@ -292,6 +292,7 @@ static bool write_parts(int file, const Immortals *immortals)
         header.parts[part].size = size;
         header.parts[part].address = part < SECTION_COUNT ? span.start : NULL;
         header.file_size = offset + size;
+        unpoison(span.start, size);
         if (!write_at(file, span.start, size, offset))
             return false;
     }

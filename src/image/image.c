@@ -217,7 +217,7 @@ static void map(int file, const Header *header)
 {
     VM_CHECK(low_space_used() == 0, "metadata was allocated before the start-up image was mapped");
     for (u32 part = 0; part < PART_COUNT; part++)
-        VM_CHECK(map_part(file, header, part), "cannot map the start-up image: %s", strerror(errno));
+        VM_REQUIRE(map_part(file, header, part), "cannot map the start-up image: %s", strerror(errno));
     for (u32 index = 0; index < header->builtin_count; index++)
         header->builtins[index] = *(const Builtin *)(image_library_base() + header->builtin_offsets[index]);
     gates.interpret = header->initial_entry; /* where there is no machine code, any token will do */

@@ -226,7 +226,7 @@ const char *statics_check(const Immortals *immortals)
     char *text;
     size_t length;
     FILE *out = open_memstream(&text, &length);
-    VM_CHECK(out, "out of native memory for a message");
+    VM_REQUIRE(out, "out of native memory for a message");
     VECTOR_FOR_EACH (object, &immortals->originals) {
         const Field *field = map_get(&forgotten, *object);
         if (field && !may_be_shared(*object))

@@ -4,6 +4,7 @@
 #include "interp/engine_init.h"
 #include "link/engine.h"
 #include "link/loader.h"
+#include "link/symbol_roots.h"
 #include "thread/stop_report.h"
 
 bool compiled_init(void)
@@ -69,6 +70,7 @@ void host_marking_begins(void)
 void host_marking_ends(bool (*is_live)(Ref))
 {
     realms_unload(false);
+    symbols_collect();
 }
 
 #define NEEDS_COMPILED_CODE(declaration) \

@@ -9,6 +9,7 @@
 #include "jit/tiers.h"
 #include "link/engine.h"
 #include "link/loader.h"
+#include "link/symbol_roots.h"
 #include "thread/safepoint.h"
 #include "thread/vm_thread.h"
 
@@ -242,4 +243,6 @@ void host_marking_ends(bool (*is_live)(Ref))
         sweep_baseline_code();
     }
     realms_unload(compiler_is_busy());
+    if (!compiler_is_busy())
+        symbols_collect();
 }

@@ -46,7 +46,7 @@ const char *boot_path_init(void)
         const char *equals = strchr(*patch, '=');
         if (!equals)
             return "Missing '=' after module name";
-        add_entries(symbol_intern(*patch, (size_t)(equals - *patch)), equals + 1);
+        add_entries(symbol_keep(*patch, (size_t)(equals - *patch)), equals + 1);
     }
     if (launch.boot_path_appended)
         add_entries(NULL, launch.boot_path_appended);

@@ -15,7 +15,7 @@ typedef struct Message {
 static FILE *message_open(Message *message)
 {
     message->out = open_memstream(&message->text, &message->length);
-    VM_CHECK(message->out, "out of memory");
+    VM_REQUIRE(message->out, "out of memory");
     return message->out;
 }
 

@@ -374,7 +374,7 @@ char *null_pointer_message(const Method *method, u32 bci)
     char *message;
     size_t length;
     analysis.out = open_memstream(&message, &length);
-    VM_CHECK(analysis.out, "out of native memory for a message");
+    VM_REQUIRE(analysis.out, "out of native memory for a message");
     bool described = print_action(&analysis, analysis.code.start + bci);
     if (described)
         print_cause(&analysis, bci);

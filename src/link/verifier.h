@@ -71,6 +71,7 @@ typedef enum Mark { STARTS_INSTRUCTION = 1, STARTS_TRY_BLOCK = 2 } Mark;
 enum { LOADED_CACHE_SIZE = 64 };
 
 typedef struct Verifier {
+    SymbolHolder holder; /* of the Types in its arenas */
     Thread *self;
     Class *cls;
     const ClassFile *file;

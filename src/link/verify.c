@@ -67,7 +67,7 @@ static void record_failure(Verifier *verifier, KnownClass error, const char *for
 {
     size_t length;
     FILE *out = open_memstream(&verifier->message, &length);
-    VM_CHECK(out, "out of native memory for a message");
+    VM_REQUIRE(out, "out of native memory for a message");
     vfprintf(out, format, arguments);
     if (error == KNOWN_VerifyError)
         print_details(out, verifier);
@@ -110,6 +110,13 @@ static NOINLINE bool check_methods(Verifier *verifier)
     return true;
 }
 
+static void mark_types(const SymbolHolder *holder)
+{
+    const Verifier *verifier = (const Verifier *)holder;
+    arena_visit(&verifier->class_arena, symbols_mark);
+    arena_visit(&verifier->method_arena, symbols_mark);
+}
+
 bool class_verify(Thread *self, Class *cls)
 {
     return class_verify_version(self, cls, cls->file);
@@ -120,13 +127,16 @@ bool class_verify_version(Thread *self, Class *cls, const ClassFile *file)
     if (file->major_version < VERSION_6)
         return verify_by_inference(self, cls, NULL);
 
-    Verifier verifier = {.self = self,
+    Verifier verifier = {.holder = {.mark = mark_types},
+                         .self = self,
                          .cls = cls,
                          .file = file,
                          .this_type = low_pointer(cls->name),
                          .object_type = low_pointer(SYMBOL("java/lang/Object"))};
     verifier.descriptors = ARENA_ARRAY(&verifier.class_arena, uintptr_t, file->pool_count);
+    symbol_holder_add(&verifier.holder);
     bool verified = check_methods(&verifier);
+    symbol_holder_remove(&verifier.holder);
     arena_free(&verifier.class_arena);
     arena_free(&verifier.method_arena);
     if (verifier.message) {

@@ -54,7 +54,7 @@ static void find_c_stack(Thread *self)
     } stack;
     if (!stack.size) {
         pthread_attr_t attributes;
-        VM_CHECK(pthread_getattr_np(pthread_self(), &attributes) == 0, "cannot find this thread's stack");
+        VM_REQUIRE(pthread_getattr_np(pthread_self(), &attributes) == 0, "cannot find this thread's stack");
         pthread_attr_getstack(&attributes, &stack.low, &stack.size);
         pthread_attr_destroy(&attributes);
     }

@@ -304,6 +304,6 @@ void command_run(Thread *self, FILE *out, const char *line)
 FILE *open_text_stream(char **text, size_t *length)
 {
     FILE *stream = open_memstream(text, length);
-    VM_CHECK(stream, "out of native memory for a command's output");
+    VM_REQUIRE(stream, "out of native memory for a command's output");
     return stream;
 }

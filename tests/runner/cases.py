@@ -14,11 +14,11 @@ JDK = (BUILD / "jdk").resolve()
 @dataclass(frozen=True)
 class Mode:
     flags: str
-    debug: bool = False
+    target: str = "all"  # of make, which builds its home
 
     @property
     def home(self) -> Path:
-        return BUILD / ("debug/weft" if self.debug else "weft")
+        return BUILD / "weft" if self.target == "all" else BUILD / self.target / "weft"
 
     def is_built(self) -> bool:
         return (self.home / "lib/server/libjvm.so").exists()
@@ -30,10 +30,12 @@ MODES = {
     "default": Mode(""),
     "int": Mode("-Xint"),
     "baseline": Mode(f"-XX:MaxTier=1 -XX:BaselineThreshold=1 {THROUGH_HANDLES}"),
-    "gc": Mode("-XX:CollectALot=2000 -XX:+VerifyHeap", debug=True),
-    "compile": Mode(f"{EAGER} -XX:OptimizeThreshold=20", debug=True),
-    "deopt": Mode(f"{EAGER} -XX:OptimizeThreshold=100 -XX:DeoptimizeALot=20 -XX:+SafepointALot", debug=True),
+    "gc": Mode("-XX:CollectALot=2000 -XX:+VerifyHeap", "debug"),
+    "compile": Mode(f"{EAGER} -XX:OptimizeThreshold=20", "debug"),
+    "deopt": Mode(f"{EAGER} -XX:OptimizeThreshold=100 -XX:DeoptimizeALot=20 -XX:+SafepointALot", "debug"),
+    "sanitize": Mode("", "sanitize"),
 }
+USUAL_MODES = [name for name in MODES if name != "sanitize"]
 
 
 @dataclass(frozen=True)

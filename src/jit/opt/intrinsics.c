@@ -417,7 +417,7 @@ static const Intrinsic *intrinsic_of(const Method *method)
     for (size_t i = 0; i < COUNT_OF(intrinsics); i++) {
         Symbol *name = load_relaxed(&names[i]);
         if (UNLIKELY(!name))
-            store_relaxed(&names[i], name = symbol_of(intrinsics[i].name));
+            store_relaxed(&names[i], name = symbol_keep(intrinsics[i].name, strlen(intrinsics[i].name)));
         if (name == method->name && !strcmp(method->holder->name->text, intrinsics[i].holder))
             return &intrinsics[i];
     }

@@ -102,15 +102,23 @@ static u16 member_index(ClassWriter *writer, PoolTag tag, const Class *named, co
 
 /* The class and its members */
 
+static void mark_presets(const SymbolHolder *holder)
+{
+    const ClassWriter *writer = (const ClassWriter *)holder;
+    symbols_mark(writer->presets.items, writer->presets.count * sizeof(Preset));
+}
+
 void writer_begin(ClassWriter *writer, Thread *self, Class *host, const char *suffix)
 {
     char *name = format_string("%s$$%s", host->name->text, suffix);
-    *writer = (ClassWriter){.self = self,
+    *writer = (ClassWriter){.holder = {.mark = mark_presets},
+                            .self = self,
                             .host = host,
                             .name = symbol_of(name),
                             .super = known_classes[KNOWN_Object],
                             .pool_count = 1};
     free(name);
+    symbol_holder_add(&writer->holder);
     writer->this_index = add_entry(writer, POOL_CLASS, utf8_index(writer, writer->name), 0);
 }
 
@@ -210,6 +218,7 @@ Class *writer_define(ClassWriter *writer, Class *const *interfaces, u32 interfac
 
 void writer_abandon(ClassWriter *writer)
 {
+    symbol_holder_remove(&writer->holder);
     vector_free(&writer->pool);
     vector_free(&writer->fields);
     vector_free(&writer->methods);

@@ -18,6 +18,7 @@ typedef struct Preset {
 } Preset;
 
 typedef struct ClassWriter {
+    SymbolHolder holder; /* of its presets */
     Thread *self;
     Class *host;
     Symbol *name;
