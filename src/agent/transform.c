@@ -85,6 +85,7 @@ Class *agent_define_class(Thread *self, const Definition *definition,
     changed.bytes = passage.bytes;
     changed.untransformed = passage.untransformed;
     changed.in_place = false;
+    changed.transformed = true;
     Class *cls = define(self, &changed);
     end_passage(&passage);
     if (cls)

@@ -231,6 +231,9 @@ static const char *define_property(const Rule *rule, const char *definition)
     const char *equals = strchrnul(definition, '=');
     char *key = format_string("%.*s", (int)(equals - definition), definition);
     launch.managed |= after_prefix(key, "com.sun.management") != NULL;
+    /* These ask the library to dump or change the classes that it spins for call sites. */
+    if (after_prefix(key, "jdk.invoke.") || after_prefix(key, "jdk.internal.lambda."))
+        options.BootstrapShortcuts = false;
     if (is_reserved_property(key))
         print_diagnostic(VM_NAME " warning: Ignoring -D%s, which only a module option may set.", key);
     else

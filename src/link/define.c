@@ -159,7 +159,7 @@ static Class *build(Thread *self, const Definition *definition, Realm *realm, Kn
         .access = file->access,
         .type = TYPE_OBJECT,
         .hidden = definition->hidden,
-        .trusted = definition->in_place || loader == boot_loader,
+        .trusted = definition->in_place || (loader == boot_loader && !definition->transformed),
         .generated = definition->generated,
         .name = definition->hidden ? hidden_name(name, file) : name,
         .file = file,

@@ -73,7 +73,8 @@ typedef struct Definition {
     Bytes untransformed; /* if they start anywhere: what retransformation is to start from; copied */
     const char *source;
     Object *protection_domain;
-    bool generated; /* written by the VM, so neither checked nor verified */
+    bool transformed; /* by an agent, so verified whatever the loader */
+    bool generated;   /* written by the VM, so neither checked nor verified */
     /* Lookup.defineHiddenClass */
     bool hidden, strong, privileged;
     Class *nest_host;

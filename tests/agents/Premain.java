@@ -18,6 +18,11 @@ public class Premain {
         public static void main(String[] args) throws ReflectiveOperationException {
             System.out.println("untouched");
             Class.forName("java.util.concurrent.Exchanger");
+            try {
+                Class.forName("java.util.concurrent.Phaser");
+            } catch (VerifyError e) {
+                System.out.println("what an agent spoils in the JDK is refused");
+            }
             for (String name : List.of("OnBootPath", "OnClassPath")) {
                 Class<?> type = Class.forName(name);
                 System.out.println(type.getMethod("run").invoke(null) + " " + (type.getClassLoader() == null));
@@ -43,6 +48,9 @@ public class Premain {
         instrumentation.addTransformer(new ClassFileTransformer() {
             @Override
             public byte[] transform(Module module, ClassLoader loader, String name, Class<?> redefined, ProtectionDomain domain, byte[] bytes) {
+                if ("java/util/concurrent/Phaser".equals(name)) {
+                    return new Forge.Type("java.util.concurrent.Phaser").run(code -> code.iconst_0()).bytes();
+                }
                 if (name == null || !interesting.contains(name)) {
                     return null;
                 }
