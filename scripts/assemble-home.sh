@@ -7,7 +7,7 @@ jdk=$(readlink -f build/jdk)
 rm -rf "$home"
 mkdir -p "$home/bin" "$home/lib/server"
 
-for file in "$jdk/conf" "$jdk/include" "$jdk/legal" "$jdk/release"; do
+for file in "$jdk/conf" "$jdk/include" "$jdk/legal" "$jdk/man" "$jdk/release"; do
     [ ! -e "$file" ] || ln -s "$file" "$home/"
 done
 for file in "$jdk"/lib/*; do

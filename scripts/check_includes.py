@@ -1,13 +1,14 @@
 #!/usr/bin/env python3
-"""Checks that the includes between the folders of src/ point one way: down the list of layers."""
+"""Checks that the includes between the folders of src/ point one way: down the table in docs/architecture.md."""
 
 import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-SOURCE = Path(__file__).resolve().parent.parent / "src"
-LAYERS = ["agent", "api", "image", "explore", "tools", "check", "jit", "interp", "link", "thread", "heap", "classfile", "base"]
+ROOT = Path(__file__).resolve().parent.parent
+SOURCE = ROOT / "src"
+LAYERS = re.findall(r"^\| `([a-z]+)` \|", (ROOT / "docs/architecture.md").read_text(encoding="utf-8"), re.MULTILINE)
 
 
 def violations() -> Iterator[str]:

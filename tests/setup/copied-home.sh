@@ -1,5 +1,6 @@
 #!/bin/sh
-# What `make install` and `make dist` copy runs Weft wherever it is moved, with no link to the checkout or the JDK.
+# What `make install` and `make dist` copy runs Weft wherever it is moved, from its start-up image and with no link
+# to the checkout or the JDK.
 set -eu
 
 "$(dirname "$0")/../../scripts/copy-home.sh" "$WEFT_HOME" copy
@@ -8,7 +9,7 @@ mv copy "moved home"
 [ -f "moved home/legal/java.base/LICENSE" ] || [ ! -f "$JDK/legal/java.base/LICENSE" ]
 
 ln -s "moved home/bin/java" weft
-./weft -XshowSettings:properties -version 2>settings
+./weft -Xshare:on -XshowSettings:properties -version 2>settings
 grep -F "java.home = $(pwd -P)/moved home" settings
 grep "java.vm.name = Weft" settings
 
