@@ -11,6 +11,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <ucontext.h>
 
 /* The clock when the application is entered, which is later than any boot ends; and the date then, which is
  * the first of January 2026. */
@@ -62,6 +63,7 @@ void scheduler_init(void)
 {
     is_scheduled = true;
     running = allocate(sizeof(Runner));
+    running->has_begun = true;
     vector_push(&runners, running);
 }
 
@@ -167,14 +169,33 @@ static Runner *choose(void)
 
 /* Switching */
 
+/* swapcontext would make a system call, for the signal mask; and a fortified longjmp refuses to change
+ * stacks. */
+_Noreturn void unchecked_longjmp(jmp_buf place, int value) __asm__("_longjmp");
+
+static void runner_main(void);
+
+static NOINLINE _Noreturn void resume(Runner *runner)
+{
+    running = runner;
+    if (exchange(&runner->has_begun, true))
+        unchecked_longjmp(runner->place, 1);
+    ucontext_t context;
+    getcontext(&context);
+    context.uc_stack = (stack_t){.ss_sp = runner->stack, .ss_size = runner->stack_size};
+    makecontext(&context, runner_main, 0);
+    setcontext(&context);
+    VM_UNREACHABLE();
+}
+
 /* Called SAFE. */
 static void switch_to(void *argument)
 {
     Runner *from = running;
-    running = argument;
-    running->turn_steps = 0;
+    ((Runner *)argument)->turn_steps = 0;
     from->thread = current_thread;
-    swapcontext(&from->context, &running->context);
+    if (!_setjmp(from->place))
+        resume(argument);
     current_thread = from->thread;
 }
 
@@ -278,8 +299,7 @@ static void runner_main(void)
     thread_detach(self);
     thread_free(self);
     retire(runner);
-    running = choose();
-    setcontext(&running->context);
+    resume(choose());
 }
 
 /* NULL, with errno set, if there is no memory. */
@@ -302,13 +322,6 @@ static Runner *runner_with_stack(size_t size)
     return runner;
 }
 
-static NOINLINE void make_context(Runner *runner)
-{
-    getcontext(&runner->context);
-    runner->context.uc_stack = (stack_t){.ss_sp = runner->stack, .ss_size = runner->stack_size};
-    makecontext(&runner->context, runner_main, 0);
-}
-
 int schedule_start_thread(i64 stack_size, void (*run)(Thread *self, void *), void *platform)
 {
     size_t size = java_stack_size(stack_size);
@@ -324,7 +337,6 @@ int schedule_start_thread(i64 stack_size, void (*run)(Thread *self, void *), voi
     runner->run = run;
     runner->platform = platform;
     runner->is_carrier = ((PlatformThread *)platform)->is_carrier;
-    make_context(runner);
     strategy_admit(runner);
     vector_push(&runners, runner);
     return 0;

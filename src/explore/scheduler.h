@@ -14,7 +14,7 @@
 #include "explore/place.h"
 #include "thread/schedule.h"
 
-#include <ucontext.h>
+#include <setjmp.h>
 
 typedef enum ActionKind {
     ACTION_READ,
@@ -64,7 +64,8 @@ typedef struct Runner {
     void *platform;
     u8 *stack;
     size_t stack_size;
-    ucontext_t context;
+    bool has_begun;
+    jmp_buf place; /* where it goes on, once it has begun */
 } Runner;
 
 typedef VECTOR(Runner *) Runners;

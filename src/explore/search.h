@@ -34,4 +34,6 @@ void workers_capture_output(void);
 void workers_release_output(void);
 /* Returns only in the process of a run, with its seed. */
 u64 workers_search(Thread *self);
+/* Leaf. The run has passed. */
+_Noreturn void workers_end_run(void);
 #endif

@@ -158,6 +158,6 @@ void schedule_end(Thread *self, int status)
     fail_on_cycle(self);
     search_branch(self);
     if (settings.searches)
-        _exit(0);
+        workers_end_run();
     draw_latest_turn();
 }

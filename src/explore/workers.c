@@ -1,11 +1,13 @@
 /* workers.c: the search. The process that has reached the branch forks a worker for each processor, and each
- * worker forks one run at a time. Seeds are handed out in order and a failure waits for all lower seeds, so
- * the result does not depend on how many workers there are.
+ * worker forks one process at a time for its runs. That rewinds after a run if it can, and else exits. Seeds
+ * are handed out in order and a failure waits for all lower seeds, so the result does not depend on how many
+ * workers there are.
  *
  * A worker learns from its first runs which of the JDK's classes and methods they need, and loads and decodes
  * those itself. That runs no Java code, so later runs are only quicker for it. */
 #include "base/machine.h"
 #include "base/os.h"
+#include "explore/rewind.h"
 #include "explore/search.h"
 #include "interp/code.h"
 #include "link/initialize.h"
@@ -25,7 +27,8 @@
 
 #define NO_SEED UINT64_MAX
 
-enum { PROGRESS_MILLIS = 100 };
+/* Preparing to rewind costs about as much as this many forks. */
+enum { PROGRESS_MILLIS = 100, FEWEST_REWINDS = 8 };
 
 /* What was written to the standard output and error. */
 typedef struct Output {
@@ -34,7 +37,8 @@ typedef struct Output {
 
 typedef struct Worker {
     _Alignas(64) u64 seed; /* of its present run, or of the one that failed */
-    bool has_failed;
+    u64 passed, pause_at;  /* how many it has run; and after how many it learns again */
+    bool is_running, has_failed;
     int status; /* of that one, from waitpid */
     pid_t id;
     Output output;
@@ -42,13 +46,14 @@ typedef struct Worker {
 
 /* In memory that all the processes share. */
 typedef struct Board {
-    u64 taken, passed;
+    u64 first_seed, taken, passed;
     Worker workers[];
 } Board;
 
 static const int streams[] = {STDOUT_FILENO, STDERR_FILENO};
 
 static Board *board;
+static Worker *own; /* in a worker and its runs */
 static u32 worker_count;
 static Output prefix, terminal;
 
@@ -187,34 +192,66 @@ static pid_t fork_dependant(void)
     return child;
 }
 
-/* Returns only in a run. */
-static u64 work(Thread *self, Worker *worker)
+static bool take_seed(void)
+{
+    u64 number = fetch_add(&board->taken, 1);
+    if (number >= settings.runs)
+        return false;
+    store_release(&own->seed, board->first_seed + number);
+    return own->is_running = own->seed < lowest_failure();
+}
+
+static void count_pass(void)
+{
+    fetch_add(&board->passed, own->is_running);
+    own->passed += own->is_running;
+    own->is_running = false;
+}
+
+void workers_end_run(void)
+{
+    count_pass();
+    if (own->passed < own->pause_at && rewind_is_possible() && take_seed())
+        rewind_to_mark();
+    _exit(0);
+}
+
+static u64 begin_run(const OpenFiles *files)
+{
+    VECTOR_FOR_EACH (open, files)
+        lseek(open->file, open->offset, SEEK_SET);
+    for (size_t i = 0; i < COUNT_OF(streams); i++)
+        require(ftruncate(streams[i], 0), "discard a run's output");
+    return own->seed;
+}
+
+/* Returns only in a run. It learns, and tries rewinding again, whenever the number of its runs has doubled.
+ */
+static u64 work(Thread *self)
 {
     OpenFiles files = reopen_files();
-    redirect(worker->output);
-    for (u64 count = 1, number; (number = fetch_add(&board->taken, 1)) < settings.runs; count++) {
-        store_release(&worker->seed, settings.seed + number);
-        if (lowest_failure() < worker->seed)
-            break;
-        VECTOR_FOR_EACH (open, &files)
-            lseek(open->file, open->offset, SEEK_SET);
-        for (size_t i = 0; i < COUNT_OF(streams); i++)
-            require(ftruncate(streams[i], 0), "discard a run's output");
-
-        int record = count & (count - 1) ? -1 : new_memory_file();
+    redirect(own->output);
+    for (bool rewinds = false; take_seed();) {
+        u64 passed = own->passed;
+        int record = passed < own->pause_at ? -1 : new_memory_file();
         pid_t run = fork_dependant();
         if (!run) {
             training_write_to(record);
-            return worker->seed;
+            if (rewinds && record < 0)
+                rewind_set_mark();
+            return begin_run(&files);
         }
-        TEMP_FAILURE_RETRY(waitpid(run, &worker->status, 0));
-        if (worker->status) {
-            store_release(&worker->has_failed, true);
+        TEMP_FAILURE_RETRY(waitpid(run, &own->status, 0));
+        if (own->status) {
+            store_release(&own->has_failed, true);
             break;
         }
-        fetch_add(&board->passed, 1);
-        if (record >= 0)
+        count_pass();
+        rewinds = (record < 0 ? own->passed - passed : passed) >= FEWEST_REWINDS;
+        if (record >= 0) {
             learn(self, record);
+            own->pause_at = 2 * own->passed;
+        }
     }
     _exit(0);
 }
@@ -299,11 +336,14 @@ u64 workers_search(Thread *self)
                  MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     int ends[2];
     require(board == MAP_FAILED ? -1 : pipe2(ends, O_CLOEXEC), "set up its workers");
+    board->first_seed = settings.seed;
     for (Worker *worker = board->workers; worker < board->workers + worker_count; worker++) {
         worker->output = (Output){{new_memory_file(), new_memory_file()}};
         pid_t id = fork_dependant();
-        if (!id)
-            return work(self, worker);
+        if (!id) {
+            own = worker;
+            return work(self);
+        }
         worker->id = id;
     }
     close(ends[1]);

@@ -43,6 +43,12 @@ printf abcd >letters
 for scene in time synchronizers daemons references sockets channels files; do
     expect 0 java -Xexplore:runs=5 Scenes $scene
 done
+expect 67 java -Xexplore:runs=5000,jobs=1 Scenes failsRarely
+printed 'schedule [0-9]{3,} fails' '^Caused by: java.lang.IllegalStateException'
+mv output found
+expect 67 java "$(sed -n 's/^Replay it with //p' found)" Scenes failsRarely
+cmp -s found output || fail "a rewound run differs from its replay: $(cat found)"
+
 expect 0 java -Xschedule:1 Scenes sockets
 not_printed warning
 expect 0 java -Xschedule:1 Scenes process

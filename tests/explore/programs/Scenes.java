@@ -1,3 +1,5 @@
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
 import java.io.InputStream;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
@@ -107,6 +109,24 @@ public class Scenes {
         }, () -> new SynchronousQueue<>().poll(1, TimeUnit.DAYS));
         LockSupport.parkUntil(date + TimeUnit.DAYS.toMillis(3));
         check(TimeUnit.NANOSECONDS.toHours(System.nanoTime() - start + 1_000_000) == 72);
+    }
+
+    /** Fails seldom, so in a process that has been rewound, after other runs that did the rarer things here. */
+    static void failsRarely() throws Exception {
+        InputStream early = new FileInputStream("letters");
+        Thread other = Thread.ofPlatform().start(() -> garbage = new byte[300_000]);
+        int draw = ThreadLocalRandom.current().nextInt(400);
+        check(runs++ == 0 && early.read() == 'a' && new FileInputStream("letters").read() == 'a');
+        System.out.println(draw + " " + new Object().hashCode() + " " + System.nanoTime());
+        if (draw % 20 == 1) {
+            System.gc();
+        } else if (draw % 50 == 2) {
+            new FileOutputStream("written").close();
+        }
+        other.join();
+        if (draw == 0) {
+            throw new IllegalStateException();
+        }
     }
 
     static void synchronizers() throws Exception {
