@@ -4,7 +4,12 @@
 
 #include <math.h>
 
-#define UNARY_FUNCTIONS(F) F(sqrt) F(floor) F(ceil) F(rint) F(sin) F(cos) F(tan) F(exp) F(log)
+#define UNARY_FUNCTIONS(F) F(sqrt) F(floor) F(ceil) F(rint) F(exp) F(log)
+#define CIRCULAR_FUNCTIONS(F) F(sin) F(cos) F(tan)
+
+/* Past this, glibc reduces a double with too few bits: next to a multiple of pi/2 it is hundreds of ulps out.
+ * Its reduction of a long double is exact. */
+#define LARGE_ANGLE 1e8
 
 #define DEFINE(name)                                         \
     static Slot math_##name(Thread *self, Slot *arguments)   \
@@ -12,6 +17,14 @@
         return double_slot(name(slot_double(arguments[0]))); \
     }
 UNARY_FUNCTIONS(DEFINE)
+
+#define DEFINE_CIRCULAR(name)                                                                           \
+    static Slot math_##name(Thread *self, Slot *arguments)                                              \
+    {                                                                                                   \
+        double angle = slot_double(arguments[0]);                                                       \
+        return double_slot(UNLIKELY(fabs(angle) > LARGE_ANGLE) ? (double)name##l(angle) : name(angle)); \
+    }
+CIRCULAR_FUNCTIONS(DEFINE_CIRCULAR)
 
 static Slot math_pow(Thread *self, Slot *arguments)
 {
@@ -36,5 +49,5 @@ static Slot math_fma_float(Thread *self, Slot *arguments)
 
 #define LIST(name) LEAF(#name, NULL, math_##name),
 BUILTINS(math, "java/lang/Math", LEAF("pow", NULL, math_pow), LEAF("fma", "(DDD)D", math_fma_double),
-         LEAF("fma", "(FFF)F", math_fma_float), UNARY_FUNCTIONS(LIST));
+         LEAF("fma", "(FFF)F", math_fma_float), UNARY_FUNCTIONS(LIST) CIRCULAR_FUNCTIONS(LIST));
 BUILTINS(strict_math, "java/lang/StrictMath", LEAF("sqrt", NULL, math_sqrt));

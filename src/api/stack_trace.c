@@ -85,7 +85,7 @@ static Slot latest_user_defined_loader(Thread *self, Slot *arguments)
 
 BUILTINS(vm, "jdk/internal/misc/VM", FRAMED("latestUserDefinedLoader0", NULL, latest_user_defined_loader));
 
-/* The library forgets a thread's bindings after a StackOverflowError, and finds them again in the first
+/* A thread's bindings are forgotten when it runs out of stack or heap, and found again in the first
  * parameter of the newest runWith. */
 static Slot find_scoped_value_bindings(Thread *self, Slot *arguments)
 {

@@ -276,9 +276,24 @@ bool image_after_main_thread(Thread *self)
 }
 
 /* The library skips these steps for an archived boot layer. They also remove their properties. */
+/* Their instances come from the image, so nothing else would have them register as parallel capable. */
+static bool initialize_builtin_loaders(Thread *self)
+{
+    static const char *const names[] = {"jdk/internal/loader/ClassLoaders$PlatformClassLoader",
+                                        "jdk/internal/loader/ClassLoaders$AppClassLoader"};
+    for (size_t index = 0; index < COUNT_OF(names); index++)
+        if (!class_initialize(self, class_find_loaded(boot_loader, symbol_of(names[index]))))
+            return false;
+    return true;
+}
+
 bool image_after_modules(Thread *self)
 {
-    if (!is_mapped || !adjusts_modules)
+    if (!is_mapped)
+        return true;
+    if (!initialize_builtin_loaders(self))
+        return false;
+    if (!adjusts_modules)
         return true;
     const char *bootstrap = "jdk/internal/module/ModuleBootstrap",
                *takes_layer = "(Ljava/lang/ModuleLayer;)V";

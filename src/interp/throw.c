@@ -142,9 +142,19 @@ void throw_null_pointer(Thread *self)
     throw_with_message(self, KNOWN_NullPointerException, NULL, NULL);
 }
 
+/* An error that may strike anywhere may strike while the library changes a thread's scoped values. So they
+ * are forgotten, and it looks for them on the stack when it next wants one. */
+static void forget_scoped_values(Thread *self)
+{
+    self->scoped_value_cache = 0;
+    if (self->current)
+        set_object(decode(self->current), offsets.Thread_scopedValueBindings, NULL);
+}
+
 void throw_stack_overflow(Thread *self)
 {
     VM_CHECK(shared_error, "the stack is too small to boot");
+    forget_scoped_values(self);
     throw_with_message(self, KNOWN_StackOverflowError, NULL, NULL);
 }
 
@@ -193,6 +203,7 @@ void host_throw_out_of_memory(Thread *self, const char *message)
 {
     static THREAD_LOCAL bool making_error;
     VM_CHECK(shared_error, "the heap is too small to boot: %s", message);
+    forget_scoped_values(self);
     report_out_of_memory(self, message);
     TELL_AGENTS(
         agent_on_exhaustion(self, strcmp(message, HEAP_SPACE) ? EXHAUSTED_OTHER : EXHAUSTED_HEAP, message));

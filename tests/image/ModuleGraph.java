@@ -22,6 +22,8 @@ public class ModuleGraph {
                     + " " + ModuleLayer.boot().modules().stream().filter(module::canRead).count() + " "
                     + module.isNativeAccessEnabled());
         }
+        System.out.println(ClassLoader.getSystemClassLoader().isRegisteredAsParallelCapable() + " "
+                + ClassLoader.getPlatformClassLoader().isRegisteredAsParallelCapable());
         Module self = ModuleGraph.class.getModule(), base = module("java.base");
         System.out.println(List.of(base.isOpen("java.util", self), base.isOpen("java.io", self),
                 base.isExported("sun.nio.ch", module("java.sql")), base.isExported("sun.nio.ch", self),

@@ -4,6 +4,8 @@ import java.util.function.DoubleUnaryOperator;
 /** Math's special cases are exact, and its other results lie next to StrictMath's. */
 public class MathFunctions {
     static final double[] SPECIAL = {0.0, -0.0, 1, -1, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY, Double.NaN};
+    /** Doubles that lie extremely close to a multiple of pi/2. */
+    static final double[] NEAR_RIGHT_ANGLES = {Math.scalb(6381956970095103.0, 797), 0x1.604759040fb6fp68, 0x1.81ae0dffa3b33p959};
 
     static void check(String name, DoubleUnaryOperator fast, DoubleUnaryOperator strict) {
         Random random = new Random(17);
@@ -12,6 +14,10 @@ public class MathFunctions {
             double x = Math.scalb(random.nextDouble(-1, 1), random.nextInt(-20, 40));
             double ours = fast.applyAsDouble(x), theirs = strict.applyAsDouble(x);
             far += Double.compare(ours, theirs) == 0 || Math.abs(ours - theirs) <= Math.ulp(theirs) ? 0 : 1;
+        }
+        for (double x : NEAR_RIGHT_ANGLES) {
+            double ours = fast.applyAsDouble(x), theirs = strict.applyAsDouble(x);
+            far += Math.abs(ours - theirs) > Math.ulp(theirs) ? 1 : 0;
         }
         StringBuilder line = new StringBuilder(name).append(' ').append(far);
         for (double x : SPECIAL) {
