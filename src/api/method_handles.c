@@ -10,11 +10,6 @@
 #include "link/strings.h"
 #include "thread/upcall.h"
 
-static Slot nothing(Thread *self, Slot *arguments)
-{
-    return 0;
-}
-
 static Slot member_init(Thread *self, Slot *arguments)
 {
     Object *member_name = slot_object(arguments[0]), *member = slot_object(arguments[1]);
@@ -93,8 +88,10 @@ static Slot set_call_site_target(Thread *self, Slot *arguments)
     return 0;
 }
 
-BUILTINS(method_handles, "java/lang/invoke/MethodHandleNatives", LEAF("registerNatives", NULL, nothing),
-         LEAF("getNamedCon", NULL, nothing), /* lists constants for an assertion; the list may be empty */
+BUILTINS(method_handles, "java/lang/invoke/MethodHandleNatives",
+         LEAF("registerNatives", NULL, builtin_do_nothing),
+         LEAF("getNamedCon", NULL,
+              builtin_do_nothing), /* lists constants for an assertion; the list may be empty */
          FRAMED("init", NULL, member_init), FRAMED("expand", NULL, member_expand),
          FRAMED("resolve", NULL, member_resolve), LEAF("objectFieldOffset", NULL, member_index),
          LEAF("staticFieldOffset", NULL, member_index), LEAF("staticFieldBase", NULL, member_class),

@@ -6,6 +6,7 @@
 #include "base/launch.h"
 #include "base/options.h"
 #include "classfile/attributes.h"
+#include "interp/position.h"
 #include "link/strings.h"
 #include "thread/agent_hooks.h"
 #include "thread/java_thread.h"
@@ -78,16 +79,8 @@ static void print_lock_line(const Dump *dump, const char *relation, const Handle
 
 static void print_frame(const Dump *dump, const TraceFrame *frame)
 {
-    const Method *method = low_address(frame->method);
-    fprintf(dump->out, "\tat %s.%s(", class_external_name(method->holder), method->name->text);
-    Bytes source = attribute_find(method->file, method->file->attributes, "SourceFile");
-    if (method->access & ACC_NATIVE || !source.start) {
-        fputs(method->access & ACC_NATIVE ? "Native Method)\n" : "Unknown Source)\n", dump->out);
-        return;
-    }
-    int line = bytecode_line(method->file, method->code_attribute, (u32)MAX(frame->bci, 0));
-    fputs(pool_utf8(method->file, read_u16(source.start))->text, dump->out);
-    fprintf(dump->out, line < 0 ? ")\n" : ":%d)\n", line);
+    AUTO_FREE char *text = position_text(low_address(frame->method), frame->bci);
+    fprintf(dump->out, "\tat %s\n", text);
 }
 
 static void print_stack(const Dump *dump, const Snapshot *snapshot)

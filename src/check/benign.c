@@ -181,9 +181,11 @@ static void follow(SetPath *path)
             vector_push(&pending, set ?: after(path, bci));
         if (is_branch(opcode))
             vector_push(&pending, target_of(path, bci));
-        if (opcode == BC_TABLESWITCH || opcode == BC_LOOKUPSWITCH)
-            for (u32 index = 0; index < switch_offset_count(&path->code, bci); index++)
-                vector_push(&pending, bci + (u32)switch_offset(&path->code, bci, index));
+        if (opcode == BC_TABLESWITCH || opcode == BC_LOOKUPSWITCH) {
+            SwitchBytes cases = switch_bytes(&path->code, bci);
+            for (u32 index = 0; index <= cases.count; index++)
+                vector_push(&pending, bci + (u32)switch_bytes_offset(&cases, index));
+        }
     }
     vector_free(&pending);
 }

@@ -18,12 +18,11 @@ static Source describe_method(const Method *method)
 {
     const ClassFile *file = method->file;
     const Class *holder = method->holder;
-    Bytes file_name = attribute_find(file, file->attributes, "SourceFile");
     return (Source){
         .class_name = holder->hidden ? pool_name(file, file->this_index) : holder->name,
         .method_name = method->name,
         .descriptor = method->descriptor,
-        .file_name = file_name.start ? pool_utf8(file, read_u16(file_name.start)) : NULL,
+        .file_name = class_file_source_name(file),
         .application = !holder->trusted,
         .hidden = method->hidden || is_var_handle(holder),
         .initializes_enum = holder->access & ACC_ENUM && method->name == SYMBOL("<clinit>"),

@@ -57,20 +57,20 @@ const StackEffect bytecode_effects[BYTECODE_COUNT] = {
 };
 /* clang-format on */
 
-ShuffleRule bytecode_shuffle(Opcode opcode)
+const Shuffle *bytecode_shuffle(Opcode opcode)
 {
-    switch (opcode) {
-    case BC_POP: return (ShuffleRule){1, 0, ""};
-    case BC_POP2: return (ShuffleRule){2, 0, ""};
-    case BC_DUP: return (ShuffleRule){1, 0, "00"};
-    case BC_DUP_X1: return (ShuffleRule){1, 1, "101"};
-    case BC_DUP_X2: return (ShuffleRule){1, 2, "2012"};
-    case BC_DUP2: return (ShuffleRule){2, 0, "0101"};
-    case BC_DUP2_X1: return (ShuffleRule){2, 1, "12012"};
-    case BC_DUP2_X2: return (ShuffleRule){2, 2, "230123"};
-    case BC_SWAP: return (ShuffleRule){1, 1, "10"};
-    default: VM_UNREACHABLE();
-    }
+    static const Shuffle shuffles[] = {
+        [0] = {1, 1, 0, {0}},
+        [BC_POP2 - BC_POP] = {2, 2, 0, {0}},
+        [BC_DUP - BC_POP] = {1, 1, 2, {0, 0}},
+        [BC_DUP_X1 - BC_POP] = {2, 1, 3, {1, 0, 1}},
+        [BC_DUP_X2 - BC_POP] = {3, 1, 4, {2, 0, 1, 2}},
+        [BC_DUP2 - BC_POP] = {2, 2, 4, {0, 1, 0, 1}},
+        [BC_DUP2_X1 - BC_POP] = {3, 2, 5, {1, 2, 0, 1, 2}},
+        [BC_DUP2_X2 - BC_POP] = {4, 2, 6, {2, 3, 0, 1, 2, 3}},
+        [BC_SWAP - BC_POP] = {2, 1, 2, {1, 0}},
+    };
+    return &shuffles[opcode - BC_POP];
 }
 
 const char *bytecode_name(Opcode opcode)
@@ -81,6 +81,11 @@ const char *bytecode_name(Opcode opcode)
 #undef BYTECODE
     };
     return opcode < BYTECODE_COUNT ? names[opcode] : "<illegal>";
+}
+
+static const u8 *switch_operands(const Bytecode *bytecode, u32 bci)
+{
+    return bytecode->start + ALIGN_UP(bci + 1, 4);
 }
 
 /* Negative if the operands are malformed. */
@@ -94,15 +99,22 @@ static i64 switch_case_count(const Bytecode *bytecode, u32 bci)
     return last < first ? -1 : last - first + 1;
 }
 
-u32 switch_offset_count(const Bytecode *bytecode, u32 bci)
+SwitchBytes switch_bytes(const Bytecode *bytecode, u32 bci)
 {
-    return 1 + (u32)switch_case_count(bytecode, bci);
+    return (SwitchBytes){switch_operands(bytecode, bci), (u32)switch_case_count(bytecode, bci),
+                         bytecode->start[bci] == BC_TABLESWITCH};
 }
 
-i32 switch_offset(const Bytecode *bytecode, u32 bci, u32 index)
+i32 switch_bytes_key(const SwitchBytes *cases, u32 index)
 {
-    u32 position = index == 0 ? 0 : bytecode->start[bci] == BC_TABLESWITCH ? 8 + 4 * index : 4 + 8 * index;
-    return (i32)read_u32(switch_operands(bytecode, bci) + position);
+    return (i32)(cases->table ? read_u32(cases->operands + 4) + index
+                              : read_u32(cases->operands + 8 + 8 * (size_t)index));
+}
+
+i32 switch_bytes_offset(const SwitchBytes *cases, u32 index)
+{
+    size_t at = index == cases->count ? 0 : 12 + (size_t)index * (cases->table ? 4 : 8);
+    return (i32)read_u32(cases->operands + at);
 }
 
 static u64 varying_length(const Bytecode *bytecode, u32 bci)

@@ -13,15 +13,28 @@ typedef enum Opcode {
 /* The length of the instruction at `bci`; 0 if it is illegal or runs past the end. */
 u32 bytecode_length(const Bytecode *bytecode, u32 bci);
 
-/* The operands of a tableswitch or lookupswitch, which start with its default offset. */
-static inline const u8 *switch_operands(const Bytecode *bytecode, u32 bci)
-{
-    return bytecode->start + ALIGN_UP(bci + 1, 4);
-}
+/* The cases of a whole tableswitch or lookupswitch. Case `count` is the default. */
+typedef struct SwitchBytes {
+    const u8 *operands; /* after the padding */
+    u32 count;
+    bool table;
+} SwitchBytes;
 
-/* For a whole tableswitch or lookupswitch. Offset 0 is the default, and those of the cases follow. */
-u32 switch_offset_count(const Bytecode *bytecode, u32 bci);
-i32 switch_offset(const Bytecode *bytecode, u32 bci, u32 index);
+SwitchBytes switch_bytes(const Bytecode *bytecode, u32 bci);
+i32 switch_bytes_key(const SwitchBytes *cases, u32 index);
+/* From the instruction to the case's target. */
+i32 switch_bytes_offset(const SwitchBytes *cases, u32 index);
+
+/* An entry of the exception table. The first three are bcis, and `end` is not covered. */
+typedef struct HandlerBytes {
+    u16 start, end, target, class_index;
+} HandlerBytes;
+
+static inline HandlerBytes handler_bytes(const Bytecode *bytecode, u32 index)
+{
+    const u8 *entry = bytecode->handlers + 8 * (size_t)index;
+    return (HandlerBytes){read_u16(entry), read_u16(entry + 2), read_u16(entry + 4), read_u16(entry + 6)};
+}
 
 /* What an instruction takes from the operand stack, top first, and leaves there, as the letters I, J, F, D
  * and L. Without what depends on its operands: a field, a call's arguments and result, multianewarray's
@@ -32,14 +45,15 @@ typedef struct StackEffect {
 
 extern const StackEffect bytecode_effects[BYTECODE_COUNT];
 
-/* The instructions from pop to swap take two groups of slots, which must each hold whole values, and push
- * the slots that the digits of `result` name. Slot 0 is the deepest taken. */
-typedef struct ShuffleRule {
-    u8 top, under;
-    const char *result;
-} ShuffleRule;
+/* The instructions from pop to swap: the `pops` slots on top of the stack become `count` slots, each a copy
+ * of the popped slot that `from` gives, counting from the deepest. The `upper` ones on top, and the rest
+ * under them, must each hold whole values. */
+typedef struct Shuffle {
+    u8 pops, upper, count;
+    u8 from[6];
+} Shuffle;
 
-ShuffleRule bytecode_shuffle(Opcode opcode);
+const Shuffle *bytecode_shuffle(Opcode opcode);
 
 /* In capitals. */
 const char *bytecode_name(Opcode opcode);

@@ -34,19 +34,14 @@ u16 pool_member_class_index(const ClassFile *file, u32 index)
     return read_u16(pool_entry(file, index));
 }
 
-static const u8 *name_and_type(const ClassFile *file, u32 index)
-{
-    return pool_entry(file, read_u16(pool_entry(file, index) + 2));
-}
-
 Symbol *pool_member_name(const ClassFile *file, u32 index)
 {
-    return pool_utf8(file, read_u16(name_and_type(file, index)));
+    return pool_utf8(file, pool_member_name_index(file, index));
 }
 
 Symbol *pool_member_descriptor(const ClassFile *file, u32 index)
 {
-    return pool_utf8(file, read_u16(name_and_type(file, index) + 2));
+    return pool_utf8(file, pool_member_descriptor_index(file, index));
 }
 
 const AttributeFacts attribute_facts[ATTRIBUTE_UNKNOWN + 1] = {
@@ -88,6 +83,12 @@ Bytes attribute_find(const ClassFile *file, u32 attributes, const char *name)
 {
     AttributeWalk walk = attribute_walk(file, attributes);
     return attribute_next(&walk, name) ? walk.body : (Bytes){0};
+}
+
+Symbol *class_file_source_name(const ClassFile *file)
+{
+    Bytes attribute = attribute_find(file, file->attributes, "SourceFile");
+    return attribute.start ? pool_utf8(file, read_u16(attribute.start)) : NULL;
 }
 
 Bytecode bytecode_at(const ClassFile *file, u32 code_attribute)

@@ -53,6 +53,19 @@ typedef enum PoolTag {
     POOL_PACKAGE,
 } PoolTag;
 
+/* The kinds of method handle, JVMS 5.4.3.5. */
+typedef enum ReferenceKind {
+    REF_GET_FIELD = 1,
+    REF_GET_STATIC,
+    REF_PUT_FIELD,
+    REF_PUT_STATIC,
+    REF_INVOKE_VIRTUAL,
+    REF_INVOKE_STATIC,
+    REF_INVOKE_SPECIAL,
+    REF_NEW_INVOKE_SPECIAL,
+    REF_INVOKE_INTERFACE,
+} ReferenceKind;
+
 typedef struct Bytes {
     const u8 *start;
     u32 length;
@@ -162,6 +175,17 @@ u16 pool_member_class_index(const ClassFile *file, u32 index);
 Symbol *pool_member_name(const ClassFile *file, u32 index);
 Symbol *pool_member_descriptor(const ClassFile *file, u32 index);
 
+/* The indices of those two texts. */
+static inline u16 pool_member_name_index(const ClassFile *file, u32 index)
+{
+    return read_u16(pool_entry(file, read_u16(pool_entry(file, index) + 2)));
+}
+
+static inline u16 pool_member_descriptor_index(const ClassFile *file, u32 index)
+{
+    return read_u16(pool_entry(file, read_u16(pool_entry(file, index) + 2)) + 2);
+}
+
 /* The text of a UTF-8 entry, without interning it. It has no terminating zero. */
 static inline Bytes pool_bytes(const ClassFile *file, u32 index)
 {
@@ -172,6 +196,9 @@ static inline Bytes pool_bytes(const ClassFile *file, u32 index)
 /* The body of the first attribute with that name, among those whose count is at offset `attributes`.
  * Its start is NULL if there is none, or if the file's version is older than the attribute. */
 Bytes attribute_find(const ClassFile *file, u32 attributes, const char *name);
+
+/* NULL if the file does not say. */
+Symbol *class_file_source_name(const ClassFile *file);
 
 /* A Code attribute. */
 typedef struct Bytecode {

@@ -25,6 +25,8 @@ typedef enum BasicType {
         TYPE_COUNT
 } BasicType;
 
+enum { MAX_ARRAY_DIMENSIONS = 255 };
+
 typedef struct TypeFacts {
     char letter;
     u8 shift, slots;

@@ -1,8 +1,6 @@
 /* Which texts, names, descriptors and access flags a class file may have. */
 #include "classfile/parsing.h"
 
-enum { MAX_DIMENSIONS = 255 };
-
 static bool is_continuation(const u8 *byte, const u8 *end)
 {
     return byte < end && (*byte & 0xC0) == 0x80;
@@ -126,8 +124,8 @@ static const u8 *skip_type(Parser *parser, const u8 *start, const u8 *end)
     const u8 *at = start;
     while (at < end && *at == '[')
         at++;
-    REQUIRE(at - start <= MAX_DIMENSIONS, "Array type descriptor has more than %d dimensions",
-            MAX_DIMENSIONS);
+    REQUIRE(at - start <= MAX_ARRAY_DIMENSIONS, "Array type descriptor has more than %d dimensions",
+            MAX_ARRAY_DIMENSIONS);
     if (at == end)
         return NULL;
     if (*at != 'L') {

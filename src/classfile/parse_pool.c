@@ -28,17 +28,6 @@ static const TagFacts tag_facts[256] = {
     [POOL_PACKAGE] = {3, VERSION_9},
 };
 
-/* JVMS 5.4.3.5. */
-enum {
-    HANDLE_GET_FIELD = 1,
-    HANDLE_PUT_STATIC = 4,
-    HANDLE_INVOKE_VIRTUAL,
-    HANDLE_INVOKE_STATIC,
-    HANDLE_INVOKE_SPECIAL,
-    HANDLE_NEW_INVOKE_SPECIAL,
-    HANDLE_INVOKE_INTERFACE,
-};
-
 /* For every tag but the commonest. Returns how many indices the entry takes. */
 static NOINLINE u32 take_rare_entry(Parser *parser, u32 index)
 {
@@ -97,17 +86,15 @@ static void check_handle_reference(Parser *parser, u32 index, const u8 *entry)
     PoolTag tag = pool_tag(parser->file, member);
     const char *expected = NULL;
     switch (kind) {
-    case HANDLE_GET_FIELD ... HANDLE_PUT_STATIC: expected = tag == POOL_FIELD ? NULL : "a field"; break;
-    case HANDLE_INVOKE_STATIC:
-    case HANDLE_INVOKE_SPECIAL:
+    case REF_GET_FIELD ... REF_PUT_STATIC: expected = tag == POOL_FIELD ? NULL : "a field"; break;
+    case REF_INVOKE_STATIC:
+    case REF_INVOKE_SPECIAL:
         if (tag == POOL_INTERFACE_METHOD && since(parser, VERSION_8))
             break;
         FALLTHROUGH;
-    case HANDLE_INVOKE_VIRTUAL:
-    case HANDLE_NEW_INVOKE_SPECIAL: expected = tag == POOL_METHOD ? NULL : "a method"; break;
-    case HANDLE_INVOKE_INTERFACE:
-        expected = tag == POOL_INTERFACE_METHOD ? NULL : "an interface method";
-        break;
+    case REF_INVOKE_VIRTUAL:
+    case REF_NEW_INVOKE_SPECIAL: expected = tag == POOL_METHOD ? NULL : "a method"; break;
+    case REF_INVOKE_INTERFACE: expected = tag == POOL_INTERFACE_METHOD ? NULL : "an interface method"; break;
     default: parse_fail_in_file(parser, "Bad method handle kind at constant pool index %u", index);
     }
     if (expected)
@@ -153,17 +140,12 @@ static void check_name_and_type(Parser *parser, const u8 *entry)
     }
 }
 
-static const u8 *name_and_type_of(const Parser *parser, u32 member)
-{
-    return pool_entry(parser->file, read_u16(pool_entry(parser->file, member) + 2));
-}
-
 /* Its name and type are checked as an entry of their own. Here they must only be of the right sort. */
 static void check_member(Parser *parser, u32 index, PoolTag tag)
 {
-    const u8 *pair = name_and_type_of(parser, index);
-    Bytes name = pool_bytes(parser->file, read_u16(pair));
-    Bytes descriptor = pool_bytes(parser->file, read_u16(pair + 2));
+    u32 name_index = pool_member_name_index(parser->file, index);
+    Bytes name = pool_bytes(parser->file, name_index);
+    Bytes descriptor = pool_bytes(parser->file, pool_member_descriptor_index(parser->file, index));
     if (tag == POOL_FIELD || tag == POOL_DYNAMIC) {
         if (descriptor.length == 0 || starts_with(descriptor, '('))
             fail_descriptor(parser, tag == POOL_FIELD ? "Field" : "CONSTANT_Dynamic", name, descriptor);
@@ -172,7 +154,7 @@ static void check_member(Parser *parser, u32 index, PoolTag tag)
     if (!starts_with(descriptor, '('))
         fail_descriptor(parser, "Method", name, descriptor);
     if (tag == POOL_METHOD && starts_with(name, '<')) {
-        REQUIRE(BYTES_ARE(name, "<init>"), "Bad method name at constant pool index %u", read_u16(pair));
+        REQUIRE(BYTES_ARE(name, "<init>"), "Bad method name at constant pool index %u", name_index);
         if (descriptor.start[descriptor.length - 1] != 'V')
             fail_descriptor(parser, "Method", name, descriptor);
     }
@@ -180,11 +162,11 @@ static void check_member(Parser *parser, u32 index, PoolTag tag)
 
 static void check_handle_name(Parser *parser, const u8 *entry)
 {
-    u32 kind = entry[0], name_index = read_u16(name_and_type_of(parser, read_u16(entry + 1)));
+    u32 kind = entry[0], name_index = pool_member_name_index(parser->file, read_u16(entry + 1));
     Bytes name = pool_bytes(parser->file, name_index);
-    if (kind == HANDLE_NEW_INVOKE_SPECIAL)
+    if (kind == REF_NEW_INVOKE_SPECIAL)
         REQUIRE(BYTES_ARE(name, "<init>"), "Bad constructor name at constant pool index %u", name_index);
-    else if (kind >= HANDLE_INVOKE_VIRTUAL && kind != HANDLE_INVOKE_INTERFACE)
+    else if (kind >= REF_INVOKE_VIRTUAL && kind != REF_INVOKE_INTERFACE)
         REQUIRE(!BYTES_ARE(name, "<init>"), "Bad method name at constant pool index %u", name_index);
 }
 

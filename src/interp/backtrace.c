@@ -6,6 +6,7 @@
 #include "interp/backtrace.h"
 
 #include "base/options.h"
+#include "interp/position.h"
 #include "link/initialize.h"
 #include "link/module.h"
 #include "link/reflection.h"
@@ -224,12 +225,6 @@ static bool set_text(Thread *self, Object *object, u32 offset, const Symbol *tex
     return !has_exception(self);
 }
 
-static const Symbol *source_file_name(const ClassFile *file)
-{
-    Bytes attribute = attribute_find(file, file->attributes, "SourceFile");
-    return attribute.start ? pool_utf8(file, read_u16(attribute.start)) : NULL;
-}
-
 bool stack_trace_element_fill(Thread *self, Object *element, const Method *method, i32 bci)
 {
     const Class *cls = method->holder;
@@ -253,21 +248,15 @@ bool stack_trace_element_fill(Thread *self, Object *element, const Method *metho
     }
     set_object(element, offsets.StackTraceElement_declaringClass, name);
     return set_text(self, element, offsets.StackTraceElement_methodName, method->name) &&
-           set_text(self, element, offsets.StackTraceElement_fileName, source_file_name(cls->file)) &&
+           set_text(self, element, offsets.StackTraceElement_fileName, class_file_source_name(cls->file)) &&
            set_text(self, element, offsets.StackTraceElement_moduleName, class_module(cls)->name) &&
            set_text(self, element, offsets.StackTraceElement_moduleVersion, class_module(cls)->version);
 }
 
 void trace_frame_print(int file, const Method *method, i32 bci)
 {
-    dprintf(file, "\tat %s.%s(", class_external_name(method->holder), method->name->text);
-    if (!method->code_attribute || bci < 0) {
-        dprintf(file, "Native Method)\n");
-        return;
-    }
-    const Symbol *source = source_file_name(method->file);
-    int line = bytecode_line(method->file, method->code_attribute, (u32)bci);
-    dprintf(file, line < 0 ? "%s)\n" : "%s:%d)\n", source ? source->text : "Unknown Source", line);
+    AUTO_FREE char *text = position_text(method, bci);
+    dprintf(file, "\tat %s\n", text);
 }
 
 void exception_print(Object *exception)

@@ -24,17 +24,3 @@ u32 switch_case(const Switch *table, i32 key)
     }
     return table->count;
 }
-
-const Shuffle *op_shuffle(Op op)
-{
-    static const Shuffle shuffles[] = {
-        [0] = {1, 2, {0, 0}},
-        [OP_DUP_X1 - OP_DUP] = {2, 3, {1, 0, 1}},
-        [OP_DUP_X2 - OP_DUP] = {3, 4, {2, 0, 1, 2}},
-        [OP_DUP2 - OP_DUP] = {2, 4, {0, 1, 0, 1}},
-        [OP_DUP2_X1 - OP_DUP] = {3, 5, {1, 2, 0, 1, 2}},
-        [OP_DUP2_X2 - OP_DUP] = {4, 6, {2, 3, 0, 1, 2, 3}},
-        [OP_SWAP - OP_DUP] = {2, 2, {1, 0}},
-    };
-    return op >= OP_DUP && op <= OP_SWAP ? &shuffles[op - OP_DUP] : NULL;
-}

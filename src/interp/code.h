@@ -133,13 +133,10 @@ static inline u32 branch_target(Insn insn, u32 index)
 /* The index in `targets` for a key. */
 u32 switch_case(const Switch *table, i32 key);
 
-/* The dup instructions and swap: the `pops` slots on top of the stack become `count` slots, each a copy
- * of the popped slot that `from` gives, counting from the deepest. */
-typedef struct Shuffle {
-    u8 pops, count;
-    u8 from[6];
-} Shuffle;
-
-/* NULL for other instructions. */
-const Shuffle *op_shuffle(Op op);
+/* For the dup instructions and swap; NULL for others. */
+static inline const Shuffle *op_shuffle(Op op)
+{
+    _Static_assert(OP_SWAP - OP_DUP == BC_SWAP - BC_DUP, "the shuffles are in the order of their bytecodes");
+    return op >= OP_DUP && op <= OP_SWAP ? bytecode_shuffle(BC_DUP + (op - OP_DUP)) : NULL;
+}
 #endif

@@ -95,7 +95,7 @@ static void append_switch(Decoder *decoder, const Flow *flow, Context *context)
     for (u32 index = 0; index <= cases.count; index++) {
         if (index < cases.count)
             table->keys[index] = switch_bytes_key(&cases, index);
-        Target target = flow_target(context, switch_bytes_target(&cases, index));
+        Target target = flow_target(context, decoder->bci + (u32)switch_bytes_offset(&cases, index));
         vector_push(&decoder->patches, (Patch){target, 0, &table->targets[index]});
     }
     table->dense = cases.count && (i64)table->keys[cases.count - 1] - table->keys[0] == cases.count - 1;

@@ -130,7 +130,7 @@ static void step(Flow *flow, Context *context, u32 bci)
     } else if (op == OP_SWITCH) {
         SwitchBytes cases = switch_bytes(&flow->bytecode, bci);
         for (u32 index = 0; index <= cases.count; index++) {
-            u32 target = switch_bytes_target(&cases, index);
+            u32 target = bci + (u32)switch_bytes_offset(&cases, index);
             reach(flow_target(context, target), depth, addresses, target <= bci);
         }
     }

@@ -56,16 +56,6 @@ Target flow_target(Context *from, u32 bci);
 /* For the jsr or ret at `bci`. */
 Target flow_subroutine_target(Flow *flow, Context *from, u32 bci);
 
-typedef struct HandlerBytes {
-    u16 start, end, target, class_index;
-} HandlerBytes;
-
-static inline HandlerBytes handler_bytes(const Bytecode *bytecode, u32 index)
-{
-    const u8 *entry = bytecode->handlers + 8 * (size_t)index;
-    return (HandlerBytes){read_u16(entry), read_u16(entry + 2), read_u16(entry + 4), read_u16(entry + 6)};
-}
-
 /* Slots on the stack after an instruction that began with `top`. */
 static inline u32 depth_after(Op op, Origin origin, u32 top)
 {

@@ -6,20 +6,22 @@
 
 #include <stdio.h>
 
+char *position_text(const Method *method, i32 bci)
+{
+    const Symbol *source = class_file_source_name(method->file);
+    const char *holder = class_external_name(method->holder), *name = method->name->text;
+    if (method->access & ACC_NATIVE || !source)
+        return format_string("%s.%s(%s)", holder, name,
+                             method->access & ACC_NATIVE ? "Native Method" : "Unknown Source");
+    int line = bytecode_line(method->file, method->code_attribute, (u32)MAX(bci, 0));
+    return format_string(line < 0 ? "%s.%s(%s)" : "%s.%s(%s:%d)", holder, name, source->text, line);
+}
+
 void position_format(Position position, char *text, size_t size)
 {
     const Method *method = low_address(position.method);
-    const ClassFile *file = method->file;
-    Bytes source = attribute_find(file, file->attributes, "SourceFile");
-    const char *name = method->access & ACC_NATIVE ? "Native Method"
-                       : source.start              ? pool_utf8(file, read_u16(source.start))->text
-                                                   : "Unknown Source";
-    int line = method->code_attribute ? bytecode_line(file, method->code_attribute, (u32)position.bci) : -1;
-    if (line < 0)
-        snprintf(text, size, "%s.%s(%s)", class_external_name(method->holder), method->name->text, name);
-    else
-        snprintf(text, size, "%s.%s(%s:%d)", class_external_name(method->holder), method->name->text, name,
-                 line);
+    AUTO_FREE char *whole = position_text(method, position.bci);
+    snprintf(text, size, "%s", whole);
 }
 
 static Position top_position(Thread *thread)

@@ -5,6 +5,7 @@
 #include "interp/frame.h"
 #include "interp/probe.h"
 #include "interp/switch_point.h"
+#include "link/boxing.h"
 #include "link/initialize.h"
 #include "link/loader.h"
 #include "thread/upcall.h"
@@ -112,14 +113,11 @@ static void quicken_java_builtin(Quickening *quickening, const char *name)
     fatal("no Java method %s for %s", name, method_external_name(quickening->code->method));
 }
 
-/* The value of a box is its only field. */
 static Slot unbox(const Object *box)
 {
-    const Class *cls = class_of(box);
-    const Field *field = cls->file->fields;
-    while (field->access & ACC_STATIC)
-        field++;
-    return load_slot(field->type, (const u8 *)box + field->offset);
+    Value value;
+    BasicType type = unbox_value(box, &value);
+    return value_to_slot(type, value);
 }
 
 static void quicken_constant(Quickening *quickening, u32 index)

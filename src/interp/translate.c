@@ -68,8 +68,7 @@ static Translation unresolved(Opcode opcode, u32 index, u32 pops, BasicType resu
 /* Read in place: most instructions never run, so their descriptors need not be interned. */
 static const char *member_descriptor(const ClassFile *file, u32 index)
 {
-    const u8 *name_and_type = pool_entry(file, read_u16(pool_entry(file, index) + 2));
-    return (const char *)pool_entry(file, read_u16(name_and_type + 2)) + 2;
+    return (const char *)pool_bytes(file, pool_member_descriptor_index(file, index)).start;
 }
 
 static Translation load_constant(const Method *method, u32 index)
@@ -164,24 +163,4 @@ Translation translate(const Method *method, const Bytecode *bytecode, u32 bci)
     case BC_MULTIANEWARRAY: return unresolved(opcode, read_u16(at + 1), at[3], TYPE_OBJECT);
     default: fatal("illegal opcode %d in %s, which was not verified", opcode, method_external_name(method));
     }
-}
-
-SwitchBytes switch_bytes(const Bytecode *bytecode, u32 bci)
-{
-    const u8 *operands = bytecode->start + ALIGN_UP(bci + 1, 4);
-    bool table = bytecode->start[bci] == BC_TABLESWITCH;
-    u32 count = table ? read_u32(operands + 8) - read_u32(operands + 4) + 1 : read_u32(operands + 4);
-    return (SwitchBytes){operands, bci, count, table};
-}
-
-i32 switch_bytes_key(const SwitchBytes *cases, u32 index)
-{
-    return (i32)(cases->table ? read_u32(cases->operands + 4) + index
-                              : read_u32(cases->operands + 8 + 8 * (size_t)index));
-}
-
-u32 switch_bytes_target(const SwitchBytes *cases, u32 index)
-{
-    size_t offset = index == cases->count ? 0 : 12 + (size_t)index * (cases->table ? 4 : 8);
-    return cases->bci + read_u32(cases->operands + offset);
 }

@@ -27,17 +27,6 @@ Translation translation_call(Op op, u32 operand, u32 argument_slots, BasicType r
 /* The bytecode has been verified, or is trusted. */
 Translation translate(const Method *method, const Bytecode *bytecode, u32 bci);
 
-/* The cases of a tableswitch or lookupswitch. Case `count` is the default. */
-typedef struct SwitchBytes {
-    const u8 *operands;
-    u32 bci, count;
-    bool table;
-} SwitchBytes;
-
-SwitchBytes switch_bytes(const Bytecode *bytecode, u32 bci);
-i32 switch_bytes_key(const SwitchBytes *cases, u32 index);
-u32 switch_bytes_target(const SwitchBytes *cases, u32 index);
-
 /* Booleans, bytes, chars and shorts are ints on the operand stack. */
 static inline BasicType stack_type(BasicType type)
 {

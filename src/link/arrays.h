@@ -3,8 +3,6 @@
 #define WEFT_ARRAYS_H
 #include "thread/thread.h"
 
-enum { MAX_ARRAY_DIMENSIONS = 255 };
-
 /* multianewarray. `cls` is the outermost array's class, and has at least `count` dimensions. */
 Object *new_multi_array(Thread *self, Class *cls, const i32 *lengths, u32 count);
 

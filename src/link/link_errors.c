@@ -171,7 +171,8 @@ void throw_method_constraint(Thread *self, const MemberRef *ref, const Method *m
     message_throw(self, KNOWN_LinkageError, &message);
 }
 
-void throw_unimplemented(Thread *self, const Class *receiver, const Method *resolved, const Method *selected)
+void throw_missing_implementation(Thread *self, const Class *receiver, const Method *resolved,
+                                  const Method *selected)
 {
     if (!self)
         return;

@@ -21,6 +21,6 @@ COLD void throw_field_constraint(Thread *self, const MemberRef *ref, const Field
 COLD void throw_method_constraint(Thread *self, const MemberRef *ref, const Method *method,
                                   const Symbol *type);
 /* `selected` is abstract, or NULL if the receiver has no method at all. */
-COLD void throw_unimplemented(Thread *self, const Class *receiver, const Method *resolved,
-                              const Method *selected);
+COLD void throw_missing_implementation(Thread *self, const Class *receiver, const Method *resolved,
+                                       const Method *selected);
 #endif

@@ -14,8 +14,6 @@
 #include "thread/monitor.h"
 #include "thread/upcall.h"
 
-enum { MAX_DIMENSIONS = 255 };
-
 Loader *boot_loader PERSISTENT;
 
 static Loader *loader_new(Object *object, LoaderKind kind)
@@ -212,7 +210,7 @@ static ArrayName split_array_name(const Symbol *name)
     ArrayName parts = {.dimensions = strspn(name->text, "[")};
     const char *element = name->text + parts.dimensions;
     size_t length = name->length - parts.dimensions;
-    if (parts.dimensions > MAX_DIMENSIONS)
+    if (parts.dimensions > MAX_ARRAY_DIMENSIONS)
         return parts;
     if (length == 1 && strchr("ZCFDBSIJ", *element))
         parts.primitive = primitive_classes[type_of_letter(*element)];

@@ -3,19 +3,6 @@
 #define WEFT_MEMBER_NAME_H
 #include "link/resolve.h"
 
-/* The kinds of method handle, JVMS 5.4.3.5. */
-typedef enum ReferenceKind {
-    REF_GET_FIELD = 1,
-    REF_GET_STATIC,
-    REF_PUT_FIELD,
-    REF_PUT_STATIC,
-    REF_INVOKE_VIRTUAL,
-    REF_INVOKE_STATIC,
-    REF_INVOKE_SPECIAL,
-    REF_NEW_INVOKE_SPECIAL,
-    REF_INVOKE_INTERFACE,
-} ReferenceKind;
-
 /* The instruction that a handle for a method behaves like. */
 Opcode reference_kind_opcode(ReferenceKind kind);
 

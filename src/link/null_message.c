@@ -145,13 +145,12 @@ static void apply(Analysis *analysis, State *state, u32 bci)
     const u8 *instruction = analysis->code.start + bci;
     Opcode opcode = opcode_of(instruction);
     if (opcode >= BC_POP && opcode <= BC_SWAP) {
-        ShuffleRule shuffle = bytecode_shuffle(opcode);
+        const Shuffle *shuffle = bytecode_shuffle(opcode);
         const Cell *before = state->stack;
-        u32 taken = shuffle.top + shuffle.under;
-        state->stack = drop(before, taken);
-        for (const char *next = shuffle.result; *next; next++)
+        state->stack = drop(before, shuffle->pops);
+        for (u32 slot = 0; slot < shuffle->count; slot++)
             state->stack =
-                new_cell(analysis, state->stack, source_of(before, taken - 1 - (u32)(*next - '0')));
+                new_cell(analysis, state->stack, source_of(before, shuffle->pops - 1u - shuffle->from[slot]));
     } else if (opcode != BC_CHECKCAST) {
         state->stack = drop(state->stack, slots_popped(analysis, instruction));
         for (u32 count = slots_pushed(analysis, instruction); count > 0; count--)
@@ -175,11 +174,14 @@ static void step(Analysis *analysis, u32 bci, u32 next)
     case BC_GOTO_W:
     case BC_JSR_W: flow_to(analysis, &state, bci + read_u32(instruction + 1)); break;
     case BC_TABLESWITCH:
-    case BC_LOOKUPSWITCH:
+    case BC_LOOKUPSWITCH: {
+        SwitchBytes cases = switch_bytes(&analysis->code, bci);
         flow_to(analysis, &state, next);
-        for (u32 index = 0, count = switch_offset_count(&analysis->code, bci); index < count; index++)
-            flow_to(analysis, &state, bci + (u32)switch_offset(&analysis->code, bci, index));
+        flow_to(analysis, &state, bci + (u32)switch_bytes_offset(&cases, cases.count));
+        for (u32 index = 0; index < cases.count; index++)
+            flow_to(analysis, &state, bci + (u32)switch_bytes_offset(&cases, index));
         break;
+    }
     case BC_RET:
     case BC_IRETURN ... BC_RETURN:
     case BC_ATHROW: break;
@@ -193,7 +195,7 @@ static void walk_to(Analysis *analysis, u32 goal)
     analysis->states = ARENA_ARRAY(&analysis->arena, State, code->length);
     analysis->states[0].reached = true;
     for (u32 number = 0; number < code->handler_count; number++) {
-        u32 bci = read_u16(code->handlers + 8 * number + 4);
+        u32 bci = handler_bytes(code, number).target;
         if (!analysis->states[bci].reached)
             analysis->states[bci] = (State){new_cell(analysis, NULL, (i32)bci), 0, true};
     }

@@ -12,7 +12,7 @@ static void throw_abstract(Thread *self, Class *receiver, Method *resolved, Meth
     }
     /* The caller's method may be an alias; see Note [Interface alias]. */
     Method *declared = find_method(resolved->holder, resolved->name, resolved->descriptor);
-    throw_unimplemented(self, receiver, declared ? declared : resolved, selected);
+    throw_missing_implementation(self, receiver, declared ? declared : resolved, selected);
 }
 
 void throw_abstract_method(Thread *self, Method *method, Class *receiver)

@@ -5,8 +5,6 @@
 
 #include <ctype.h>
 
-enum { MAX_DIMENSIONS = 255 };
-
 #define TAG(name) (1u << POOL_##name)
 #define NAMED_TYPE(literal) low_pointer(SYMBOL(literal))
 
@@ -89,15 +87,15 @@ static void check_whole_values(Verifier *verifier, Opcode opcode, u32 below, u32
 
 static void check_shuffle(Verifier *verifier, Opcode opcode)
 {
-    ShuffleRule shuffle = bytecode_shuffle(opcode);
-    check_whole_values(verifier, opcode, 0, shuffle.top);
-    check_whole_values(verifier, opcode, shuffle.top, shuffle.under);
-    Type taken[4];
-    verifier->frame.depth -= shuffle.top + shuffle.under;
-    for (u32 index = 0; index < (u32)shuffle.top + shuffle.under; index++)
-        taken[index] = verifier->frame.stack[verifier->frame.depth + index];
-    for (const char *next = shuffle.result; *next; next++)
-        push_slot(verifier, taken[*next - '0']);
+    const Shuffle *shuffle = bytecode_shuffle(opcode);
+    check_whole_values(verifier, opcode, 0, shuffle->upper);
+    check_whole_values(verifier, opcode, shuffle->upper, shuffle->pops - shuffle->upper);
+    Type popped[4];
+    verifier->frame.depth -= shuffle->pops;
+    for (u32 slot = 0; slot < shuffle->pops; slot++)
+        popped[slot] = verifier->frame.stack[verifier->frame.depth + slot];
+    for (u32 slot = 0; slot < shuffle->count; slot++)
+        push_slot(verifier, popped[shuffle->from[slot]]);
 }
 
 /* Local variables. */
@@ -172,11 +170,6 @@ static Type class_operand(Verifier *verifier, const u8 *instruction)
     return class_type_at(verifier, checked_index(verifier, read_u16(instruction + 1), TAG(CLASS)));
 }
 
-static u32 descriptor_index_of(const Verifier *verifier, u32 member)
-{
-    return read_u16(pool_entry(verifier->file, read_u16(pool_entry(verifier->file, member) + 2)) + 2);
-}
-
 static void check_constant(Verifier *verifier, u32 index, bool wide)
 {
     u32 tags =
@@ -193,7 +186,7 @@ static void check_constant(Verifier *verifier, u32 index, bool wide)
     case POOL_METHOD_HANDLE: type = NAMED_TYPE("java/lang/invoke/MethodHandle"); break;
     case POOL_METHOD_TYPE: type = NAMED_TYPE("java/lang/invoke/MethodType"); break;
     default:
-        type = field_type_at(verifier, descriptor_index_of(verifier, index));
+        type = field_type_at(verifier, pool_member_descriptor_index(verifier->file, index));
         if (is_wide_type(type) != wide)
             checked_index(verifier, index, tags);
     }
@@ -247,7 +240,7 @@ static void check_new_array(Verifier *verifier, const u8 *instruction)
     }
     while (lengths-- > 0)
         pop(verifier, T_INT);
-    if (dimensions_of(array) > MAX_DIMENSIONS)
+    if (dimensions_of(array) > MAX_ARRAY_DIMENSIONS)
         verify_fail(verifier, "Illegal anewarray instruction, array has more than 255 dimensions");
     push(verifier, array);
 }
@@ -259,7 +252,7 @@ static void check_field_instruction(Verifier *verifier, const u8 *instruction)
     Opcode opcode = *instruction;
     const ClassFile *file = verifier->file;
     u32 index = checked_index(verifier, read_u16(instruction + 1), TAG(FIELD));
-    Type type = field_type_at(verifier, descriptor_index_of(verifier, index));
+    Type type = field_type_at(verifier, pool_member_descriptor_index(verifier->file, index));
     bool writes = opcode == BC_PUTSTATIC || opcode == BC_PUTFIELD;
     Type holder =
         opcode >= BC_GETFIELD ? class_type_at(verifier, pool_member_class_index(file, index)) : T_TOP;
@@ -357,7 +350,7 @@ static void check_call(Verifier *verifier, const u8 *instruction)
     Opcode opcode = *instruction;
     const ClassFile *file = verifier->file;
     u32 index = checked_index(verifier, read_u16(instruction + 1), callable_tags(verifier, opcode));
-    const Signature *signature = signature_at(verifier, descriptor_index_of(verifier, index));
+    const Signature *signature = signature_at(verifier, pool_member_descriptor_index(verifier->file, index));
     if (opcode == BC_INVOKEINTERFACE && instruction[3] != signature->slot_count + 1)
         verify_fail(verifier, "Inconsistent args count operand in invokeinterface");
     if (opcode == BC_INVOKEINTERFACE && instruction[4] != 0)
@@ -368,7 +361,7 @@ static void check_call(Verifier *verifier, const u8 *instruction)
     bool has_receiver = opcode != BC_INVOKESTATIC && opcode != BC_INVOKEDYNAMIC;
     Type holder = has_receiver ? class_type_at(verifier, pool_member_class_index(file, index)) : T_TOP;
     /* The parser allows only two names that start so. */
-    Bytes name = pool_bytes(file, read_u16(pool_entry(file, read_u16(pool_entry(file, index) + 2))));
+    Bytes name = pool_bytes(file, pool_member_name_index(file, index));
     bool constructs = name.start[0] == '<';
     if (constructs && (opcode != BC_INVOKESPECIAL || name.length != strlen("<init>")))
         verify_fail(verifier, "Illegal call to internal method");
@@ -394,18 +387,17 @@ static void check_call(Verifier *verifier, const u8 *instruction)
 
 static void check_switch(Verifier *verifier)
 {
-    const Bytecode *code = &verifier->code;
-    u32 bci = verifier->bci, count = switch_offset_count(code, bci);
-    const u8 *operands = switch_operands(code, bci);
-    for (const u8 *padding = code->start + bci + 1; padding < operands; padding++)
+    SwitchBytes cases = switch_bytes(&verifier->code, verifier->bci);
+    for (const u8 *padding = verifier->code.start + verifier->bci + 1; padding < cases.operands; padding++)
         if (*padding && verifier->file->major_version < VERSION_7)
             verify_fail(verifier, "Nonzero padding byte in lookupswitch or tableswitch");
     pop(verifier, T_INT);
-    for (u32 index = 2; code->start[bci] == BC_LOOKUPSWITCH && index < count; index++)
-        if ((i32)read_u32(operands + 8 * (index - 1)) >= (i32)read_u32(operands + 8 * index))
+    for (u32 index = 1; !cases.table && index < cases.count; index++)
+        if (switch_bytes_key(&cases, index - 1) >= switch_bytes_key(&cases, index))
             verify_fail(verifier, "Bad lookupswitch instruction");
-    for (u32 index = 0; index < count; index++)
-        check_jump(verifier, switch_offset(code, bci, index));
+    check_jump(verifier, switch_bytes_offset(&cases, cases.count));
+    for (u32 index = 0; index < cases.count; index++)
+        check_jump(verifier, switch_bytes_offset(&cases, index));
 }
 
 static void check_return(Verifier *verifier, Opcode opcode)

@@ -202,27 +202,30 @@ void check_jump(Verifier *verifier, i32 offset)
         verify_fail(verifier, "Inconsistent stackmap frames at branch target %u", target);
 }
 
-static Type caught_type(const Verifier *verifier, const u8 *handler)
+static Type caught_type(const Verifier *verifier, HandlerBytes handler)
 {
-    u32 index = read_u16(handler + 6);
-    return index ? class_type_at(verifier, index) : low_pointer(SYMBOL("java/lang/Throwable"));
+    return handler.class_index ? class_type_at(verifier, handler.class_index)
+                               : low_pointer(SYMBOL("java/lang/Throwable"));
+}
+
+static void check_handler_bci(Verifier *verifier, const char *column, u32 bci)
+{
+    if (!(verifier->marks[bci] & STARTS_INSTRUCTION))
+        verify_fail_format_in_method(verifier, "Illegal exception table %s %u", column, bci);
 }
 
 void check_handler_table(Verifier *verifier)
 {
-    static const char *const columns[] = {"start_pc", "end_pc", "handler_pc"};
     for (u32 number = 0; number < verifier->code.handler_count; number++) {
-        const u8 *handler = verifier->code.handlers + 8 * number;
-        for (u32 column = 0; column < COUNT_OF(columns); column++) {
-            u32 bci = read_u16(handler + 2 * column);
-            if (!(verifier->marks[bci] & STARTS_INSTRUCTION))
-                verify_fail_format_in_method(verifier, "Illegal exception table %s %u", columns[column], bci);
-        }
+        HandlerBytes handler = handler_bytes(&verifier->code, number);
+        check_handler_bci(verifier, "start_pc", handler.start);
+        check_handler_bci(verifier, "end_pc", handler.end);
+        check_handler_bci(verifier, "handler_pc", handler.target);
         if (!is_assignable(verifier, caught_type(verifier, handler),
                            low_pointer(SYMBOL("java/lang/Throwable"))))
             verify_fail(verifier, "Catch type is not a subclass of Throwable in exception handler %u",
-                        read_u16(handler + 4));
-        verifier->marks[read_u16(handler)] |= STARTS_TRY_BLOCK;
+                        handler.target);
+        verifier->marks[handler.start] |= STARTS_TRY_BLOCK;
     }
 }
 
@@ -231,8 +234,8 @@ void check_handlers(Verifier *verifier, bool this_uninitialized)
 {
     verifier->handlers_version = verifier->locals_version;
     for (u32 number = 0; number < verifier->code.handler_count; number++) {
-        const u8 *handler = verifier->code.handlers + 8 * number;
-        if (verifier->bci < read_u16(handler) || verifier->bci >= read_u16(handler + 2) ||
+        HandlerBytes handler = handler_bytes(&verifier->code, number);
+        if (verifier->bci < handler.start || verifier->bci >= handler.end ||
             verifier->handler_versions[number] == verifier->locals_version)
             continue;
         verifier->handler_versions[number] = verifier->locals_version;
@@ -241,8 +244,7 @@ void check_handlers(Verifier *verifier, bool this_uninitialized)
                             .stack = &caught,
                             .depth = 1,
                             .this_uninitialized = this_uninitialized};
-        if (!flows_into(verifier, &thrown, target_frame(verifier, read_u16(handler + 4))))
-            verify_fail(verifier, "Stack map does not match the one at exception handler %u",
-                        read_u16(handler + 4));
+        if (!flows_into(verifier, &thrown, target_frame(verifier, handler.target)))
+            verify_fail(verifier, "Stack map does not match the one at exception handler %u", handler.target);
     }
 }

@@ -187,10 +187,9 @@ static void declare_class(Dump *dump, const Class *cls)
 
 static void declare_frame(Dump *dump, const Method *method, i32 bci)
 {
-    Bytes source = attribute_find(method->file, method->file->attributes, "SourceFile");
+    Symbol *source = class_file_source_name(method->file);
     uintptr_t names[] = {declare_name(dump, method->name), declare_name(dump, method->descriptor),
-                         declare_name(dump, source.start ? pool_utf8(method->file, read_u16(source.start))
-                                                         : SYMBOL("Unknown Source"))};
+                         declare_name(dump, source ?: SYMBOL("Unknown Source"))};
     begin_record(dump, TAG_FRAME, 4 * ID + 4 + 4);
     put(dump, ID, ++dump->frames);
     for (size_t i = 0; i < COUNT_OF(names); i++)

@@ -305,15 +305,9 @@ static void build_monitor_exit(Builder *builder, Node *object)
     reduce(graph, exit);
 }
 
-/* C has no offsetof for a bit-field. */
 static Test test_has_finalizer(Graph *graph, Node *cls)
 {
-    static const Class probe = {.has_finalizer = true};
-    const u8 *byte = (const u8 *)&probe;
-    while (!*byte)
-        byte++;
-    Node *flags = add_metadata(graph, TYPE_BYTE, cls, (size_t)(byte - (const u8 *)&probe));
-    return (Test){add_by_constant(graph, IR_AND, flags, *byte), REL_NE, graph->zero};
+    return (Test){add_metadata(graph, TYPE_BYTE, cls, offsetof(Class, has_finalizer)), REL_NE, graph->zero};
 }
 
 static void build_object_init(Builder *builder, Node *object)
