@@ -5,6 +5,7 @@
  * longer to write than all of this takes. */
 #include "base/machine.h"
 
+#include "base/low_space.h"
 #include "base/options.h"
 #include "base/os.h"
 
@@ -15,6 +16,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/statvfs.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
@@ -185,6 +187,14 @@ u64 machine_memory(void)
 {
     static u64 bytes;
     return options.MaxRAM ? options.MaxRAM : cached_minimum(&bytes, physical_memory, memory_limit);
+}
+
+u64 machine_address_space(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+        return UINT64_MAX;
+    return limit.rlim_cur - MIN(limit.rlim_cur, CODE_SPACE_SIZE + METADATA_SPACE_SIZE);
 }
 
 bool machine_is_containerized(void)

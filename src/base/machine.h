@@ -7,4 +7,6 @@ int machine_processors(void);
 u64 machine_memory(void);
 /* Whether the process seems to be confined by a container. */
 bool machine_is_containerized(void);
+/* What `ulimit -v` leaves beside the low space; UINT64_MAX if there is no limit. */
+u64 machine_address_space(void);
 #endif

@@ -29,7 +29,7 @@ void context_init(void)
     context_cache = (u64 *)ALIGN_UP((uintptr_t)low_space_allocate(2 * size), size);
     madvise(context_cache, size, MADV_HUGEPAGE);
     nodes = os_reserve(MAX_NODES * sizeof(ContextNode));
-    VM_CHECK(nodes, "no memory for the race detector's stacks");
+    VM_REQUIRE(nodes, "no memory for the race detector's stacks");
 }
 
 const ContextNode *context_node(NodeId node)

@@ -143,7 +143,7 @@ static void print(const Report *report)
     char *text = NULL;
     size_t size = 0;
     FILE *buffer = open_memstream(&text, &size);
-    VM_CHECK(buffer, "out of native memory for a report");
+    VM_REQUIRE(buffer, "out of native memory for a report");
     report_print(report, buffer, isatty(fileno(out)) && !getenv("NO_COLOR"));
     fclose(buffer);
     fwrite(text, 1, size, out);

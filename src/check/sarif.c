@@ -65,7 +65,7 @@ void sarif_add(const Report *report)
     if (results)
         fputs(",\n", results);
     else
-        VM_CHECK(results = open_memstream(&text, &size), "out of native memory for a report");
+        VM_REQUIRE(results = open_memstream(&text, &size), "out of native memory for a report");
     char *message = format_string("Data race on %s. Hint: %s.", report->subject, report->hint);
     fputs("{\"ruleId\":\"data-race\",\"level\":\"error\",\"message\":{\"text\":", results);
     json_write_string(results, message);

@@ -55,7 +55,7 @@ static void take_slot(Strand *strand)
     mutex_lock(&slots_lock);
     if (!slots)
         slots = os_reserve(USABLE_SLOTS * sizeof(StrandSlot));
-    VM_CHECK(slots, "no memory for the race detector's threads");
+    VM_REQUIRE(slots, "no memory for the race detector's threads");
     if (strand->epoch)
         fetch_add(&slots[epoch_slot(strand->epoch)].occupants, -1);
     u32 index = choose_slot(strand);

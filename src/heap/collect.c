@@ -92,7 +92,7 @@ const char *heap_init(void)
 {
     size_t max = options.MaxHeapSize;
     if (!max)
-        max = MAX(machine_memory() / 100 * (u64)options.MaxRAMPercentage,
+        max = MAX(MIN(machine_memory() / 100 * (u64)options.MaxRAMPercentage, machine_address_space() / 4),
                   MAX(options.InitialHeapSize, SMALLEST_HEAP));
     if (max < SMALLEST_HEAP)
         return "Too small maximum heap";

@@ -1,5 +1,6 @@
 #include "heap/region.h"
 
+#include "base/machine.h"
 #include "base/os.h"
 #include "heap/shadow.h"
 
@@ -47,7 +48,9 @@ bool regions_init(size_t max_size)
     u32 max = MIN(regions_for(max_size), MAX_REGIONS - 1u);
     region_counts.max = max;
     region_counts.limit = 1;
-    if (!reserve_heap(MIN(max * ADDRESS_SPACE_FACTOR, (u32)MAX_REGIONS)) && !reserve_heap(max + 1))
+    u32 generous = MIN(max * ADDRESS_SPACE_FACTOR, (u32)MAX_REGIONS);
+    bool affordable = region_bytes(generous) <= machine_address_space() / 2;
+    if (!(affordable && reserve_heap(generous)) && !reserve_heap(max + 1))
         return false;
     size_t bitmap_words = (size_t)region_counts.reserved * REGION_CARDS;
     u64 *tables =

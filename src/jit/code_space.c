@@ -2,6 +2,7 @@
  * from where it last stopped, and starts over when blobs have been freed. */
 #include "jit/code_space.h"
 
+#include "base/options.h"
 #include "base/os.h"
 #include "jit/backend.h"
 
@@ -47,7 +48,8 @@ bool code_space_add(Blob *blob)
     for (size_t segment = start; segment < MIN(start + count, end); segment++)
         if (owners[segment])
             start = segment + 1;
-    if (start + count > SEGMENT_COUNT)
+    if (start + count > SEGMENT_COUNT ||
+        (options.CodeSpaceSize && start + count > first + segments_for(options.CodeSpaceSize)))
         return false;
     next = start + count;
     end = MAX(end, next);
