@@ -20,11 +20,12 @@ check() {
 
 # clang-tidy counts the warnings that it has suppressed, even when told to be quiet.
 tidy() {
-    find src -name '*.c' -print0 | xargs -0 -P "$(nproc)" -I FILE clang-tidy --quiet FILE -- "$@" -fno-caret-diagnostics
+    find src tests examples -name '*.c' -print0 |
+        xargs -0 -P "$(nproc)" -I FILE clang-tidy --quiet FILE -- "$@" -Itests/support -fno-caret-diagnostics
 }
 
 check includes python3 scripts/check_includes.py
-check clang-format find src tests -name '*.[ch]' -exec clang-format --dry-run -Werror {} +
+check clang-format find src tests examples -name '*.[ch]' -exec clang-format --dry-run -Werror {} +
 check shellcheck find . -path ./build -prune -o -type f \( -name '*.sh' -o -name run -o -name weft \) -exec shellcheck {} +
 check ruff ruff check --quiet .
 check ruff-format ruff format --quiet --diff .

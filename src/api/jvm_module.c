@@ -1,4 +1,5 @@
-/* Modules and the boot loader's packages. Module and BootLoader call these, and have checked the arguments.
+/* jvm_module.c: modules and the boot loader's packages. Module and BootLoader call these, and have checked
+ * the arguments.
  */
 #include "api/jni_support.h"
 #include "link/module.h"

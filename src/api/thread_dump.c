@@ -5,6 +5,7 @@
 
 #include "base/launch.h"
 #include "base/options.h"
+#include "base/text.h"
 #include "classfile/attributes.h"
 #include "interp/position.h"
 #include "link/strings.h"
@@ -222,8 +223,7 @@ char *thread_dump_application(Thread *self)
 {
     char *text;
     size_t length;
-    Dump dump = {self, open_memstream(&text, &length), false};
-    VM_REQUIRE(dump.out, "no memory for a thread dump");
+    Dump dump = {self, open_text_stream(&text, &length), false};
     Snapshots snapshots = snapshots_of_all(self, EXTRAS_ALL, false, &(u32){0});
     VECTOR_FOR_EACH (snapshot, &snapshots) {
         if (!is_in_application(snapshot))
@@ -252,8 +252,7 @@ static void print_heading(const Dump *dump)
 char *thread_dump_text(Thread *self, bool synchronizers, size_t *length)
 {
     char *text;
-    Dump dump = {self, open_memstream(&text, length), synchronizers};
-    VM_REQUIRE(dump.out, "no memory for a thread dump");
+    Dump dump = {self, open_text_stream(&text, length), synchronizers};
     u32 platform_count;
     Snapshots snapshots = snapshots_of_all(self, EXTRAS_THAT_MAY_DEADLOCK, synchronizers, &platform_count);
     print_heading(&dump);

@@ -1,4 +1,4 @@
-/* The native methods of java.lang.WeftRuntime, and the library's that it stands in for. */
+/* weft_runtime.c: the native methods of java.lang.WeftRuntime, and the library's that it stands in for. */
 #include "api/jni_support.h"
 #include "link/initialize.h"
 #include "link/loader.h"

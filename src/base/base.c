@@ -40,14 +40,3 @@ void *reallocate(void *block, size_t size)
     VM_REQUIRE(block, "out of native memory for %zu bytes", size);
     return block;
 }
-
-char *format_string(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *string;
-    int length = vasprintf(&string, format, arguments);
-    va_end(arguments);
-    VM_REQUIRE(length >= 0, "out of native memory for a string");
-    return string;
-}

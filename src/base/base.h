@@ -22,6 +22,9 @@ typedef struct Thread Thread;
 #define MB ((size_t)1 << 20)
 #define GB ((size_t)1 << 30)
 
+/* 2^64 over that ratio. The high bits of a product with it make a good hash. */
+#define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
+
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define NOINLINE __attribute__((noinline))

@@ -1,5 +1,7 @@
 #include "base/launch.h"
 
+#include "base/text.h"
+
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -47,8 +49,7 @@ char *launch_expand_path(const char *name)
 {
     char *path;
     size_t length;
-    FILE *stream = open_memstream(&path, &length);
-    VM_REQUIRE(stream, "out of native memory for a path");
+    FILE *stream = open_text_stream(&path, &length);
     while (*name) {
         char text[HOST_NAME_MAX + 1] = "";
         if (!strncmp(name, "%p", 2)) {

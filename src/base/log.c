@@ -9,6 +9,7 @@
 #include "base/mutex.h"
 #include "base/options.h"
 #include "base/os.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -187,10 +188,9 @@ static void write_line(Output *output, LogTag tag, LogLevel level, const char *m
 void log_write(LogTag tag, LogLevel level, const char *format, ...)
 {
     int saved_errno = errno;
-    char *message;
     va_list arguments;
     va_start(arguments, format);
-    VM_REQUIRE(vasprintf(&message, format, arguments) >= 0, "out of native memory for a log message");
+    char *message = format_arguments(format, arguments);
     va_end(arguments);
 
     mutex_lock(&lock);

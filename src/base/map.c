@@ -7,7 +7,7 @@
 
 static u32 home_of(const Map *map, const void *key)
 {
-    return (u32)((uintptr_t)key * 0x9E3779B97F4A7C15u >> 32) & (map->capacity - 1);
+    return (u32)((uintptr_t)key * GOLDEN_RATIO >> 32) & (map->capacity - 1);
 }
 
 /* The key's entry, or the free one where it belongs. */

@@ -4,6 +4,7 @@
 #include "base/launch.h"
 #include "base/map.h"
 #include "base/options.h"
+#include "base/text.h"
 #include "check/console.h"
 #include "check/policy.h"
 #include "check/race.h"
@@ -142,8 +143,7 @@ static void print(const Report *report)
 {
     char *text = NULL;
     size_t size = 0;
-    FILE *buffer = open_memstream(&text, &size);
-    VM_REQUIRE(buffer, "out of native memory for a report");
+    FILE *buffer = open_text_stream(&text, &size);
     report_print(report, buffer, isatty(fileno(out)) && !getenv("NO_COLOR"));
     fclose(buffer);
     fwrite(text, 1, size, out);

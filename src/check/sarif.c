@@ -1,5 +1,6 @@
 /* sarif.c: reports in SARIF 2.1.0, for code-scanning tools. */
 #include "base/json.h"
+#include "base/text.h"
 #include "check/report.h"
 
 static FILE *results;
@@ -65,7 +66,7 @@ void sarif_add(const Report *report)
     if (results)
         fputs(",\n", results);
     else
-        VM_REQUIRE(results = open_memstream(&text, &size), "out of native memory for a report");
+        results = open_text_stream(&text, &size);
     char *message = format_string("Data race on %s. Hint: %s.", report->subject, report->hint);
     fputs("{\"ruleId\":\"data-race\",\"level\":\"error\",\"message\":{\"text\":", results);
     json_write_string(results, message);

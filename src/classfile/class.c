@@ -1,4 +1,4 @@
-/* Questions about a class: its lookup cache, its supertypes and its members. */
+/* class.c: questions about a class: its lookup cache, its supertypes and its members. */
 #include "classfile/class.h"
 
 #include "base/persistent.h"

@@ -1,4 +1,5 @@
-/* The names of classes and methods as messages spell them. */
+/* class_names.c: the names of classes and methods as messages spell them. */
+#include "base/text.h"
 #include "classfile/class.h"
 
 #include <pthread.h>
@@ -111,8 +112,7 @@ const char *signature_external_name(const Class *holder, const Symbol *name, con
 {
     char *text;
     size_t length;
-    FILE *out = open_memstream(&text, &length);
-    VM_REQUIRE(out, "out of native memory for a name");
+    FILE *out = open_text_stream(&text, &length);
     print_and_free(out, "", source_name(descriptor_result(descriptor)));
     print_and_free(out, " ", external_name(holder));
     fprintf(out, ".%s(", name->text);

@@ -54,7 +54,7 @@ static inline bool member_matches(Members members, u32 number, MemberKey key)
 static inline u16 *member_index_probe(Members members, MemberKey key)
 {
     u32 mask = member_index_capacity(members.count) - 1;
-    u32 slot = (u32)(((uintptr_t)key.name * 31 + (uintptr_t)key.descriptor) * 0x9E3779B97F4A7C15u >> 40);
+    u32 slot = (u32)(((uintptr_t)key.name * 31 + (uintptr_t)key.descriptor) * GOLDEN_RATIO >> 40);
     while (members.index[slot & mask] && !member_matches(members, members.index[slot & mask] - 1u, key))
         slot++;
     return &members.index[slot & mask];

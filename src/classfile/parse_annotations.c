@@ -1,5 +1,5 @@
-/* The annotations by which the library instructs the VM. Malformed ones are no error until reflection reads
- * them, so reading simply stops there. */
+/* parse_annotations.c: the annotations by which the library instructs the VM. Malformed ones are no error
+ * until reflection reads them, so reading simply stops there. */
 #include "classfile/parsing.h"
 
 enum { MAX_NESTING = 64 };

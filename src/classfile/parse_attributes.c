@@ -1,5 +1,6 @@
-/* The attributes of a class, its members and their code (JVMS 4.7). Whoever finds one later may trust its
- * length and the pool indices that are checked here. Annotations and stack maps are left to their readers. */
+/* parse_attributes.c: the attributes of a class, its members and their code (JVMS 4.7). Whoever finds one
+ * later may trust its length and the pool indices that are checked here. Annotations and stack maps are left
+ * to their readers. */
 #include "base/map.h"
 #include "classfile/parsing.h"
 

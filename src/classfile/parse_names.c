@@ -1,4 +1,4 @@
-/* Which texts, names, descriptors and access flags a class file may have. */
+/* parse_names.c: which texts, names, descriptors and access flags a class file may have. */
 #include "classfile/parsing.h"
 
 static bool is_continuation(const u8 *byte, const u8 *end)

@@ -1,5 +1,5 @@
-/* The constant pool: one pass finds the entries, and two more check an untrusted file's references between
- * them and then the names that they lead to. */
+/* parse_pool.c: the constant pool: one pass finds the entries, and two more check an untrusted file's
+ * references between them and then the names that they lead to. */
 #include "base/persistent.h"
 #include "classfile/parsing.h"
 

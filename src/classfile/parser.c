@@ -1,4 +1,5 @@
-/* The outline of a class file: its version, its name and supertypes, its fields and its methods. */
+/* parser.c: the outline of a class file: its version, its name and supertypes, its fields and its methods. */
+#include "base/text.h"
 #include "classfile/known.h"
 #include "classfile/member_index.h"
 #include "classfile/parsing.h"
@@ -18,24 +19,21 @@ enum {
                    ACC_ANNOTATION | ACC_ENUM,
 };
 
-#define FORMAT_MESSAGE(parser, format)                                                         \
-    do {                                                                                       \
-        va_list arguments;                                                                     \
-        va_start(arguments, format);                                                           \
-        VM_REQUIRE(vasprintf(&(parser)->error->message, format, arguments) >= 0, "no memory"); \
-        va_end(arguments);                                                                     \
-    } while (0)
-
 void parse_fail(Parser *parser, const char *format, ...)
 {
-    FORMAT_MESSAGE(parser, format);
+    va_list arguments;
+    va_start(arguments, format);
+    parser->error->message = format_arguments(format, arguments);
+    va_end(arguments);
     _longjmp(parser->failure, 1);
 }
 
 void parse_fail_in_file(Parser *parser, const char *format, ...)
 {
-    FORMAT_MESSAGE(parser, format);
-    char *fault = parser->error->message;
+    va_list arguments;
+    va_start(arguments, format);
+    char *fault = format_arguments(format, arguments);
+    va_end(arguments);
     parser->error->message = format_string("%s in class file %s", fault, parser->name);
     free(fault);
     _longjmp(parser->failure, 1);
@@ -55,7 +53,7 @@ void key_set_init(Parser *parser, KeySet *set, size_t most)
 
 static u64 *key_set_probe(const KeySet *set, u64 key)
 {
-    u32 index = (u32)((key ^ key >> 29) * 0x9E3779B97F4A7C15u >> 32);
+    u32 index = (u32)((key ^ key >> 29) * GOLDEN_RATIO >> 32);
     while (set->keys[index & set->mask] && set->keys[index & set->mask] != key)
         index++;
     return &set->keys[index & set->mask];

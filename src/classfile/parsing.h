@@ -48,11 +48,6 @@ static inline u16 take_u16(Parser *parser)
     return read_u16(take(parser, 2));
 }
 
-static inline u32 take_u32(Parser *parser)
-{
-    return read_u32(take(parser, 4));
-}
-
 static inline u32 position(const Parser *parser)
 {
     return (u32)(parser->next - parser->file->bytes);

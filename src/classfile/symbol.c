@@ -1,4 +1,4 @@
-/* The symbol table: open addressing over 32-bit entries, which only a sweep removes.
+/* symbol.c: the symbol table: open addressing over 32-bit entries, which only a sweep removes.
  *
  * An entry is a symbol's address with three bits of its hash in the low bits, so a probe seldom touches a
  * symbol that it does not want. Readers take no lock. A table that has been outgrown stays mapped but loses
@@ -60,7 +60,7 @@ static u64 *marks; /* during a sweep: a bit for each grain of the low space */
 
 static u64 mix(u64 a, u64 b)
 {
-    unsigned __int128 product = (unsigned __int128)(a ^ 0x9E3779B97F4A7C15u) * (b ^ 0xD6E8FEB86659FD93u);
+    unsigned __int128 product = (unsigned __int128)(a ^ GOLDEN_RATIO) * (b ^ 0xD6E8FEB86659FD93u);
     return (u64)product ^ (u64)(product >> 64);
 }
 

@@ -28,7 +28,7 @@ static u64 scramble(u64 bits)
 
 u64 strategy_random(void)
 {
-    return scramble(state += 0x9E3779B97F4A7C15u);
+    return scramble(state += GOLDEN_RATIO);
 }
 
 /* PCT spreads its changes over the length of the run, which a lone replay cannot know. So it guesses the

@@ -323,8 +323,8 @@ static void mark_everything(void)
     mark_until(NO_DEADLINE);
 }
 
-/* Leaves the region as it should be once the bitmaps have changed places. Returns its live words. */
-static size_t conclude_region(u32 index)
+/* Leaves the region as it should be once the bitmaps have changed places. */
+static void conclude_region(u32 index)
 {
     Region *region = &regions[index];
     size_t first_card = (size_t)index * REGION_CARDS;
@@ -334,9 +334,7 @@ static size_t conclude_region(u32 index)
         region->indexed = region->live_words ? region->top : region_start(index);
         if (!region->live_words)
             region_free(index);
-        return region->live_words;
     }
-    return 0;
 }
 
 static bool is_live(Ref object)
@@ -348,14 +346,13 @@ MarkingResult marking_finish(void)
 {
     references_process(&marking.discovered, &(Tracer){&marker, survives, mark_everything}, false);
     host_marking_ends(is_live);
-    size_t live_words = 0;
     FOR_EACH_REGION (index)
-        live_words += conclude_region(index);
+        conclude_region(index);
     u64 *stale = object_starts;
     object_starts = object_marks;
     object_marks = stale;
     marking_abandon();
-    return (MarkingResult){live_words << REF_SHIFT, marking.kept_soft_references, &marking.pinned};
+    return (MarkingResult){marking.kept_soft_references, &marking.pinned};
 }
 
 void heap_lock_chunk(Object *chunk)

@@ -31,7 +31,6 @@ bool marking_step(void);
 bool marking_try_to_complete(i64 deadline);
 
 typedef struct MarkingResult {
-    size_t live_bytes;
     bool kept_soft_references;
     const RefList *pinned; /* see roots_find_pinned */
 } MarkingResult;

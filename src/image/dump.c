@@ -1,6 +1,6 @@
-/* Making the image. The VM boots cold, which builds the module graph, and then replays a training record: it
- * loads, links and resolves what is listed, but runs none of it. Then the world stops for good, what the boot
- * has learnt of this process is forgotten (statics.c), and the rest is written out. */
+/* dump.c: making the image. The VM boots cold, which builds the module graph, and then replays a training
+ * record: it loads, links and resolves what is listed, but runs none of it. Then the world stops for good,
+ * what the boot has learnt of this process is forgotten (statics.c), and the rest is written out. */
 #include "image/format.h"
 
 #include "base/launch.h"

@@ -1,4 +1,4 @@
-/* Deciding whether the image suits a launch, and mapping it. */
+/* image.c: deciding whether the image suits a launch, and mapping it. */
 #include "image/image.h"
 
 #include "base/launch.h"

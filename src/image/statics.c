@@ -1,5 +1,6 @@
 #include "image/statics.h"
 
+#include "base/text.h"
 #include "classfile/bytecodes.h"
 #include "image/format.h"
 #include "link/initialize.h"
@@ -225,8 +226,7 @@ const char *statics_check(const Immortals *immortals)
 {
     char *text;
     size_t length;
-    FILE *out = open_memstream(&text, &length);
-    VM_REQUIRE(out, "out of native memory for a message");
+    FILE *out = open_text_stream(&text, &length);
     VECTOR_FOR_EACH (object, &immortals->originals) {
         const Field *field = map_get(&forgotten, *object);
         if (field && !may_be_shared(*object))

@@ -118,7 +118,6 @@ static inline void note_shared_read(const RaceState *state, const void *shadow)
  * of h, shifted up, and below that the extended context. No two pairs have the same h, so the match is exact.
  * A method's sites are neighbours, and so in any one context are their entries. */
 enum { CONTEXT_BITS = 25, CONTEXT_CACHE_BITS = 18 };
-#define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
 #define CONTEXT_MULTIPLIER ((GOLDEN_RATIO >> 17 | 1) << 17)
 extern u64 *context_cache; /* in the low space */
 

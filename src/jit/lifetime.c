@@ -184,6 +184,7 @@ void host_marking_begins(void)
 
 static void free_garbage(void)
 {
+    VM_ASSERT(safepoint_world_is_stopped(), "freeing code while threads run");
     drop_garbage(&young);
     drop_garbage(&revoked);
     drop_garbage_dependents();

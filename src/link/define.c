@@ -1,4 +1,4 @@
-/* Creating classes, array classes and primitive types (JVMS 5.3.3, 5.3.5).
+/* define.c: creating classes, array classes and primitive types (JVMS 5.3.3, 5.3.5).
  *
  * A Class ends in its vtable, whose length is known last. So it is worked out as a draft on the C stack, and
  * then copied to its realm. Whatever a failed definition allocated stays in the realm, unreachable; so a
@@ -205,9 +205,10 @@ static Class *build_new(Thread *self, const Definition *definition, Realm *realm
 /* Builds the class in a realm that is thrown away. A program cannot tell: the supertypes are loaded once. */
 static bool rehearse(Thread *self, const Definition *definition)
 {
-    Realm scratch = {.loader = definition->loader, .lock.rank = RANK_REALM, .arena.low = true};
-    bool built = build_new(self, definition, &scratch, &(KnownClass){0});
-    arena_free(&scratch.arena);
+    Realm *scratch = realm_new(definition->loader, true); /* listed, so that its symbols are kept */
+    bool built = build_new(self, definition, scratch, &(KnownClass){0});
+    arena_free(&scratch->arena);
+    store_release(&scratch->permanent, false);
     return built;
 }
 

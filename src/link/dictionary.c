@@ -1,4 +1,4 @@
-/* The dictionary and the loader constraints, which one lock keeps consistent.
+/* dictionary.c: the dictionary and the loader constraints, which one lock keeps consistent.
  *
  * A constraint matters only to loaders that have not yet loaded the name, since an entry never changes. Those
  * that must agree share an Agreement, and each leaves it when it records its class. */

@@ -4,6 +4,7 @@
 #include "link/module.h"
 #include "link/nest.h"
 #include "link/vtable.h"
+#include "thread/safepoint.h"
 #include "thread/upcall.h"
 
 /* The definitions under way on this thread, innermost first. Their C frames pin a virtual thread to it. */
@@ -242,6 +243,7 @@ void hierarchy_add(Thread *self, Class *cls)
 /* A class keeps its superclass alive, so the living form a tree under Object. */
 void hierarchy_purge(void)
 {
+    VM_ASSERT(safepoint_world_is_stopped(), "unloading while threads run");
     VECTOR(Class *) unvisited = {0};
     vector_push(&unvisited, known_classes[KNOWN_Object]);
     mutex_lock(&hierarchy_lock); /* compiler threads run through a pause */

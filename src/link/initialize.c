@@ -1,6 +1,7 @@
-/* A class's state moves only forward, and a thread becomes its initialiser by moving it from LINKED to
- * INITIALIZING. Meanwhile the mirror's vm_initialization holds that java.lang.Thread, which is null while the
- * first one is being made; if the class becomes ERRONEOUS, it holds the cause. Nothing here waits. */
+/* initialize.c: a class's state moves only forward, and a thread becomes its initialiser by moving it from
+ * LINKED to INITIALIZING. Meanwhile the mirror's vm_initialization holds that java.lang.Thread, which is null
+ * while the first one is being made; if the class becomes ERRONEOUS, it holds the cause. Nothing here waits.
+ */
 #include "link/initialize.h"
 
 #include "base/log.h"

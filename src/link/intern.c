@@ -35,17 +35,16 @@ static u32 image_mask PERSISTENT;
 /* Not String.hashCode, which takes a multiplication for each char and has well-known collisions. */
 static u32 hash_of(StringData data)
 {
-    const u64 multiplier = 0x9E3779B97F4A7C15;
     u64 hash = data.size, word;
     size_t i = 0;
     for (; i + sizeof word <= data.size; i += sizeof word) {
         memcpy(&word, data.bytes + i, sizeof word);
-        hash = (hash ^ hash >> 32 ^ word) * multiplier;
+        hash = (hash ^ hash >> 32 ^ word) * GOLDEN_RATIO;
     }
     for (word = 0; i < data.size; i++)
         word = word << 8 | data.bytes[i];
-    hash = (hash ^ hash >> 32 ^ word) * multiplier;
-    return (u32)((hash ^ hash >> 32) * multiplier >> 32);
+    hash = (hash ^ hash >> 32 ^ word) * GOLDEN_RATIO;
+    return (u32)((hash ^ hash >> 32) * GOLDEN_RATIO >> 32);
 }
 
 static bool has_content(const Object *string, StringData wanted)

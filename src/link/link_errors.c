@@ -1,5 +1,6 @@
 #include "link/link_errors.h"
 
+#include "base/text.h"
 #include "link/module.h"
 #include "link/nest.h"
 
@@ -14,8 +15,7 @@ typedef struct Message {
 
 static FILE *message_open(Message *message)
 {
-    message->out = open_memstream(&message->text, &message->length);
-    VM_REQUIRE(message->out, "out of memory");
+    message->out = open_text_stream(&message->text, &message->length);
     return message->out;
 }
 

@@ -1,4 +1,4 @@
-/* Finding a class by name: in the dictionary, on the boot path, or by asking a ClassLoader. */
+/* loader.c: finding a class by name: in the dictionary, on the boot path, or by asking a ClassLoader. */
 #include "link/loader.h"
 
 #include "base/launch.h"

@@ -1,5 +1,6 @@
-/* The image is a header, a perfect hash table of two levels, the entries' attributes, their strings, and
- * then the contents. An entry is named /MODULE/PACKAGE/CLASS.class, and stores those parts separately. */
+/* module_image.c: the image is a header, a perfect hash table of two levels, the entries' attributes, their
+ * strings, and then the contents. An entry is named /MODULE/PACKAGE/CLASS.class, and stores those parts
+ * separately. */
 #include "link/module_image.h"
 
 #include "base/launch.h"

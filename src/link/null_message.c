@@ -1,4 +1,4 @@
-/* Helpful NullPointerException messages.
+/* null_message.c: helpful NullPointerException messages.
  *
  * A walk over the method finds, for each slot of the operand stack, the instruction that pushed it. Following
  * those back from the null spells an expression. Programs print these messages and tests compare them, so
@@ -6,6 +6,7 @@
  * failing instruction, before it has seen the rest of any loop around it. */
 #include "link/null_message.h"
 
+#include "base/text.h"
 #include "classfile/attributes.h"
 #include "classfile/bytecodes.h"
 
@@ -375,8 +376,7 @@ char *null_pointer_message(const Method *method, u32 bci)
         return NULL;
     char *message;
     size_t length;
-    analysis.out = open_memstream(&message, &length);
-    VM_REQUIRE(analysis.out, "out of native memory for a message");
+    analysis.out = open_text_stream(&message, &length);
     bool described = print_action(&analysis, analysis.code.start + bci);
     if (described)
         print_cause(&analysis, bci);

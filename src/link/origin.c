@@ -1,4 +1,4 @@
-/* How messages say where a class comes from, in HotSpot's words. */
+/* origin.c: how messages say where a class comes from, in HotSpot's words. */
 #include "link/module.h"
 #include "link/strings.h"
 

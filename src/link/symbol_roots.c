@@ -1,4 +1,4 @@
-/* Where symbols are referred to. See Note [Symbol lifetime]. */
+/* symbol_roots.c: where symbols are referred to. See Note [Symbol lifetime]. */
 #include "link/symbol_roots.h"
 
 #include "base/options.h"

@@ -1,6 +1,7 @@
-/* Chooses the verifier for a class, and turns a fault into the error that is thrown. */
+/* verify.c: chooses the verifier for a class, and turns a fault into the error that is thrown. */
 #include "link/verify.h"
 
+#include "base/text.h"
 #include "classfile/attributes.h"
 #include "link/verifier.h"
 #include "thread/safepoint.h"
@@ -66,8 +67,7 @@ static void print_details(FILE *out, const Verifier *verifier)
 static void record_failure(Verifier *verifier, KnownClass error, const char *format, va_list arguments)
 {
     size_t length;
-    FILE *out = open_memstream(&verifier->message, &length);
-    VM_REQUIRE(out, "out of native memory for a message");
+    FILE *out = open_text_stream(&verifier->message, &length);
     vfprintf(out, format, arguments);
     if (error == KNOWN_VerifyError)
         print_details(out, verifier);

@@ -1,4 +1,5 @@
-/* What each instruction demands of the verifier's frame, and does to it (JVMS 4.9 and 4.10.1.9). */
+/* verify_code.c: what each instruction demands of the verifier's frame, and does to it (JVMS 4.9
+ * and 4.10.1.9). */
 #include "classfile/attributes.h"
 #include "link/verifier.h"
 #include "thread/safepoint.h"

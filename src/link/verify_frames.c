@@ -1,4 +1,4 @@
-/* The frames of a StackMapTable (JVMS 4.7.4), and the checks where control reaches one. */
+/* verify_frames.c: the frames of a StackMapTable (JVMS 4.7.4), and the checks where control reaches one. */
 #include "link/verifier.h"
 
 enum {

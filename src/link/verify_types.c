@@ -1,4 +1,4 @@
-/* The verifier's types: reading them from the pool, and which may be assigned to which. */
+/* verify_types.c: the verifier's types: reading them from the pool, and which may be assigned to which. */
 #include "link/module.h"
 #include "link/resolve.h"
 #include "link/verifier.h"

@@ -1,5 +1,5 @@
-/* A class's table starts as its superclass's. Its own methods then take the entries that they override, and
- * the interfaces that it adds fill in the signatures that no class declares. */
+/* vtable.c: a class's table starts as its superclass's. Its own methods then take the entries that they
+ * override, and the interfaces that it adds fill in the signatures that no class declares. */
 #include "link/vtable.h"
 
 #include "base/persistent.h"
@@ -52,7 +52,7 @@ const char *method_conflict(const Method *method)
 
 static u32 home_of(const Method *method)
 {
-    return (u32)(((uintptr_t)method->name * 31 + (uintptr_t)method->descriptor) * 0x9E3779B97F4A7C15u >> 32);
+    return (u32)(((uintptr_t)method->name * 31 + (uintptr_t)method->descriptor) * GOLDEN_RATIO >> 32);
 }
 
 static i32 append(Builder *builder, Method *method)

@@ -300,10 +300,3 @@ void command_run(Thread *self, FILE *out, const char *line)
     }
     command->run(&order);
 }
-
-FILE *open_text_stream(char **text, size_t *length)
-{
-    FILE *stream = open_memstream(text, length);
-    VM_REQUIRE(stream, "out of native memory for a command's output");
-    return stream;
-}

@@ -1,6 +1,7 @@
 /* commands.h: diagnostic commands, for jcmd and the DiagnosticCommand MBean. */
 #ifndef WEFT_COMMANDS_H
 #define WEFT_COMMANDS_H
+#include "base/text.h"
 #include "thread/thread.h"
 
 #include <stdio.h>
@@ -35,9 +36,6 @@ extern const Command commands[];
 /* NULL if there is none. */
 const Command *command_find(const char *name);
 u32 command_parameter_count(const Command *command);
-
-/* open_memstream; running out of memory is fatal. */
-FILE *open_text_stream(char **text, size_t *length);
 
 /* Runs a line such as "GC.heap_dump -all file". A mistake in it throws IllegalArgumentException. */
 void command_run(Thread *self, FILE *out, const char *line);

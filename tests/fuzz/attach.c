@@ -3,7 +3,7 @@
 #include "harness.h"
 
 #include "link/loader.h"
-#include "tools/attach.c"
+#include "tools/attach.c" /* NOLINT(bugprone-suspicious-include): for its static functions */
 
 #include <sys/mman.h>
 

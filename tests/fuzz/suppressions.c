@@ -1,7 +1,7 @@
 /* Reads a file of suppressions for -Xrace, and matches a name against each kind. */
 #include "harness.h"
 
-#include "check/suppress.c"
+#include "check/suppress.c" /* NOLINT(bugprone-suspicious-include): for its static functions */
 
 void fuzz(Thread *self, Bytes input)
 {

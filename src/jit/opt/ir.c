@@ -65,7 +65,7 @@ Node *node_clone(Graph *graph, const Node *original)
 Node *constant_of(Graph *graph, Kind kind, i64 bits)
 {
     bits = kind == KIND_INT ? (i32)bits : kind == KIND_FLOAT ? (u32)bits : bits;
-    Node **bucket = &graph->constants[((u64)bits * 0x9E3779B97F4A7C15u >> 40) % CONSTANT_BUCKETS];
+    Node **bucket = &graph->constants[((u64)bits * GOLDEN_RATIO >> 40) % CONSTANT_BUCKETS];
     for (Node *node = *bucket; node; node = node->next)
         if (node->value == bits && node->kind == kind)
             return node;

@@ -201,11 +201,6 @@ void emit_alu(Assembler *as, Alu alu, Width width, Register to, Operand from)
     emit_sized(as, width, alu << 3 | 2, to, from);
 }
 
-void emit_alu_to(Assembler *as, Alu alu, Width width, Operand to, Register from)
-{
-    emit_sized(as, width, alu << 3, from, to);
-}
-
 void emit_alu_immediate(Assembler *as, Alu alu, Width width, Operand to, i32 value)
 {
     bool extended = width != W8 && fits_i8(value);

@@ -121,7 +121,6 @@ void emit_move_to_xmm(Assembler *as, Width width, Xmm to, Operand from);
 void emit_move_from_xmm(Assembler *as, Width width, Operand to, Xmm from);
 
 void emit_alu(Assembler *as, Alu alu, Width width, Register to, Operand from);
-void emit_alu_to(Assembler *as, Alu alu, Width width, Operand to, Register from);
 void emit_alu_immediate(Assembler *as, Alu alu, Width width, Operand to, i32 value);
 void emit_test(Assembler *as, Width width, Operand left, Register right);
 void emit_test_immediate(Assembler *as, Width width, Operand left, i32 value);

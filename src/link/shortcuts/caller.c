@@ -1,5 +1,5 @@
-/* An argument that is not plainly of its parameter's type goes to the library method that a method handle
- * would use, so that conversions and their failures are the same. */
+/* caller.c: an argument that is not plainly of its parameter's type goes to the library method that a method
+ * handle would use, so that conversions and their failures are the same. */
 #include "link/shortcuts/caller.h"
 
 #include "link/boxing.h"

@@ -1,0 +1,13 @@
+/* text.h: building text on the C heap, beyond format_string. Running out of memory ends the process. */
+#ifndef WEFT_TEXT_H
+#define WEFT_TEXT_H
+#include "base/base.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+/* As format_string. */
+char *format_arguments(const char *format, va_list arguments) __attribute__((returns_nonnull));
+/* Once the stream is closed, `*text` is what was written to it, for free(). */
+FILE *open_text_stream(char **text, size_t *length) __attribute__((returns_nonnull));
+#endif
