@@ -33,6 +33,26 @@ size_t os_page_size(void)
     return (size_t)getpagesize();
 }
 
+int os_processor(void)
+{
+    return sched_getcpu();
+}
+
+/* Where all are busy, moving gains nothing, so it is not done often. */
+void os_leave_processor(int processor)
+{
+    static THREAD_LOCAL i64 next_time;
+    cpu_set_t allowed, others;
+    if (processor != os_processor() || os_nanos() < next_time ||
+        sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    others = allowed;
+    CPU_CLR(processor, &others);
+    if (sched_setaffinity(0, sizeof others, &others) == 0)
+        sched_setaffinity(0, sizeof allowed, &allowed);
+    next_time = os_nanos() + 2 * NANOS_PER_MILLI;
+}
+
 bool futex_wait(u32 *word, u32 expected, i64 deadline)
 {
     struct timespec until = {MAX(deadline, 0) / NANOS_PER_SECOND, MAX(deadline, 0) % NANOS_PER_SECOND};

@@ -13,6 +13,13 @@ i64 os_nanos(void);
 i64 os_thread_nanos(void);
 size_t os_page_size(void);
 
+/* The one that the caller runs on. */
+int os_processor(void);
+/* For a thread that is to work beside the one that woke it from that processor. The kernel tends to put them
+ * both there, in a virtual machine above all, and lets them take turns for many milliseconds while another
+ * idles. */
+void os_leave_processor(int processor);
+
 /* Sleeps while *word is `expected`. May return early; false means that the deadline has passed. */
 bool futex_wait(u32 *word, u32 expected, i64 deadline);
 void futex_wake(u32 *word, int count);

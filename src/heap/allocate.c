@@ -146,8 +146,10 @@ static Object *allocate_small(Thread *self, size_t size)
     u32 words = words_in(size);
     if (words <= tlab->limit - tlab->top)
         return bump(tlab, words);
-    if (eden_unused_bytes() < size && eden_regions_left())
+    if (eden_unused_bytes() < size && eden_regions_left()) {
+        collect_pace(self, 1);
         backing_prepare(self);
+    }
     bool keeps_buffer = tlab->limit - tlab->top > words_in(tlab->last_size) / WASTE_FRACTION;
     u32 buffer_size = MIN(MAX(2 * tlab->last_size, (u32)SMALLEST_BUFFER), (u32)REGION_SIZE);
     Block block = cut_block(words, keeps_buffer ? words : MAX(words, words_in(buffer_size)));
@@ -178,6 +180,7 @@ static void zero_large_block(void *argument)
 /* Until they are opened its regions are no part of the heap, so zeroing them holds up no pause. */
 static Object *allocate_large(Thread *self, const Class *cls, size_t size)
 {
+    collect_pace(self, regions_for(size));
     mutex_lock(&heap_lock);
     u32 index = take_eden_regions(regions_for(size));
     mutex_unlock(&heap_lock);

@@ -1,5 +1,6 @@
 #include "heap/background.h"
 
+#include "base/os.h"
 #include "heap/backing.h"
 #include "heap/candidates.h"
 #include "heap/collect.h"
@@ -13,6 +14,8 @@ typedef enum Status { NOT_STARTED, STARTED, REFUSED } Status;
 bool heap_is_read_concurrently;
 
 static u32 status;
+static int waker_processor = -1;
+static THREAD_LOCAL bool is_own_thread;
 /* Futexes: 1 when there may be work; and a count of the markings that have ended. */
 static u32 wanted, markings_ended;
 
@@ -25,6 +28,11 @@ static void wait_for_change(void *argument)
 {
     const Wait *wait = argument;
     futex_wait(wait->word, wait->value, wait->deadline);
+}
+
+static void leave_waker(void *unused)
+{
+    os_leave_processor(exchange(&waker_processor, -1));
 }
 
 static bool step(Thread *self)
@@ -43,10 +51,14 @@ static bool step(Thread *self)
 
 static void run(Thread *self, void *unused)
 {
+    is_own_thread = true;
     for (;;) {
         store_seq_cst(&wanted, 1);
-        while (step(self))
+        while (step(self)) {
             host_poll(self);
+            if (load_relaxed(&waker_processor) >= 0)
+                host_block(self, leave_waker, NULL);
+        }
         /* No pause can come between the last step and here, so no wake-up is lost. */
         store_relaxed(&heap_is_read_concurrently, false);
         store_seq_cst(&wanted, 0);
@@ -58,6 +70,8 @@ static void run(Thread *self, void *unused)
 
 void background_wake(void)
 {
+    if (!is_own_thread)
+        store_relaxed(&waker_processor, os_processor());
     if (compare_and_set(&status, NOT_STARTED, STARTED)) {
         if (!host_start_service_thread("GC marker", run, NULL))
             store_relaxed(&status, REFUSED);

@@ -219,13 +219,13 @@ static void take_incoming(Region *region, EntryList *slots)
     vector_free(&region->incoming);
 }
 
-bool candidates_condemn(CompactionGoal goal, EntryList *slots)
+u32 candidates_condemn(CompactionGoal goal, EntryList *slots)
 {
     if (!candidates_exist() || search_at != search_end)
-        return false;
-    u32 first = next;
+        return 0;
+    u32 first = next, cost = 1;
     i64 missing_words = (i64)goal.gain * REGION_WORDS;
-    for (size_t cost = 0; candidates_exist() && cost < goal.most_cost && missing_words > 0;) {
+    while (candidates_exist() && cost <= goal.most_cost && missing_words > 0) {
         u32 index = candidates.items[next++];
         if (region_kinds[index] == REGION_CANDIDATE) {
             region_kinds[index] = REGION_FROM_OLD;
@@ -239,5 +239,5 @@ bool candidates_condemn(CompactionGoal goal, EntryList *slots)
         take_incoming(&regions[candidates.items[i]], slots);
     if (!candidates_exist())
         candidates_abandon();
-    return true;
+    return cost;
 }

@@ -66,6 +66,6 @@ typedef struct CompactionGoal {
 } CompactionGoal;
 
 /* Starts a young collection: turns the sparsest candidates into REGION_FROM_OLD. Adds the slots that refer
- * into them to `slots`, and dirties the cards of such chunks. False if there are none, or none is ready. */
-bool candidates_condemn(CompactionGoal goal, EntryList *slots);
+ * into them to `slots`, and dirties the cards of such chunks. Returns the cost; 0 if none is ready. */
+u32 candidates_condemn(CompactionGoal goal, EntryList *slots);
 #endif

@@ -323,12 +323,17 @@ static void pause_for(Thread *self, Pause *pause)
                   pause->copying.moved / KB, pause->workers, (double)pause->copying_work / NANOS_PER_MILLI);
 }
 
+void collect_pace(Thread *self, u32 wanted_regions)
+{
+    u32 eden = MAX(eden_use().regions + eden_regions_left(), wanted_regions);
+    if (load_relaxed(&heap_is_read_concurrently))
+        background_await_marking(self, policy_stall_nanos(compacted_old_regions()) * wanted_regions / eden);
+}
+
 bool collect_for_allocation(Thread *self, u32 needed_regions, u64 seen)
 {
     if (needed_regions > region_counts.max)
         return false;
-    if (load_relaxed(&heap_is_read_concurrently))
-        background_await_marking(self, policy_stall_nanos(compacted_old_regions()));
     Pause pause = {
         .goal = GOAL_ROOM, .cause = "Allocation Failure", .needed_regions = needed_regions, .seen = seen};
     pause_for(self, &pause);

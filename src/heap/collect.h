@@ -22,4 +22,6 @@ void collect_young(Thread *self, const char *cause);
 void collect_for_stress(Thread *self);
 /* For the collector's thread, when it has run out of things to mark. */
 void collect_to_complete_marking(Thread *self);
+/* Before taking regions for eden: waits a little if the marking has fallen behind. May collect. */
+void collect_pace(Thread *self, u32 wanted_regions);
 #endif

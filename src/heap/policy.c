@@ -47,7 +47,7 @@ enum {
     LEAST_GAIN = MEGABYTES(4),
     /* Compaction may make a pause this long, or else twice as long as it would be. */
     COMPACTING_PAUSE = 5 * NANOS_PER_MILLI / 2,
-    LEAST_COMPACTION_COST = 48 * 1024,
+    LEAST_COMPACTION_COST = 24 * 1024,
     MOST_COMPACTION_COST = 1024 * 1024,
 
     /* How much the old generation may grow between markings. */
@@ -204,8 +204,11 @@ static void note_compaction(YoungResult result, i64 work)
         policy.plain_work = work;
         return;
     }
-    u32 cost = policy.compaction_cost;
-    cost = work > MAX(2 * policy.plain_work, (i64)COMPACTING_PAUSE) ? cost / 2 : cost + cost / 4;
+    /* The limit rises only from a cost that has been tried. */
+    u32 cost = result.compacted;
+    cost = work > MAX(2 * policy.plain_work, (i64)COMPACTING_PAUSE)
+               ? cost / 2
+               : MAX(cost + cost / 4, policy.compaction_cost);
     policy.compaction_cost = MIN(MAX(cost, (u32)LEAST_COMPACTION_COST), (u32)MOST_COMPACTION_COST);
 }
 

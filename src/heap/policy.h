@@ -26,6 +26,6 @@ void policy_begin_marking(u32 old_regions);
 /* The old generation before anything was freed, and as it will be once compacted. */
 void policy_end_marking(u32 old_before, u32 old_after);
 Eagerness policy_compaction_eagerness(void);
-/* How long a thread that has filled eden should wait for a marking that is falling behind. */
+/* How long threads should wait, over a whole eden, for a marking that is falling behind. */
 i64 policy_stall_nanos(u32 old_regions);
 #endif

@@ -24,6 +24,7 @@ static struct {
 /* Helpers sleep until this changes. */
 static u32 round_number;
 static u32 helper_count;
+static int leader_processor;
 
 static void join_if_wanted(void)
 {
@@ -47,6 +48,7 @@ static void *run_helper(void *unused)
     pthread_setname_np(pthread_self(), "GC worker");
     for (;;) {
         u32 round = load_acquire(&round_number);
+        os_leave_processor(load_relaxed(&leader_processor));
         join_if_wanted();
         futex_wait(&round_number, round, NO_DEADLINE);
     }
@@ -75,6 +77,7 @@ bool workers_run(u32 count, void (*job)(u32 worker))
     gang.joined = gang.busy = 1;
     workers_are_hungry = false;
     mutex_unlock(&gang.lock);
+    store_relaxed(&leader_processor, os_processor());
     fetch_add(&round_number, 1);
     futex_wake(&round_number, (int)count - 1);
     if (helper_count < count - 1)

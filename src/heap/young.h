@@ -17,7 +17,7 @@ typedef struct YoungResult {
     size_t spared, promoted_early, promoted_late;
     size_t moved; /* bytes copied out of candidates */
     u32 young_regions;
-    bool compacted;
+    u32 compacted;          /* the cost of that, as CompactionGoal counts it */
     bool lacked_processors; /* for its workers */
     bool out_of_room;       /* some objects stayed in place for lack of free regions */
 } YoungResult;

@@ -24,6 +24,7 @@ enum { TASKS_PER_THREAD = 16, MAX_COMPILER_THREADS = 4 };
 static VECTOR(Task) tasks;
 static u32 thread_count, idle_count;
 static u32 arrivals; /* a futex word */
+static int waker_processor;
 static u32 compilations, pauses;
 static i64 compile_nanos;
 
@@ -83,6 +84,7 @@ static void serve_queue(Thread *self, void *unused)
             mutex_unlock(&code_lock);
             thread_become_safe(self);
             futex_wait(&arrivals, seen, NO_DEADLINE);
+            os_leave_processor(load_relaxed(&waker_processor));
             thread_become_active(self);
             mutex_lock(&code_lock);
             idle_count--;
@@ -123,6 +125,7 @@ void compile_request(Thread *self, Code *code, u32 loop)
     } else {
         vector_push(&tasks, (Task){code, loop, 1, false});
         arrivals++;
+        store_relaxed(&waker_processor, os_processor());
     }
     bool wake = !task && idle_count, start = !task && !idle_count && needs_thread();
     thread_count += start;
