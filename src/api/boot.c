@@ -110,7 +110,9 @@ static bool start_modules(Thread *self)
     const Value to_standard_error = {.i = false}, with_stack_trace = {.i = false};
     if (call_known(self, KNOWN_System_initPhase2, (Value[]){to_standard_error, with_stack_trace}).i != 0)
         exit(1); /* it has said why */
-    if (has_exception(self) || !image_after_modules(self))
+    /* ConstantDescs is in a cycle of initialisers that fails if entered elsewhere, as the class-file API may.
+     * The library counts on the first lambda to enter it, and link/shortcuts does not. */
+    if (has_exception(self) || !image_after_modules(self) || !initialize(self, KNOWN_ConstantDescs))
         return false;
     agents_start(self);
     return run(self, KNOWN_System_initPhase3);
