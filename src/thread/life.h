@@ -15,6 +15,8 @@ typedef struct Activities {
     i64 began, mounted_since, waits_since;
     i64 holder; /* the id of the owner of the lock that it waits for, if that is known */
     u32 status; /* of that wait */
+    u32 streak; /* of brief mounts */
+    i64 streak_since;
 } Activities;
 
 /* Owned by the thread, or by whoever has stopped it. */

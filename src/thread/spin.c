@@ -120,6 +120,7 @@ static void choose_stride(Spinner *spinner, i64 now)
 Spin spin_begin(Spinner *spinner, WaitKind kind, i64 deadline)
 {
     Spin spin = {spinner, kind, .deadline = deadline};
+    spinner->succeeded_at = 0;
     if (kind != WAIT_FOR_LOCK)
         spinner->stride = 0;
     if (kind == WAIT_ASLEEP || is_scheduled)
@@ -178,6 +179,7 @@ bool spin_succeeded(Spin *spin)
     else if (spin->shared_yields && ++spin->spinner->gains % GAINS_PER_BOOKING == 0)
         book_yield(-YIELD_GAIN * GAINS_PER_BOOKING, spin->last_yield);
     spin->spinner->histories[spin->kind].failures = 0;
+    spin->spinner->succeeded_at = spin->last_yield ?: spin->lengthy ? 0 : spin->start;
     stop_spinning(spin);
     return true;
 }

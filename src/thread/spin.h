@@ -37,6 +37,7 @@ typedef struct Spinner {
     u8 gains;          /* see Note [Yield account] */
     u32 stride;        /* pauses between two looks at a contended lock */
     i64 last_contention;
+    i64 succeeded_at; /* to within a few microseconds, if the latest spin did and that is known; else 0 */
 } Spinner;
 
 typedef struct Spin {

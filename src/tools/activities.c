@@ -16,6 +16,10 @@
 
 enum { RELEASER_COUNT = 1024, SITE_SIZE = 256, SITE_DEPTH = 64, MAX_UNMOUNTED_WAITS = 1 << 16 };
 
+/* Reading the clock twice would add a quarter to a mount that does next to nothing. So after a long streak of
+ * those, a carrier times them by the batch, until a batch takes long. */
+enum { STREAK = 4096, BATCH = 64, BRIEF_ON_AVERAGE = 1000, LONG_MOUNT = 200000 };
+
 /* The wait of a virtual thread for a lock. */
 typedef struct UnmountedWait {
     i64 since, holder;
@@ -132,12 +136,17 @@ static void end_wait(Thread *thread, Object *monitor, i64 now)
     timeline_add(span);
 }
 
+static void end_mount(Thread *carrier, i64 now);
+
 void activity_begin_wait(Thread *self, u32 status)
 {
     Activities *activities = &self->life.activities;
     i64 now = os_nanos();
     end_wait(self, NULL, now);
+    if (self->current == self->carrier)
+        end_mount(self, now);
     activities->waits_since = now;
+    self->life.spinner.succeeded_at = 0;
     activities->status = status;
     bool parks = status == STATUS_PARKED || status == STATUS_PARKED_TIMED;
     activities->holder = parks ? lock_owner_awaited_by(decode(self->current)) : 0;
@@ -151,7 +160,7 @@ void activity_end_wait(Thread *self, Object *monitor)
         self->life.activities.holder = load_relaxed(releaser_of(monitor));
     if (self->life.activities.holder == thread_id(decode(self->current))) /* it released it to wait */
         self->life.activities.holder = 0;
-    end_wait(self, monitor, os_nanos());
+    end_wait(self, monitor, self->life.spinner.succeeded_at ?: os_nanos()); /* its waker may be waiting */
 }
 
 /* Virtual threads */
@@ -187,51 +196,80 @@ static bool is_at_virtual_threads_entry(const Thread *self)
     return self->current != self->carrier && !self->continuation;
 }
 
-void activity_mount(Thread *self)
+static NOINLINE void end_wait_for_lock(Thread *self)
 {
-    if (!is_at_virtual_threads_entry(self))
-        return;
     const Object *thread = decode(self->current);
-    i64 now = self->life.activities.mounted_since = os_nanos();
-    if (!load_relaxed(&unmounted_waits.count))
-        return;
     mutex_lock(&lock);
     UnmountedWait *wait = map_remove(&unmounted_waits, key_of(thread));
     mutex_unlock(&lock);
+    i64 now = wait ? os_nanos() : 0;
     if (wait && timeline_wants(wait->since, now))
         end_unmounted_wait(self, thread, *wait, now);
     free(wait);
 }
 
+void activity_mount(Thread *self)
+{
+    if (!is_at_virtual_threads_entry(self))
+        return;
+    if (!self->life.activities.mounted_since)
+        self->life.activities.mounted_since = os_nanos();
+    if (load_relaxed(&unmounted_waits.count))
+        end_wait_for_lock(self);
+}
+
+static char *mount_name(const Thread *carrier)
+{
+    if (carrier->life.activities.streak > STREAK || carrier->current == carrier->carrier)
+        return format_string("up to %d virtual threads in turn", BATCH);
+    const Object *thread = decode(carrier->current);
+    AUTO_FREE char *name = name_of(thread);
+    return format_string("%s #%ld", name && *name ? name : "virtual", thread_id(thread));
+}
+
 static void end_mount(Thread *carrier, i64 now)
 {
     Activities *activities = &carrier->life.activities;
-    if (activities->mounted_since && timeline_wants(activities->mounted_since, now)) {
-        const Object *thread = decode(carrier->current);
-        AUTO_FREE char *name = name_of(thread);
-        timeline_add(
-            (Span){SPAN_MOUNT, thread_id(decode(carrier->carrier)), activities->mounted_since, now,
-                   .name = format_string("%s #%ld", name && *name ? name : "virtual", thread_id(thread))});
-    }
+    i64 since = activities->mounted_since;
+    if (!since)
+        return;
     activities->mounted_since = 0;
+    if (timeline_wants(since, now))
+        timeline_add(
+            (Span){SPAN_MOUNT, thread_id(decode(carrier->carrier)), since, now, .name = mount_name(carrier)});
+    if (now - since > LONG_MOUNT ||
+        (activities->streak == STREAK && now - activities->streak_since > STREAK * (i64)BRIEF_ON_AVERAGE)) {
+        activities->streak = 0;
+        activities->streak_since = now;
+    }
+    activities->streak = MIN(activities->streak, (u32)STREAK);
+}
+
+static NOINLINE void begin_wait_for_lock(const Object *thread)
+{
+    i64 holder = lock_owner_awaited_by(thread);
+    if (!holder && load_relaxed(virtual_state(thread)) != VIRTUAL_BLOCKING)
+        return;
+    mutex_lock(&lock);
+    if (unmounted_waits.count < MAX_UNMOUNTED_WAITS) {
+        UnmountedWait *wait = allocate(sizeof *wait);
+        *wait = (UnmountedWait){os_nanos(), holder};
+        map_put(&unmounted_waits, key_of(thread), wait);
+    }
+    mutex_unlock(&lock);
 }
 
 void activity_unmount(Thread *self)
 {
     if (!is_at_virtual_threads_entry(self))
         return;
-    const Object *thread = decode(self->current);
-    i64 now = os_nanos(), holder = lock_owner_awaited_by(thread);
-    end_mount(self, now);
-    if (!holder && load_relaxed(virtual_state(thread)) != VIRTUAL_BLOCKING)
-        return;
-    mutex_lock(&lock);
-    if (unmounted_waits.count < MAX_UNMOUNTED_WAITS) {
-        UnmountedWait *wait = allocate(sizeof *wait);
-        *wait = (UnmountedWait){now, holder};
-        map_put(&unmounted_waits, key_of(thread), wait);
-    }
-    mutex_unlock(&lock);
+    u32 streak = ++self->life.activities.streak;
+    if (streak <= STREAK || streak == STREAK + BATCH)
+        end_mount(self, os_nanos());
+    const Object *thread = decode_nonnull(self->current);
+    if (FIELD_AT(Ref, thread, offsets.Thread_parkBlocker) ||
+        load_relaxed(virtual_state(thread)) == VIRTUAL_BLOCKING)
+        begin_wait_for_lock(thread);
 }
 
 /* The end */

@@ -7,13 +7,19 @@ here=$(dirname "$0")
 compile -d . "$here"/programs/*.java "$here"/../explore/corpus/*.java
 
 # spans FILE: prints a line for each span, as `category|thread|name|microseconds|argument=value...`.
+# The format requires those of one thread to nest.
 spans() {
     expect 0 python3 -c '
 import json, sys
 events = json.load(open(sys.argv[1]))["traceEvents"]
 names = {event["tid"]: event["args"]["name"] for event in events if event["name"] == "thread_name"}
-for span in (event for event in events if event["ph"] == "X"):
-    assert span["ts"] >= 0 and span["dur"] >= 0, span
+enclosing = {lane: [float("inf")] for lane in names}
+for span in sorted((event for event in events if event["ph"] == "X"), key=lambda span: (span["ts"], -span["dur"])):
+    start, ends = round(span["ts"] * 1000), enclosing[span["tid"]]
+    while ends[-1] <= start:
+        ends.pop()
+    ends.append(start + round(span["dur"] * 1000))
+    assert 0 <= start <= ends[-1] <= ends[-2], span
     arguments = (key + "=" + value for key, value in span["args"].items())
     print(span["cat"], names[span["tid"]], span["name"], round(span["dur"]), *arguments, sep="|")
 ' "$1"
