@@ -141,6 +141,7 @@ typedef struct ClassFile {
     u16 this_index, super_index; /* in the pool; super_index is 0 for Object */
     u16 pool_count, interface_count, field_count, method_count;
     bool privileged; /* the VM's annotations count */
+    u8 final_writes; /* see link/finals.h */
     bool contended, has_contended_field;
     u32 void_attributes; /* a bit for each AttributeKind of the class that counts as absent */
     u32 interfaces;      /* offset of their pool indices in the file */

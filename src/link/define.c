@@ -205,7 +205,7 @@ static Class *build_new(Thread *self, const Definition *definition, Realm *realm
 /* Builds the class in a realm that is thrown away. A program cannot tell: the supertypes are loaded once. */
 static bool rehearse(Thread *self, const Definition *definition)
 {
-    Realm *scratch = realm_new(definition->loader, true); /* listed, so that its symbols are kept */
+    Realm *scratch = realm_new(boot_loader, true); /* listed, so that its symbols are kept */
     bool built = build_new(self, definition, scratch, &(KnownClass){0});
     arena_free(&scratch->arena);
     store_release(&scratch->permanent, false);
@@ -275,6 +275,8 @@ static Class *define_in_its_realm(Thread *self, const Definition *definition)
         /* Nothing keeps the realm alive until the caller has the mirror. */
         Realm *realm = realm_new(loader, true);
         Class *cls = define(self, definition, realm);
+        if (!cls)
+            realm->loader = boot_loader; /* with no mirror, it may outlast its own */
         store_release(&realm->permanent, false);
         return cls;
     }

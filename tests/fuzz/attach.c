@@ -24,7 +24,7 @@ char *string_to_utf8(const Object *string)
     return NULL;
 }
 
-char *thread_dump_text(Thread *self, size_t *length)
+char *thread_dump_text(Thread *self, bool synchronizers, size_t *length)
 {
     *length = 0;
     return allocate(1);

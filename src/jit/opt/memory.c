@@ -2,6 +2,7 @@
 
 #include "jit/opt/reduce.h"
 #include "link/engine.h"
+#include "link/finals.h"
 #include "link/loader.h"
 #include "link/reflection.h"
 
@@ -38,7 +39,8 @@ static bool is_trusted_final(const Field *field)
         "jdk/internal/reflect/",
     };
     const Class *holder = field->holder;
-    if (!(field->access & ACC_FINAL) || is_field_of(field, KNOWN_CallSite, offsets.CallSite_target))
+    if (!(field->access & ACC_FINAL) || is_field_of(field, KNOWN_CallSite, offsets.CallSite_target) ||
+        finals_are_reassigned(holder->file))
         return false;
     if (field->access & ACC_STATIC)
         return holder != known_classes[KNOWN_System] || field->descriptor->text[0] != 'L';
