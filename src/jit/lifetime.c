@@ -105,6 +105,15 @@ static Ref object_at(const Blob *blob, u32 index)
     return ref;
 }
 
+/* Through a copy, since an instruction's operand is not aligned. */
+static void visit_object(const Blob *blob, u32 index, RootVisitor *visitor)
+{
+    Ref before = object_at(blob, index), after = before;
+    visitor->visit(visitor, &after);
+    if (after != before)
+        memcpy(blob->tables->objects[index], &after, sizeof(Ref));
+}
+
 void host_visit_code(RootVisitor *visitor, bool young_only)
 {
     BlobList *list = young_only ? &young : &optimized;
@@ -113,7 +122,7 @@ void host_visit_code(RootVisitor *visitor, bool young_only)
         bool has_young = false;
         for (u32 object = 0; object < blob_object_count(blob); object++) {
             has_young |= young_only && heap_is_young(object_at(blob, object));
-            visitor->visit(visitor, blob->tables->objects[object]);
+            visit_object(blob, object, visitor);
         }
         if (young_only && !has_young)
             vector_remove_unordered(&young, index);

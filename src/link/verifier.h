@@ -95,6 +95,7 @@ typedef struct Verifier {
 
     /* The outcome. With no message, an exception is pending instead. */
     KnownClass error;
+    bool map_is_unreadable;
     char *message, *reason;
     jmp_buf failure;
 } Verifier;

@@ -141,7 +141,7 @@ bool class_verify_version(Thread *self, Class *cls, const ClassFile *file)
     arena_free(&verifier.method_arena);
     if (verifier.message) {
         /* Java 6 had stack maps, but its tools did not yet keep them right. */
-        if (file->major_version == VERSION_6)
+        if (file->major_version == VERSION_6 && !verifier.map_is_unreadable)
             verified = verify_by_inference(self, cls, &verifier);
         else
             throw_new(self, verifier.error, "%s", verifier.message);

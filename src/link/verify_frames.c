@@ -18,6 +18,7 @@ typedef struct MapReader {
 
 static _Noreturn void fail_map(const MapReader *reader, const char *fault)
 {
+    reader->verifier->map_is_unreadable = true;
     verify_fail_format(reader->verifier, "StackMapTable format error: %s", fault);
 }
 

@@ -55,5 +55,12 @@ public class OldVersions {
             run(version, "missing class", "aconst_null checkcast C:Missing athrow", "");
             run(version, "protected", "ldc ^S:a invokevirtual M:java/lang/Object:finalize:()V iload_0 ireturn", "");
         }
+        /* Type inference excuses a stack map that is wrong, but not one that cannot be read. */
+        for (String frames : new String[] {"1 b9", "1 b251 1 b0", "1 b248 1", "1 b65 b8 0", "1 b65 b9", "1 b65 b7 0",
+                "1 b128 1", "1 b255", "2 b1"}) {
+            byte[] bytes = new RawClass("T").version(50, 0).method(ACCESS, "m", "()V",
+                    RawClass.code(1, 0, "nop return", "", "StackMapTable{ " + frames + " }")).bytes();
+            System.out.println("50 with frames " + frames + " -> " + Verdict.of(bytes));
+        }
     }
 }
