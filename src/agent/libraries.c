@@ -43,7 +43,7 @@ static char *open_library(Library *library, const char *entry_name)
     library->is_static = false;
     AUTO_FREE char *file_name = format_string(library->is_path ? "%s" : "lib%s.so", library->name);
     library->handle = library->is_path ? NULL : jdk_library_open(file_name);
-    if (library->handle || (library->handle = dlopen(file_name, RTLD_LAZY)))
+    if (library->handle || (library->handle = os_open_library(file_name)))
         return NULL;
     return format_string("Could not find agent library %s %s, with error: %s", library->name,
                          library->is_path ? "in absolute path" : "on the library path", dlerror());

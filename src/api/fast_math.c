@@ -31,6 +31,8 @@ static Slot math_pow(Thread *self, Slot *arguments)
     double base = slot_double(arguments[0]), exponent = slot_double(arguments[2]);
     if (exponent == 2)
         return double_slot(base * base);
+    if (exponent == 0.5 && base > 0)
+        return double_slot(sqrt(base));
     /* C gives 1 here. */
     if (UNLIKELY(fabs(base) == 1 && !isfinite(exponent)))
         return double_slot(NAN);

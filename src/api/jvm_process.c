@@ -177,7 +177,7 @@ JNIEXPORT void *JVM_LoadLibrary(const char *path, jboolean must_load)
 {
     if (!is_jdk_library(path))
         java_thread_mark_foreign(current_thread);
-    void *library = dlopen(path, RTLD_LAZY);
+    void *library = os_open_library(path);
     if (library) {
         log_info(LOG_JNI, "Loaded library %s", path);
     } else if (must_load) {

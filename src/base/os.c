@@ -1,6 +1,8 @@
 #include "base/os.h"
 
+#include <dlfcn.h>
 #include <errno.h>
+#include <fenv.h>
 #include <linux/futex.h>
 #include <linux/membarrier.h>
 #include <sched.h>
@@ -126,4 +128,13 @@ void fence_heavy(void)
         VM_CHECK(syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) == 0, "membarrier failed");
     else
         fence_full();
+}
+
+void *os_open_library(const char *path)
+{
+    fenv_t arithmetic;
+    fegetenv(&arithmetic);
+    void *library = dlopen(path, RTLD_LAZY);
+    fesetenv(&arithmetic);
+    return library;
 }

@@ -13,6 +13,10 @@ i64 os_nanos(void);
 i64 os_thread_nanos(void);
 size_t os_page_size(void);
 
+/* dlopen, for a library of the program's. One built with -ffast-math turns subnormal numbers off as it loads,
+ * which is undone. */
+void *os_open_library(const char *path);
+
 /* The one that the caller runs on. */
 int os_processor(void);
 /* For a thread that is to work beside the one that woke it from that processor. The kernel tends to put them

@@ -44,6 +44,8 @@ public class MathFunctions {
             hash = 31 * hash + Double.hashCode(x % y) + Float.hashCode((float) x % (float) y);
         }
         System.out.println("remainders " + hash);
+        System.out.println("roots " + java.util.stream.IntStream.range(1, 3_000)
+                .allMatch(n -> Math.pow(1.0 / n, 0.5) == Math.sqrt(1.0 / n)));
         for (int n = 0; n <= 22; n++) {
             System.out.println(Math.pow(10, n) + " " + Math.pow(-3, n) + " " + Math.log10(Math.pow(10, n)));
         }
