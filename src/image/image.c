@@ -34,7 +34,7 @@ static const char *record_path; /* for MODE_DUMP */
 static bool is_mapped, adjusts_modules;
 
 #define FROM_LINKER extern __attribute__((visibility("hidden")))
-FROM_LINKER const ElfW(Ehdr) __ehdr_start;
+FROM_LINKER const ElfW(Ehdr) __ehdr_start[]; /* and all that follows it */
 FROM_LINKER u8 __start_weft_persistent[], __stop_weft_persistent[];
 FROM_LINKER u8 __start_weft_persistent_maps[], __stop_weft_persistent_maps[];
 
@@ -65,14 +65,14 @@ const char *image_take_option(const char *option)
 
 const u8 *image_library_base(void)
 {
-    return (const u8 *)&__ehdr_start;
+    return (const u8 *)__ehdr_start;
 }
 
 static bool find_build_id(u8 *id, size_t size)
 {
     const u8 *base = image_library_base();
-    const ElfW(Phdr) *segments = (const ElfW(Phdr) *)(base + __ehdr_start.e_phoff);
-    for (const ElfW(Phdr) *segment = segments; segment < segments + __ehdr_start.e_phnum; segment++) {
+    const ElfW(Phdr) *segments = (const ElfW(Phdr) *)(base + __ehdr_start->e_phoff);
+    for (const ElfW(Phdr) *segment = segments; segment < segments + __ehdr_start->e_phnum; segment++) {
         const u8 *at = base + segment->p_vaddr, *end = at + segment->p_memsz;
         while (segment->p_type == PT_NOTE && at < end) {
             const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)at;
