@@ -15,7 +15,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent.parent))
 
-from runner.cases import BUILD, JDK, MODES, Mode  # noqa: E402
+from runner.cases import BUILD, JDK, MODES, USUAL_MODES, Mode  # noqa: E402
 from runner.process import execute  # noqa: E402
 
 BATCH = 100
@@ -80,13 +80,15 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--first", type=int, default=0, help=f"seed, rounded down to a multiple of {BATCH}")
     parser.add_argument("--count", type=int, default=BATCH, help="of programs, rounded up likewise")
-    parser.add_argument("--modes", default=",".join(MODES), help="out of %(default)s; hotspot only runs the oracle")
+    parser.add_argument(
+        "--modes", default=",".join(USUAL_MODES), help="out of %(default)s; hotspot only runs the oracle"
+    )
     parser.add_argument("--flags", default="", help="for Weft, after those of the mode")
     parser.add_argument("--show", type=int, metavar="SEED", help="only print that program")
     parser.add_argument("--reduce", type=int, metavar="SEED", help="print what of it still fails in the first mode")
     options = parser.parse_args()
     named = [MODES[name] for name in options.modes.split(",") if name != "hotspot"]
-    modes = [Mode(f"{mode.flags} {options.flags}", mode.debug) for mode in named]
+    modes = [Mode(f"{mode.flags} {options.flags}", mode.target) for mode in named]
     if options.show is not None:
         print(generate(options.show))
         return 0
