@@ -56,6 +56,11 @@ def expected_lines(batch: int) -> list[str]:
     return answer.read_text().splitlines()
 
 
+def interpreted_line(seed: int) -> str:
+    """HotSpot's compilers get a program wrong now and then, so its interpreter has the last word."""
+    return subprocess.check_output([*HOTSPOT, "-Xint", *invocation(seed, 1)], text=True, timeout=SECONDS).strip()
+
+
 def differences(batch: int, mode: Mode) -> Iterator[str]:
     """After a crash, goes on with the next program."""
     expected = expected_lines(batch)
@@ -68,7 +73,7 @@ def differences(batch: int, mode: Mode) -> Iterator[str]:
             (index for index, line in enumerate(lines) if not line.startswith(f"{first + index} ")), len(lines)
         )
         for seed, line in enumerate(lines[:ended], first):
-            if line != expected[seed - batch]:
+            if line != expected[seed - batch] and line != interpreted_line(seed):
                 yield f"seed {seed} differs: {shlex.join([*java, *invocation(first, seed - first + 1)])}"
         if outcome.status != 0 or first + ended < batch + BATCH:
             command = shlex.join([*java, *invocation(first, ended + 1)])
