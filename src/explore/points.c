@@ -101,6 +101,17 @@ static void add_field_point(Decoder *decoder, Translation access)
              point ? low_pointer(point) : access.insn.operand | SWITCH_OPCODE << 16);
 }
 
+/* Under a long or a double, the array is too deep to copy. */
+static void add_element_point(Decoder *decoder, Translation access)
+{
+    if (access.insn.op == OP_LASTORE || access.insn.op == OP_DASTORE)
+        add_constant(decoder, TYPE_OBJECT, 0);
+    else
+        add_copy_of_object(decoder, access.insn.op >= OP_IASTORE ? 2 : 1);
+    add_call(decoder, access.insn.op >= OP_IASTORE ? ACTION_WRITE : ACTION_READ, OP_INVOKE_STATIC,
+             low_pointer(known_methods[KNOWN_WeftSchedule_plainPoint]));
+}
+
 /* Leaving a monitor needs none: whatever could have come just before it can come just after. */
 void switch_points_before(Decoder *decoder, Translation translation)
 {
@@ -111,6 +122,8 @@ void switch_points_before(Decoder *decoder, Translation translation)
     } else if (insn.op == OP_UNRESOLVED && unresolved_opcode(insn) >= BC_GETSTATIC &&
                unresolved_opcode(insn) <= BC_PUTFIELD) {
         add_field_point(decoder, translation);
+    } else if (insn.op >= OP_IALOAD && insn.op <= OP_SASTORE && is_application(decoder->method->holder)) {
+        add_element_point(decoder, translation);
     } else if (insn.op == OP_LOOP && is_application(decoder->method->holder)) {
         add_point_without_target(decoder, ACTION_LOOP);
     }

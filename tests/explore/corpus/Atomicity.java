@@ -29,6 +29,14 @@ class Atomicity extends Corpus {
     }
 
     @Fault(ASSERTION)
+    static void elementIncrement(boolean fixed) throws Exception {
+        int[] count = {0};
+        long[] total = {0};
+        twice(lockedIf(fixed, LOCK, () -> total[0] += ++count[0]));
+        check(count[0] == 2 && total[0] == 3);
+    }
+
+    @Fault(ASSERTION)
     static void volatileIncrement(boolean fixed) throws Exception {
         twice(lockedIf(fixed, LOCK, () -> shared++));
         check(shared == 2);

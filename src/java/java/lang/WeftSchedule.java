@@ -8,7 +8,7 @@ final class WeftSchedule {
     /** Another thread may run before the caller does that to the target, which may be null. */
     static native void point(Object target, int action);
 
-    /** The same before an access to a field that is not volatile. */
+    /** The same before an access to an element, or a field that is not volatile. */
     static native void plainPoint(Object target, int action);
 
     /** Thread.dispatchUncaughtException. The handler has its say before the run ends. */
