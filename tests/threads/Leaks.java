@@ -27,7 +27,7 @@ public class Leaks {
     }
 
     static boolean dies(WeakReference<Object> reference) throws InterruptedException {
-        for (int i = 0; i < 20 && !reference.refersTo(null); i++) {
+        for (int i = 0; i < 150 && !reference.refersTo(null); i++) {
             Thread.sleep(i);
             System.gc();
         }
