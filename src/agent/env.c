@@ -91,8 +91,7 @@ static u64 potential_bits(const Env *env)
 {
     u64 bits =
         bits_of(&always) | (debugging || agent_phase == JVMTI_PHASE_ONLOAD ? bits_of(&for_debugging) : 0);
-    FOR_EACH_ENV(other)
-    {
+    FOR_EACH_ENV (other) {
         if (other != env)
             bits &= ~(bits_of(&other->capabilities) & bits_of(&exclusive));
     }

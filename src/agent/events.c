@@ -19,8 +19,8 @@ static Callback *callback_of(const Env *env, jvmtiEvent event)
 EventSet events_for_all(void)
 {
     EventSet events = 0;
-    FOR_EACH_ENV(env)
-    events |= load_relaxed(&env->events);
+    FOR_EACH_ENV (env)
+        events |= load_relaxed(&env->events);
     return events;
 }
 
@@ -41,8 +41,7 @@ bool event_is_enabled(Thread *self, const Env *env, jvmtiEvent event)
 
 bool event_is_wanted(Thread *self, jvmtiEvent event)
 {
-    FOR_EACH_ENV(env)
-    {
+    FOR_EACH_ENV (env) {
         if (event_is_enabled(self, env, event))
             return true;
     }
@@ -77,8 +76,7 @@ void event_deliver(Thread *self, Env *env, jvmtiEvent event, const Word *words)
 
 void event_post(Thread *self, jvmtiEvent event, const Word *words)
 {
-    FOR_EACH_ENV(env)
-    {
+    FOR_EACH_ENV (env) {
         if (event_is_enabled(self, env, event))
             event_deliver(self, env, event, words);
     }

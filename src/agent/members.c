@@ -165,8 +165,8 @@ static jvmtiError get_line_numbers(jvmtiEnv *env, jmethodID id, jint *count, jvm
     REQUIRE_POINTERS(count && result);
     ENTER_WITH_BYTECODE(id);
     VECTOR(jvmtiLineNumberEntry) lines = {0};
-    FOR_EACH_ROW(row, method->file, code, "LineNumberTable", 4)
-    vector_push(&lines, (jvmtiLineNumberEntry){read_u16(row), read_u16(row + 2)});
+    FOR_EACH_ROW (row, method->file, code, "LineNumberTable", 4)
+        vector_push(&lines, (jvmtiLineNumberEntry){read_u16(row), read_u16(row + 2)});
     REQUIRE(lines.count, ABSENT_INFORMATION);
     *count = (jint)lines.count;
     *result = lines.items;
@@ -178,8 +178,7 @@ enum { VARIABLE_LENGTH = 2, VARIABLE_NAME = 4, VARIABLE_TYPE = 6, VARIABLE_SLOT 
 
 static char *generic_type(const ClassFile *file, const Bytecode *code, const u8 *variable)
 {
-    FOR_EACH_ROW(row, file, *code, "LocalVariableTypeTable", VARIABLE_SIZE)
-    {
+    FOR_EACH_ROW (row, file, *code, "LocalVariableTypeTable", VARIABLE_SIZE) {
         if (read_u32(row) == read_u32(variable) &&
             read_u16(row + VARIABLE_SLOT) == read_u16(variable + VARIABLE_SLOT))
             return pool_text(file, read_u16(row + VARIABLE_TYPE));
@@ -204,8 +203,7 @@ jvmtiError find_variable(const Code *code, u32 slot, u32 bci, const char **descr
     Bytecode bytecode = bytecode_at(code->file, code->code_attribute);
     bool is_described = false;
     *descriptor = NULL;
-    FOR_EACH_ROW(row, code->file, bytecode, "LocalVariableTable", VARIABLE_SIZE)
-    {
+    FOR_EACH_ROW (row, code->file, bytecode, "LocalVariableTable", VARIABLE_SIZE) {
         is_described = true;
         if (read_u16(row + VARIABLE_SLOT) == slot && bci - read_u16(row) <= read_u16(row + VARIABLE_LENGTH) &&
             (!*descriptor || bci - read_u16(row) < read_u16(row + VARIABLE_LENGTH)))
@@ -222,8 +220,7 @@ static jvmtiError get_variables(jvmtiEnv *env, jmethodID id, jint *count, jvmtiL
     const ClassFile *file = method->file;
     REQUIRE(describes_variables(method->holder->file), ABSENT_INFORMATION);
     VECTOR(jvmtiLocalVariableEntry) variables = {0};
-    FOR_EACH_ROW(row, file, code, "LocalVariableTable", VARIABLE_SIZE)
-    {
+    FOR_EACH_ROW (row, file, code, "LocalVariableTable", VARIABLE_SIZE) {
         jvmtiLocalVariableEntry variable = {
             .start_location = read_u16(row),
             .length = read_u16(row + VARIABLE_LENGTH),
@@ -264,8 +261,7 @@ const Method *agent_unprefixed_method(const Method *method)
 {
     const Method *wrapper = NULL;
     mutex_lock(&agent_lock);
-    FOR_EACH_ENV(env)
-    {
+    FOR_EACH_ENV (env) {
         VECTOR_FOR_EACH (prefix, &env->native_prefixes) {
             size_t length = strlen(*prefix);
             if (!wrapper && length && !env->disposed && strncmp(method->name->text, *prefix, length) == 0)

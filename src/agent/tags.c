@@ -88,8 +88,7 @@ static Values take_freed(Env *env)
 static void sweep_after_collections(Thread *self, void *unused)
 {
     for (u32 seen = 0;; heap_await_collection(self, &seen)) {
-        FOR_EACH_ENV(env)
-        {
+        FOR_EACH_ENV (env) {
             Values freed = take_freed(env);
             for (u32 i = 0; i < freed.count && event_is_enabled(self, env, JVMTI_EVENT_OBJECT_FREE); i++)
                 event_deliver(self, env, JVMTI_EVENT_OBJECT_FREE,

@@ -19,8 +19,7 @@ typedef struct Passage {
 
 static void run_hooks(Thread *self, Passage *passage, bool retransforming)
 {
-    FOR_EACH_ENV(env)
-    {
+    FOR_EACH_ENV (env) {
         if (env->retransforms != retransforming ||
             !event_is_enabled(self, env, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK))
             continue;

@@ -222,8 +222,8 @@ static size_t instance_bytes(const Class *cls)
 {
     size_t size = 0;
     for (; cls; cls = cls->super) {
-        FOR_EACH_FIELD(field, cls, false)
-        size += value_size(field->type);
+        FOR_EACH_FIELD (field, cls, false)
+            size += value_size(field->type);
     }
     return size;
 }
@@ -231,11 +231,10 @@ static size_t instance_bytes(const Class *cls)
 static void dump_fields(Dump *dump, const Class *cls, bool statics)
 {
     u32 count = 0;
-    FOR_EACH_FIELD(field, cls, statics)
-    count++;
+    FOR_EACH_FIELD (field, cls, statics)
+        count++;
     put(dump, 2, count);
-    FOR_EACH_FIELD(field, cls, statics)
-    {
+    FOR_EACH_FIELD (field, cls, statics) {
         put(dump, ID, (uintptr_t)field->name);
         put_type(dump, field->type);
         if (statics)
@@ -290,8 +289,8 @@ static void dump_object(Object *object, void *context)
         put_ref(dump, cls->mirror);
         put(dump, 4, instance_bytes(cls));
         for (; cls; cls = cls->super) {
-            FOR_EACH_FIELD(field, cls, false)
-            put_value(dump, field->type, (u8 *)object + field->offset);
+            FOR_EACH_FIELD (field, cls, false)
+                put_value(dump, field->type, (u8 *)object + field->offset);
         }
     }
 }
