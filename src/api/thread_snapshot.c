@@ -156,8 +156,8 @@ static void capture_frames(Snapshot *snapshot, ThreadWalk walk, Records records,
             vector_push(&depths, depth < snapshot->trace.frames.count ? (i32)depth : NO_FRAME);
     }
     /* From the oldest, since the newest frame may be about to enter or may just have left. */
-    for (const LockRecord *record = records.end; request->monitors && record-- != records.oldest;) {
-        size_t age = (size_t)(record - records.oldest);
+    for (const LockRecord *record = records.end; request->monitors && record != records.oldest;) {
+        size_t age = (size_t)(--record - records.oldest);
         i32 depth = age < depths.count ? depths.items[depths.count - 1 - age] : NO_FRAME;
         vector_push(&snapshot->monitors, (HeldMonitor){keep(decode(record->object)), depth});
     }
