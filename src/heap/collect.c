@@ -19,9 +19,10 @@
 #define SMALLEST_HEAP (2 * MB)
 
 enum {
-    /* What a pause may spend on trying to complete a marking. It grows by as much after each few failures. */
+    /* What a pause may spend on trying to complete a marking. It doubles after each few failures. */
     COMPLETION_BUDGET = NANOS_PER_MILLI / 2,
-    ATTEMPTS_PER_RAISE = 4,
+    ATTEMPTS_PER_RAISE = 3,
+    MAX_RAISES = 20,
     /* With less than this fraction of the heap free, young collections no longer help. */
     CRAMPED_FRACTION = 32,
     /* A program that only this many full collections in a row keep going is out of memory. */
@@ -231,8 +232,8 @@ static void try_to_complete_marking(Pause *pause)
 {
     empty_young(pause);
     pause->name = "Young (Marking)";
-    advance_marking(pause, os_nanos() + (i64)COMPLETION_BUDGET *
-                                            (1 + state.completion_attempts++ / ATTEMPTS_PER_RAISE));
+    u32 raises = MIN(state.completion_attempts++ / ATTEMPTS_PER_RAISE, (u32)MAX_RAISES);
+    advance_marking(pause, os_nanos() + ((i64)COMPLETION_BUDGET << raises));
 }
 
 /* The periods have no common factor, so that every combination comes up. */

@@ -35,7 +35,7 @@ static struct {
     VECTOR(GreyRealm) realms;
     Discovered discovered;
     RefList pinned;
-    /* Cards to scan again, and where to look for the next. */
+    /* Cards to scan again, and how far a pass over them has got; 0 between passes. */
     u64 *noted_cards;
     u32 noted_count, next_card;
     /* Regions from here on have no bits in `object_marks`. */
@@ -156,12 +156,22 @@ static void scan_some_of_a_realm(void)
     mutex_unlock(&realm->lock);
 }
 
+/* Most of what a card refers to was marked when it was first scanned. */
+static ALWAYS_INLINE void mark_slot_again(void *unused, Ref *slot)
+{
+    Ref ref = load_relaxed(slot);
+    if (is_unmarked(ref))
+        grey_add(ref);
+}
+
 static ALWAYS_INLINE void scan_again(void *unused, Ref ref, CardRun run)
 {
     Object *object = object_at(ref);
     const Class *cls = class_of(object);
     if (cls->shape == SHAPE_OBJECT_ARRAY)
-        scan_elements_on_cards(object, run, mark_slot, NULL);
+        scan_elements_on_cards(object, run, mark_slot_again, NULL);
+    else if (cls->shape == SHAPE_PLAIN)
+        scan_declared_fields(object, cls, mark_slot_again, NULL);
     else
         scan_instance(object, cls);
 }
@@ -169,7 +179,7 @@ static ALWAYS_INLINE void scan_again(void *unused, Ref ref, CardRun run)
 static void scan_some_cards(void)
 {
     u32 limit = region_counts.limit * REGION_CARDS;
-    u32 card = marking.next_card < limit ? marking.next_card : 0, end = MIN(card + CARD_SEARCH, limit);
+    u32 card = marking.next_card, end = MIN(card + CARD_SEARCH, limit);
     for (u32 done = 0;
          done < MAX_CARD_RUN && (card = (u32)bitset_next(marking.noted_cards, card, end)) < end;) {
         CardRun run = {card, 0};
@@ -181,7 +191,7 @@ static void scan_some_cards(void)
         marking.noted_count -= run.count;
         done += run.count;
     }
-    marking.next_card = card;
+    marking.next_card = card < limit && marking.noted_count ? card : 0;
 }
 
 bool marking_step(void)
@@ -191,7 +201,7 @@ bool marking_step(void)
         scan_slice(vector_pop(&marking.arrays));
     else if (marking.realms.count)
         scan_some_of_a_realm();
-    else if (!grey_is_empty())
+    else if (!grey_is_empty() && !marking.next_card)
         scan_some_objects();
     else if (marking.noted_count)
         scan_some_cards();
@@ -257,7 +267,7 @@ void marking_abandon(void)
 {
     if (marking.noted_count)
         memset(marking.noted_cards, 0, (size_t)region_counts.limit * REGION_CARDS / 8);
-    marking.noted_count = 0;
+    marking.noted_count = marking.next_card = 0;
     for (Ref batch[GREY_BATCH]; !grey_is_empty();)
         grey_take(batch);
     vector_free(&marking.arrays);

@@ -80,8 +80,8 @@ static struct {
 
     u32 marking_threshold;
     size_t metadata_threshold;
-    u32 old_at_start;
-    bool found_garbage; /* the last marking did, a tenth of the old generation or more */
+    u32 old_at_start, old_alive; /* at the last marking */
+    bool found_garbage;          /* the last marking did, a tenth of the old generation or more */
     i64 marking_start, last_marking_end;
 } policy;
 
@@ -153,8 +153,10 @@ static i64 avoidable_percent(YoungResult result)
 {
     size_t dying = result.spared / 100 * (size_t)(100 - policy.late_survival);
     size_t copied = result.spared + result.promoted_early + result.promoted_late;
+    /* What is promoted only to die cannot have lived longer than it takes to allocate all that is alive. */
+    u32 short_lived = policy.found_garbage ? 100 * policy.eden / (policy.eden + policy.old_alive) : 0;
     return MAX((i64)(100 * (dying + ROOTS_AS_BYTES) / (copied + ROOTS_AS_BYTES)),
-               (i64)LEAST_AVOIDABLE_PERCENT);
+               (i64)MAX(short_lived, (u32)LEAST_AVOIDABLE_PERCENT));
 }
 
 static void resize_eden(i64 avoidable, i64 interval, i64 work)
@@ -226,9 +228,9 @@ void policy_note_copying(EdenUse use, YoungResult result, i64 start, i64 work)
         return;
     policy.expected_work = work * policy.workers;
     policy.copy_reserve = regions_for(policy.survived + result.spared + result.moved) + policy.workers;
-    bool mostly_survived = use.small_bytes >= region_bytes(use.regions) / 2 &&
-                           policy.survived >= use.small_bytes / 100 * MOSTLY_PERCENT;
-    policy.survived_in_a_row = mostly_survived ? policy.survived_in_a_row + use.regions : 0;
+    /* Large objects say nothing either way. */
+    bool mostly_survived = policy.survived >= use.small_bytes / 100 * MOSTLY_PERCENT;
+    policy.survived_in_a_row = mostly_survived ? policy.survived_in_a_row + use.small_bytes / REGION_SIZE : 0;
     if (policy.survived_in_a_row >= CONVINCING_SURVIVAL) {
         policy.streak = MIN(MAX(2 * policy.streak, 2u), (u32)LONGEST_STREAK);
         policy.promotions_left = policy.streak;
@@ -265,6 +267,7 @@ void policy_end_marking(u32 old_before, u32 old_after)
     /* Memory is traded for time only when marking would otherwise seldom rest. */
     bool busy = 3 * (now - policy.marking_start) > now - policy.last_marking_end;
     policy.last_marking_end = now;
+    policy.old_alive = old_after;
     policy.found_garbage = old_after <= old_before - old_before / 10;
     /* What was promoted meanwhile has mostly been marked, whether or not it replaced something else. */
     u32 unproven = MIN(old_before - MIN(policy.old_at_start, old_before), old_after / 2);
