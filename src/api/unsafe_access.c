@@ -66,17 +66,37 @@ static ALWAYS_INLINE Slot perform(UnsafeAccess access, const Slot *arguments)
     return access.operation == UNSAFE_COMPARE_AND_SET ? result == operands[0] : result;
 }
 
-static Slot perform_any(UnsafeAccess access, const Slot *arguments)
+static ALWAYS_INLINE Slot perform_watched(Thread *self, UnsafeAccess access, const Slot *arguments)
 {
-    return perform(access, arguments);
+    const Slot *place = arguments + BASE;
+    struct Cell *updated = NULL;
+    if (access.operation == UNSAFE_FENCE)
+        race_fence(self, access.order);
+    else if (access.operation == UNSAFE_PUT)
+        race_before_store(self, access, place);
+    else if (access.operation != UNSAFE_GET)
+        updated = race_before_update(self, access, place);
+    Slot result = perform(access, arguments);
+    if (access.operation == UNSAFE_GET)
+        race_after_load(self, access, place);
+    else if (updated)
+        race_after_update(self, access, updated,
+                          access.operation == UNSAFE_COMPARE_AND_SET
+                              ? result
+                              : access.operation != UNSAFE_COMPARE_AND_EXCHANGE || result == arguments[FIRST_OPERAND]);
+    return result;
 }
 
-#define ACCESS(name, type, operation, order)                                                            \
-    static Slot name(Thread *self, Slot *arguments)                                                     \
-    {                                                                                                   \
-        UnsafeAccess access = {TYPE_##type, UNSAFE_##operation, UNSAFE_##order};                        \
-        return UNLIKELY(options.DetectRaces) ? race_unsafe_access(self, access, arguments, perform_any) \
-                                             : perform(access, arguments);                              \
+#define ACCESS(name, type, operation, order)                                                                   \
+    static NOINLINE Slot name##_watched(Thread *self, Slot *arguments)                                          \
+    {                                                                                                          \
+        return perform_watched(self, (UnsafeAccess){TYPE_##type, UNSAFE_##operation, UNSAFE_##order}, arguments); \
+    }                                                                                                          \
+    static Slot name(Thread *self, Slot *arguments)                                                            \
+    {                                                                                                          \
+        return UNLIKELY(options.DetectRaces)                                                                   \
+                   ? name##_watched(self, arguments)                                                           \
+                   : perform((UnsafeAccess){TYPE_##type, UNSAFE_##operation, UNSAFE_##order}, arguments);      \
     }
 #include "link/unsafe_access.def"
 #undef ACCESS

@@ -67,11 +67,16 @@ static size_t page_of(const Cell *cell)
     return (size_t)(cell - cells) / CELLS_PER_PAGE;
 }
 
+static void note_ownership(const Cell *cell)
+{
+    if (!load_relaxed(&pages_that_own[page_of(cell)]))
+        store_relaxed(&pages_that_own[page_of(cell)], true);
+}
+
 void cell_set_pointer(Cell *cell, CellTag tag, void *pointer)
 {
     cell_note_use(cell);
-    if (!load_relaxed(&pages_that_own[page_of(cell)]))
-        store_relaxed(&pages_that_own[page_of(cell)], true);
+    note_ownership(cell);
     store_release(&cell->write, (u64)tag << TAG_SHIFT | (uintptr_t)pointer);
 }
 
@@ -89,16 +94,21 @@ static void free_owned(u64 word)
     }
 }
 
-/* The cells lie within one page. */
+/* For this and the next, the cells lie within one page. */
+static void free_all_owned(const Cell *start, size_t count)
+{
+    if (load_relaxed(&pages_that_own[page_of(start)]))
+        for (const Cell *cell = start; cell < start + count; cell++)
+            if (is_tagged(cell->write))
+                free_owned(cell->write);
+}
+
 static void clear_part(Cell *start, size_t count)
 {
     size_t page = page_of(start);
     if (!load_relaxed(&shadow_pages_used[page]))
         return;
-    if (load_relaxed(&pages_that_own[page]))
-        for (const Cell *cell = start; cell < start + count; cell++)
-            if (is_tagged(cell->write))
-                free_owned(cell->write);
+    free_all_owned(start, count);
     memset(start, 0, count * sizeof(Cell));
     if (count == CELLS_PER_PAGE)
         shadow_pages_used[page] = pages_that_own[page] = false;
@@ -122,20 +132,25 @@ void shadow_discard(Ref start, Ref end)
     os_discard(cell_at(start, 0), (size_t)(cell_at(end, 0) - cell_at(start, 0)) * sizeof(Cell));
 }
 
-/* The source is left empty, so that what a cell owns has one owner. */
+/* What a cell owns has one owner. The rest of the source stays until its memory is used again. */
 void shadow_move(Ref from, Ref to, size_t size)
 {
     Cell *source = cell_at(from, 0), *target = cell_at(to, 0);
     size_t distance = (size_t)(source > target ? source - target : target - source);
     for (size_t left = size / CELL_BYTES, count; left; left -= count, source += count, target += count) {
         count = MIN(MIN(left, distance), MIN(left_in_page(source), left_in_page(target)));
-        clear_part(target, count);
-        if (!load_relaxed(&shadow_pages_used[page_of(source)]))
+        if (!load_relaxed(&shadow_pages_used[page_of(source)])) {
+            clear_part(target, count);
             continue;
+        }
+        free_all_owned(target, count);
         cell_note_use(target);
-        if (load_relaxed(&pages_that_own[page_of(source)]))
-            store_relaxed(&pages_that_own[page_of(target)], true);
         memcpy(target, source, count * sizeof(Cell));
-        memset(source, 0, count * sizeof(Cell));
+        for (size_t index = 0; load_relaxed(&pages_that_own[page_of(source)]) && index < count; index++) {
+            if (is_tagged(source[index].write)) {
+                note_ownership(target);
+                source[index].write = 0;
+            }
+        }
     }
 }

@@ -1,38 +1,14 @@
-/* events.c: what each probe, and each access through Unsafe, means for happens-before. */
+/* events.c: what each probe, and what native code does, means for happens-before. */
 #include "check/access.h"
+#include "check/classes.h"
 #include "check/console.h"
 #include "check/policy.h"
 #include "check/race.h"
 #include "check/report.h"
 
 #include <netinet/in.h>
+#include <sched.h>
 #include <sys/stat.h>
-
-static void acquire_initialization(Strand *strand, const Class *cls)
-{
-    if (!cls->trusted && cls->mirror)
-        strand_acquire(strand, cell_at(cls->mirror, COMPLETION_OFFSET));
-}
-
-static void use_class(Thread *self, const Class *cls)
-{
-    LowPointer *used = &self->race.used_classes[used_class_index(low_pointer(cls))];
-    if (LIKELY(*used == low_pointer(cls)))
-        return;
-    if (class_is_initialized(cls))
-        *used = low_pointer(cls);
-    for (u32 index = 0; index < cls->all_interface_count; index++)
-        acquire_initialization(self->race.strand, cls->all_interfaces[index]);
-    for (; cls; cls = cls->super)
-        acquire_initialization(self->race.strand, cls);
-}
-
-static void use_mirrored(Thread *self, const Object *mirror)
-{
-    const Class *cls = mirror_class(mirror);
-    if (cls && cls->file)
-        use_class(self, cls);
-}
 
 static const Symbol *class_name_of(Ref object)
 {
@@ -110,6 +86,14 @@ static void relay(Cell *from, Cell *to)
     clock_release(clock);
 }
 
+/* A program that spins expects the other thread to be quick, and it no longer is. */
+static void spin(Strand *strand)
+{
+    enum { SPINS_PER_YIELD = 64 };
+    if (++strand->spins % SPINS_PER_YIELD == 0)
+        sched_yield();
+}
+
 static void fire_thread_event(Thread *self, Strand *strand, const Probe *probe, Ref object, u32 context)
 {
     switch (probe->kind) {
@@ -135,6 +119,7 @@ static void fire_thread_event(Thread *self, Strand *strand, const Probe *probe, 
         race_settle(strand, false);
         strand->recorder.optimistic = probe->kind == EVENT_BEGIN_OPTIMISM;
         break;
+    case EVENT_SPIN: spin(strand); break;
     case EVENT_ACQUIRE_ALL: strand_acquire_all(strand); break;
     default: break;
     }
@@ -221,90 +206,4 @@ void race_native_field(Thread *self, const Object *object, const Field *field, b
         use_class(self, field->holder);
     if (field->access & ACC_VOLATILE)
         synchronise(self, cell_at(encode(object), field->offset), !writes);
-}
-
-/* Unsafe */
-
-void race_unsafe_range(Thread *self, Ref object, size_t offset, size_t size, bool writes)
-{
-    u32 context = self->race.context;
-    if (!object || !context_is_checked(context) || offset + size > object_size(decode(object)))
-        return;
-    if (!class_is_array(class_of(decode(object)))) {
-        const Field *field = field_at(decode(object), offset);
-        if (!field || !field_is_checked(field))
-            return;
-        size = CELL_BYTES;
-    }
-    check_access(self, context, NULL, object, offset, size, writes);
-}
-
-/* A release fence passes the clock to later stores, and an acquire fence joins what earlier loads saw. */
-static void fence(Thread *self, Strand *strand, UnsafeOrder order)
-{
-    if (order != UNSAFE_RELEASE) {
-        strand_learn(strand, strand->seen);
-        clock_release(strand->seen);
-        strand->seen = NULL;
-    }
-    if (order != UNSAFE_ACQUIRE) {
-        clock_release(strand->fenced);
-        strand->fenced = strand_snapshot(self);
-    }
-}
-
-static void load_unordered(Strand *strand, Cell *cell)
-{
-    if (has_tag(load_acquire(&cell->write), CELL_SYNC)) {
-        Clock *clock = cell_clock(cell);
-        clock_join(&strand->seen, clock);
-        clock_release(clock);
-    }
-}
-
-Slot race_unsafe_access(Thread *self, UnsafeAccess access, Slot *arguments,
-                        Slot (*perform)(UnsafeAccess, const Slot *))
-{
-    u32 context = self->race.context;
-    Strand *strand = context & MODE_MUTED ? NULL : strand_of(self);
-    if (strand && access.operation == UNSAFE_FENCE)
-        fence(self, strand, access.order);
-    if (!strand || access.operation == UNSAFE_FENCE)
-        return perform(access, arguments);
-
-    Ref object = (Ref)arguments[1];
-    if (object && class_of(decode(object))->shape == SHAPE_MIRROR &&
-        arguments[2] >= class_of(decode(object))->instance_size)
-        use_mirrored(self, decode(object));
-    UnsafeOrder order =
-        context & MODE_CONCURRENT && access.type == TYPE_OBJECT ? UNSAFE_VOLATILE : access.order;
-    if (order == UNSAFE_PLAIN && access.operation <= UNSAFE_PUT) {
-        Slot result = perform(access, arguments);
-        race_unsafe_range(self, object, arguments[2], (size_t)1 << type_facts[access.type].shift,
-                          access.operation == UNSAFE_PUT);
-        return result;
-    }
-    Cell *cell = object ? cell_at(object, arguments[2]) : cell_for_key(arguments[2]);
-    bool acquires = order == UNSAFE_ACQUIRE || order == UNSAFE_VOLATILE;
-    bool releases = order == UNSAFE_RELEASE || order == UNSAFE_VOLATILE;
-    if (access.operation != UNSAFE_GET && !releases && strand->fenced)
-        cell_add_clock(cell, strand->fenced);
-    if (access.operation == UNSAFE_PUT && releases)
-        strand_release(self, cell);
-
-    bool updates = access.operation > UNSAFE_PUT;
-    if (updates)
-        strand_begin_update(cell);
-    Slot result = perform(access, arguments);
-    if (updates) {
-        bool failed = access.operation == UNSAFE_COMPARE_AND_SET
-                          ? !result
-                          : access.operation == UNSAFE_COMPARE_AND_EXCHANGE && result != arguments[4];
-        strand_end_update(self, cell, acquires, releases && !failed);
-    } else if (access.operation == UNSAFE_GET && acquires) {
-        strand_acquire(strand, cell);
-    }
-    if (access.operation != UNSAFE_PUT && !acquires)
-        load_unordered(strand, cell);
-    return result;
 }

@@ -131,6 +131,13 @@ static bool may_be_first_use(const Method *method, const Field *field)
            (field->holder != method->holder || (!uses_class_on_entry(method) && field->type == TYPE_OBJECT));
 }
 
+/* Whatever links a node of java.util.concurrent releases what its constructor has stored. */
+static bool constructs_node(Role role, const Method *method, const Field *field)
+{
+    return role == ROLE_CONCURRENT && method->name == SYMBOL("<init>") && field->holder == method->holder &&
+           strstr(method->holder->name->text, "Node");
+}
+
 /* The probe that goes before the access, or after it. */
 static int field_event(Role role, const Method *method, const Field *field, Opcode opcode, bool before)
 {
@@ -138,7 +145,7 @@ static int field_event(Role role, const Method *method, const Field *field, Opco
     bool publishes = role == ROLE_CONCURRENT && field->type == TYPE_OBJECT && !(field->access & ACC_FINAL);
     bool synchronises = field->access & ACC_VOLATILE || publishes;
     if (before)
-        return synchronises && writes ? EVENT_RELEASE_FIELD : NO_EVENT;
+        return synchronises && writes && !constructs_node(role, method, field) ? EVENT_RELEASE_FIELD : NO_EVENT;
     if (synchronises && !writes)
         return PROBE_ACQUIRE_FIELD;
     if (checks(role) && field_is_checked(field))

@@ -55,6 +55,7 @@ typedef enum Event {
     EVENT_END_OPTIMISM,
     EVENT_VALIDATED, /* lock, whether the stamp was good */
     EVENT_ACQUIRE_ALL,
+    EVENT_SPIN,
 } Event;
 
 enum { NO_LOCAL = -1, RESULT = -2, WHOLE_ARRAY = INT32_MAX };

@@ -12,9 +12,14 @@ const char *race_init(void);
 /* Once the library has booted. */
 void race_begin(void);
 
-/* Leaves. `perform` is the accessor's builtin as it is without the detector. */
-Slot race_unsafe_access(Thread *self, UnsafeAccess access, Slot *arguments,
-                        Slot (*perform)(UnsafeAccess, const Slot *));
+/* Leaves, around the accessors of Unsafe. `place` is their base and offset. If there is a cell, the update
+ * happens under its lock, and race_after_update must follow. */
+struct Cell;
+void race_after_load(Thread *self, UnsafeAccess access, const Slot *place);
+void race_before_store(Thread *self, UnsafeAccess access, const Slot *place);
+struct Cell *race_before_update(Thread *self, UnsafeAccess access, const Slot *place);
+void race_after_update(Thread *self, UnsafeAccess access, struct Cell *cell, bool stored);
+void race_fence(Thread *self, UnsafeOrder order);
 /* A bulk operation of Unsafe on an object, which may be null. */
 void race_unsafe_range(Thread *self, Ref object, size_t offset, size_t size, bool writes);
 /* JNI has read a field, or is about to write it. Only its edges count: native code has locks of its own. */

@@ -31,6 +31,7 @@ typedef struct Strand {
     Clock *fenced, *seen; /* at its last release fence; by opaque loads since its last acquire fence */
     struct Report *held;  /* see race_settle */
     VECTOR(HeldLock) locks;
+    u32 spins;
     Identity identity;
 } Strand;
 

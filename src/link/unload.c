@@ -29,8 +29,7 @@ static void unlink_dead_realms(void)
     class_lookup_purge();
     hierarchy_purge();
     if (heap_shadow)
-        VECTOR_FOR_EACH (thread, &threads)
-            race_state_forget_classes(&(*thread)->race);
+        race_forget_classes();
     for (Realm *realm = realms; realm; realm = realm->next) {
         /* The others are hidden classes', whose loader has a realm of its own. */
         if (realm->loader->realm == realm) {

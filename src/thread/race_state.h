@@ -22,11 +22,8 @@ static inline void race_state_reset(RaceState *state)
     *state = (RaceState){.epoch = UINT64_MAX, .shadow = heap_shadow, .context = state->context};
 }
 
-/* Before another class can have the address of an unloaded one. */
-static inline void race_state_forget_classes(RaceState *state)
-{
-    memset(state->used_classes, 0, sizeof(state->used_classes));
-}
+/* Under -Xrace only, with the world stopped, before another class can have the address of an unloaded one. */
+void race_forget_classes(void);
 
 /* Leaf, under -Xrace only. C code has entered a monitor, or is about to leave it. */
 struct Thread;
