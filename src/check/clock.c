@@ -1,12 +1,26 @@
 #include "check/clock.h"
 
+static u64 next_serial(void)
+{
+    enum { BATCH = 1 << 16 };
+    static u64 batches;
+    static _Thread_local u64 serial;
+    if (serial % BATCH == 0)
+        serial = fetch_add(&batches, 1) * BATCH;
+    return ++serial;
+}
+
 /* The caller fills it. */
 static NOINLINE Clock *new_node(u32 height)
 {
-    Clock *node = malloc(offsetof(Clock, counts) + FAN * (height ? sizeof(Clock *) : sizeof(u32)));
-    VM_REQUIRE(node, "out of native memory for the race detector's clocks");
+    Clock *node = malloc(height ? sizeof(Clock) : offsetof(Clock, counts) + sizeof(node->counts));
+    VM_CHECK(node, "out of native memory for the race detector's clocks");
     node->references = 1;
     node->height = height;
+    if (height) {
+        node->serial = next_serial();
+        node->covered_by = 0;
+    }
     return node;
 }
 
@@ -45,7 +59,7 @@ static Clock *joined_leaves(Clock *a, Clock *b)
         b_ahead |= b->counts[index] > a->counts[index];
     }
     if (!a_ahead || !b_ahead)
-        return b_ahead ? b : a;
+        return a_ahead ? a : b;
     Clock *leaf = new_node(0);
     leaf->references = 0;
     for (u32 index = 0; index < FAN; index++)
@@ -61,6 +75,11 @@ static Clock *joined(Clock *a, Clock *b)
     u32 height = MAX(a->height, b->height);
     if (!height)
         return joined_leaves(a, b);
+    bool are_peers = a->height == b->height;
+    if (are_peers && load_relaxed(&a->covered_by) == b->serial)
+        return b;
+    if (are_peers && load_relaxed(&b->covered_by) == a->serial)
+        return a;
     Clock *children[FAN];
     bool is_a = true, is_b = true;
     for (u32 index = 0; index < FAN; index++) {
@@ -69,8 +88,12 @@ static Clock *joined(Clock *a, Clock *b)
         is_a &= children[index] == left;
         is_b &= children[index] == right;
     }
-    if (is_a || is_b)
-        return is_a ? a : b;
+    if (is_a || is_b) {
+        Clock *larger = is_b ? b : a;
+        if (are_peers)
+            store_relaxed(&(is_b ? a : b)->covered_by, larger->serial);
+        return larger;
+    }
     Clock *node = new_node(height);
     node->references = 0;
     for (u32 index = 0; index < FAN; index++)
@@ -103,10 +126,12 @@ static void set_count(Clock **clock, u32 slot, u32 count)
         clock_release(old);
     }
     u32 shift = FAN_BITS * height;
-    if (height)
+    if (height) {
+        (*clock)->covered_by = 0;
         set_count(&(*clock)->children[slot >> shift], slot & ((1u << shift) - 1), count);
-    else
+    } else {
         (*clock)->counts[slot] = count;
+    }
 }
 
 void clock_add(Clock **clock, Epoch epoch)

@@ -39,7 +39,12 @@ typedef struct Clock {
     u32 height;
     union {
         u32 counts[FAN];
-        struct Clock *children[FAN];
+        struct {
+            /* Threads that wait together make the same joins when they wake. So a node remembers the serial
+             * number of the last that was found to cover it. */
+            u64 serial, covered_by;
+            struct Clock *children[FAN];
+        };
     };
 } Clock;
 
@@ -58,7 +63,7 @@ static inline bool clock_covers(const Clock *clock, Epoch epoch)
 Clock *clock_retain(Clock *clock);
 void clock_release(Clock *clock);
 
-/* Both replace the caller's reference. */
+/* Both replace the caller's reference. A join shares the other's nodes wherever they are enough. */
 void clock_join(Clock **clock, Clock *other);
 void clock_add(Clock **clock, Epoch epoch);
 #endif

@@ -13,36 +13,56 @@ typedef struct StrandSlot {
     Identity identity;
 } StrandSlot;
 
+typedef struct SlotRange {
+    u32 first, count;
+    u32 next, used; /* from the first */
+} SlotRange;
+
+enum { FOR_INDIVIDUALS, FOR_CROWDS };
+/* A prime, so that threads a round number apart do not meet. */
+enum { CROWD = 4096, CROWD_SLOTS = 251, FIRST_CROWD_SLOT = (1 << SLOT_BITS) - FAN * FAN, ORIGIN_BITS = 14 };
+
 bool race_is_watching;
 u32 unsound_counts[1 << SLOT_BITS];
 
 static Mutex slots_lock = {.rank = RANK_LEAF};
 static StrandSlot *slots;
-static u32 slots_used, next_slot;
+static SlotRange ranges[] = {
+    [FOR_INDIVIDUALS] = {.count = FIRST_CROWD_SLOT},
+    [FOR_CROWDS] = {.first = FIRST_CROWD_SLOT, .count = CROWD_SLOTS},
+};
 
-/* A slot's new occupant passes for the continuation of its old ones. That is exact if it knows all that they
- * did. Failing that, threads of one origin had better hide each other's races than those of a rarer one. */
-static bool suits(u32 index, const Strand *strand)
+static bool is_in_crowd(const Strand *strand)
 {
-    const StrandSlot *slot = &slots[index];
-    u32 count = load_relaxed(&slot->count);
-    return !count ||
-           (!load_relaxed(&slot->occupants) && (slot->identity.started_at == strand->identity.started_at ||
-                                                clock_covers(strand->clock, epoch_of(index, count - 1))));
+    static u16 started[1 << ORIGIN_BITS]; /* by a hash of where */
+    u16 *count = &started[strand->identity.started_at * GOLDEN_RATIO >> (64 - ORIGIN_BITS)];
+    if (strand->epoch || *count == CROWD)
+        return !strand->epoch;
+    ++*count;
+    return false;
 }
 
-/* The next that has counts left and suits, if that is not far ahead; else a free one; else any. */
+/* One that has counts left: free, if there is one not far ahead. */
+static bool next_in_range(SlotRange *range, u32 *slot)
+{
+    enum { PATIENCE = 16 };
+    for (u32 tried = 0; tried < range->count + PATIENCE; tried++) {
+        *slot = range->first + range->next;
+        range->next = (range->next + 1) % range->count;
+        range->used = MAX(range->used, *slot - range->first + 1);
+        if (load_relaxed(&slots[*slot].count) < MAX_COUNT / 2 &&
+            (!load_relaxed(&slots[*slot].occupants) || tried >= PATIENCE))
+            return true;
+    }
+    return false;
+}
+
 static u32 choose_slot(const Strand *strand)
 {
-    enum { PATIENCE = 32 };
-    for (u32 tried = 0; tried < USABLE_SLOTS + 2 * PATIENCE; tried++) {
-        u32 slot = next_slot;
-        next_slot = (slot + 1) % USABLE_SLOTS;
-        slots_used = MAX(slots_used, slot + 1);
-        if (load_relaxed(&slots[slot].count) < MAX_COUNT / 2 &&
-            (tried < PATIENCE ? suits(slot, strand) : tried >= 2 * PATIENCE || !slots[slot].occupants))
-            return slot;
-    }
+    u32 slot;
+    if ((is_in_crowd(strand) && next_in_range(&ranges[FOR_CROWDS], &slot)) ||
+        next_in_range(&ranges[FOR_INDIVIDUALS], &slot))
+        return slot;
     if (exchange(&race_is_watching, false))
         fputs("Weft: the race detector has run out of clock values, and reports nothing from here on\n",
               stderr);
@@ -268,11 +288,10 @@ static void replace_clock(Cell *cell, Clock *clock)
     clock_release(old);
 }
 
-/* The given clock comes first, so that the cell shares it whenever that is enough. */
 static Clock *joined_with_cell(const Cell *cell, Clock *known, Epoch epoch)
 {
-    Clock *clock = clock_retain(known);
-    clock_join(&clock, released_clock(cell));
+    Clock *clock = clock_retain(released_clock(cell));
+    clock_join(&clock, known);
     if (epoch_slot(released_epoch(cell)) != epoch_slot(epoch) || released_epoch(cell) > epoch)
         clock_add(&clock, released_epoch(cell));
     return clock;
@@ -363,8 +382,9 @@ void cell_add_clock(Cell *cell, Clock *clock)
 
 void strand_acquire_all(Strand *strand)
 {
-    for (u32 slot = 0; slot < load_relaxed(&slots_used); slot++)
-        learn_epoch(strand, epoch_of(slot, MIN(load_relaxed(&slots[slot].count), (u32)MAX_COUNT)));
+    for (const SlotRange *range = ranges; range < ranges + COUNT_OF(ranges); range++)
+        for (u32 slot = range->first; slot < range->first + load_relaxed(&range->used); slot++)
+            learn_epoch(strand, epoch_of(slot, MIN(load_relaxed(&slots[slot].count), (u32)MAX_COUNT)));
 }
 
 /* Those from that index on. */

@@ -71,7 +71,7 @@ static inline bool strand_knows_release(const Strand *strand, u64 word)
 
 /* Whether acquiring it would teach the strand nothing. The epoch is loaded first, so that the clock covers
  * any older one. */
-static inline bool strand_is_abreast(const Strand *strand, const Cell *cell)
+static ALWAYS_INLINE bool strand_is_abreast(const Strand *strand, const Cell *cell)
 {
     u64 epoch = load_acquire(&cell->read), word = load_acquire(&cell->write);
     const Clock *clock = tagged_pointer(word);
