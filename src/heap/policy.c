@@ -272,11 +272,14 @@ void policy_end_marking(u32 old_before, u32 old_after)
     /* What was promoted meanwhile has mostly been marked, whether or not it replaced something else. */
     u32 unproven = MIN(old_before - MIN(policy.old_at_start, old_before), old_after / 2);
     u32 growth = (old_after - unproven) * (busy ? BUSY_GROWTH_PERCENT : GROWTH_PERCENT) / 100;
-    set_marking_threshold(old_after, growth - MIN(unproven, growth / 2));
+    /* A marking costs several young collections, so it must not follow each. */
+    growth = MAX(growth - MIN(unproven, growth / 2), policy.streak ? 0 : policy.eden + policy.eden / 2);
+    set_marking_threshold(old_after, growth);
     /* If that little of all that was promoted is alive, it would have died in a larger eden. */
     if (policy.streak == LONGEST_STREAK && old_after < 2 * eden_step()) {
         policy.streak = policy.promotions_left = 0;
         set_eden(MAX(policy.eden, 2 * old_after));
+        set_marking_threshold(old_after, policy.eden + policy.eden / 2);
     }
 }
 
