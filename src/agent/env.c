@@ -258,21 +258,7 @@ Class *checked_class(jclass reference)
     return mirror ? mirror_class(mirror) : NULL;
 }
 
-Value call_named(Thread *self, Class *cls, const char *name, const char *descriptor, const Value *arguments)
-{
-    if (has_exception(self) || !class_initialize(self, cls))
-        return (Value){0};
-    Method *method = find_method(cls, symbol_of(name), symbol_of(descriptor));
-    if (!method)
-        throw_new(self, KNOWN_NoSuchMethodError, "%s", name);
-    else if (!(method->access & ACC_STATIC))
-        method = select_method(self, class_of(arguments[0].l), method);
-    return method ? call_java(self, method, arguments) : (Value){0};
-}
-
 Value call_modules(Thread *self, const char *name, const char *descriptor, const Value *arguments)
 {
-    Class *modules =
-        has_exception(self) ? NULL : class_load(self, boot_loader, SYMBOL("jdk/internal/module/Modules"));
-    return modules ? call_named(self, modules, name, descriptor, arguments) : (Value){0};
+    return call_boot(self, "jdk/internal/module/Modules", name, descriptor, arguments);
 }

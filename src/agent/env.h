@@ -112,8 +112,6 @@ static inline jvmtiError return_references(References references, jint *count, j
 Object *checked_object(jobject reference, KnownClass id);
 Class *checked_class(jclass reference);
 
-/* Calls a method of the library by name; virtually, unless it is static. */
-Value call_named(Thread *self, Class *cls, const char *name, const char *descriptor, const Value *arguments);
-/* The same for a static method of jdk.internal.module.Modules. */
+/* Calls a static method of jdk.internal.module.Modules. */
 Value call_modules(Thread *self, const char *name, const char *descriptor, const Value *arguments);
 #endif

@@ -16,14 +16,15 @@
     const Method *const method = (Method *)(id); \
     AGENT_ENTER()
 /* Also declares `code`, which is empty for an abstract method. */
-#define ENTER_WITH_BYTECODE(id)                                                                 \
-    ENTER_WITH_METHOD(id);                                                                      \
-    REQUIRE(!(method->access & ACC_NATIVE), NATIVE_METHOD);                                     \
-    const Bytecode code =                                                                       \
-        method->code_attribute ? bytecode_at(method->file, method->code_attribute) : (Bytecode) \
-    {                                                                                           \
-        0                                                                                       \
-    }
+#define ENTER_WITH_BYTECODE(id)                             \
+    ENTER_WITH_METHOD(id);                                  \
+    REQUIRE(!(method->access & ACC_NATIVE), NATIVE_METHOD); \
+    const Bytecode code = bytecode_or_empty(method)
+
+static Bytecode bytecode_or_empty(const Method *method)
+{
+    return method->code_attribute ? bytecode_at(method->file, method->code_attribute) : (Bytecode){0};
+}
 
 static bool is_synthetic(const ClassFile *file, u32 attributes, u32 access)
 {

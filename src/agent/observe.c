@@ -327,15 +327,15 @@ static i32 find_handler(Thread *self, const StackWalk *walk, const Object *excep
     if (!code->code_attribute)
         return -1;
     Bytecode bytecode = bytecode_at(code->file, code->code_attribute);
-    for (const u8 *entry = bytecode.handlers; entry < bytecode.handlers + 8 * bytecode.handler_count;
-         entry += 8) {
-        if (walk->bci < read_u16(entry) || walk->bci >= read_u16(entry + 2))
+    for (u32 index = 0; index < bytecode.handler_count; index++) {
+        HandlerBytes handler = handler_bytes(&bytecode, index);
+        if (walk->bci < handler.start || walk->bci >= handler.end)
             continue;
         const Class *type =
-            read_u16(entry + 6) ? resolve_class(self, code->file, read_u16(entry + 6)) : class_of(exception);
+            handler.class_index ? resolve_class(self, code->file, handler.class_index) : class_of(exception);
         take_exception(self);
         if (type && is_instance(exception, type))
-            return read_u16(entry + 4);
+            return handler.target;
     }
     return -1;
 }

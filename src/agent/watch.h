@@ -7,9 +7,10 @@
  *
  * W1  A method that has a breakpoint has the twin as its Code, so its new frames are watched.
  * W2  A thread that steps, is suspended, or must see every call keeps REQUEST_WATCH pending. Every method
- * entry polls, and that poll moves the new frame. W3  Whoever gives a frame a reason to be watched then calls
- * watch_refresh, which moves those that exist. Frames in stack chunks are moved as they thaw. A frame that
- * has no reason left moves back at its next loop.
+ *     entry polls, and that poll moves the new frame.
+ * W3  Whoever gives a frame a reason to be watched then calls watch_refresh, which moves those that exist.
+ *     Frames in stack chunks are moved as they thaw. A frame that has no reason left moves back at its next
+ *     loop.
  *
  * Rejected: patching instructions in place, which races with their resolution; and a second dispatch table,
  * which every call and return would pay for choosing. */

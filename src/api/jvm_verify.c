@@ -2,6 +2,7 @@
  * JVM_GetClassCPTypes before it uses one. The texts that it gets are symbols, which need no release. */
 #include "api/jni_support.h"
 #include "classfile/attributes.h"
+#include "classfile/bytecodes.h"
 #include "link/initialize.h"
 #include "link/module.h"
 
@@ -103,8 +104,9 @@ JNIEXPORT void JVM_GetMethodIxByteCode(JNIEnv *env, jclass cls, jint number, uns
 JNIEXPORT void JVM_GetMethodIxExceptionTableEntry(JNIEnv *env, jclass cls, jint number, jint index,
                                                   ExceptionTableEntry *entry)
 {
-    const u8 *row = code_of(env, cls, number).handlers + 8 * index;
-    *entry = (ExceptionTableEntry){read_u16(row), read_u16(row + 2), read_u16(row + 4), read_u16(row + 6)};
+    Bytecode code = code_of(env, cls, number);
+    HandlerBytes handler = handler_bytes(&code, (u32)index);
+    *entry = (ExceptionTableEntry){handler.start, handler.end, handler.target, handler.class_index};
 }
 
 JNIEXPORT jint JVM_GetMethodIxExceptionsCount(JNIEnv *env, jclass cls, jint number)

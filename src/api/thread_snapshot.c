@@ -112,10 +112,11 @@ u32 frame_monitor_count(const Method *method, i32 bci)
     if (bci < 0 || !method->code_attribute)
         return count;
     Bytecode bytecode = bytecode_at(method->file, method->code_attribute);
-    for (const u8 *entry = bytecode.handlers; entry < bytecode.handlers + 8 * bytecode.handler_count;
-         entry += 8)
-        count += bci >= read_u16(entry) && bci < read_u16(entry + 2) && !read_u16(entry + 6) &&
-                 leaves_monitor(&bytecode, read_u16(entry + 4));
+    for (u32 index = 0; index < bytecode.handler_count; index++) {
+        HandlerBytes handler = handler_bytes(&bytecode, index);
+        count += bci >= handler.start && bci < handler.end && !handler.class_index &&
+                 leaves_monitor(&bytecode, handler.target);
+    }
     return count;
 }
 

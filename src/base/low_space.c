@@ -22,7 +22,7 @@ static FreeBlock *free_blocks[32]; /* by the logarithm of their size */
 /* The other sections are cut from the end of the space. */
 #define SECTION_CAPACITY (64 * MB)
 bool sections_are_open;
-static Span sections[SECTION_COUNT];
+static ByteRange sections[SECTION_COUNT];
 
 static bool reserve(uintptr_t address, size_t size)
 {
@@ -101,7 +101,7 @@ void sections_open(void)
     sections[SECTION_GENERAL].start = top;
     for (Section section = SECTION_GENERAL + 1; section < SECTION_COUNT; section++) {
         end -= SECTION_CAPACITY;
-        sections[section] = (Span){end, end};
+        sections[section] = (ByteRange){end, end};
     }
 }
 
@@ -126,10 +126,10 @@ void section_restart(Section section)
     sections[section].start = sections[section].end = page_end(sections[section].end);
 }
 
-Span section_span(Section section)
+ByteRange section_span(Section section)
 {
-    return (Span){sections[section].start,
-                  page_end(section == SECTION_GENERAL ? top : sections[section].end)};
+    return (ByteRange){sections[section].start,
+                       page_end(section == SECTION_GENERAL ? top : sections[section].end)};
 }
 
 bool is_in_low_space(const void *address)

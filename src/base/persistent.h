@@ -21,9 +21,9 @@ typedef enum Section {
     SECTION_COUNT,
 } Section;
 
-typedef struct Span {
+typedef struct ByteRange {
     u8 *start, *end;
-} Span;
+} ByteRange;
 
 /* True in the process that makes an image, from before it has any metadata. */
 extern bool sections_are_open;
@@ -34,7 +34,7 @@ void *section_allocate(Section section, size_t size);
 /* Leaves what the section holds so far out of the image. */
 void section_restart(Section section);
 /* Whole pages. */
-Span section_span(Section section);
+ByteRange section_span(Section section);
 
 /* For the metadata of a realm: in the section while they are open, and otherwise as realm_allocate. */
 struct Realm;

@@ -5,7 +5,8 @@
  * nothing that ends a wait needs to know about schedules.
  *
  * X1  A choice depends only on the seed and on the steps so far: on no real clock, address, collection or
- * tier. X2  A runner that is not running is SAFE, as any blocked thread is.
+ *     tier.
+ * X2  A runner that is not running is SAFE, as any blocked thread is.
  *
  * Rejected: OS threads that pass a baton. Each switch would wait for the kernel to run the next thread, which
  * on a busy machine takes milliseconds, and a process with such threads cannot fork. */

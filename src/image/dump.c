@@ -15,6 +15,7 @@
 #include "link/module.h"
 #include "link/strings.h"
 #include "thread/safepoint.h"
+#include "thread/upcall.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -74,16 +75,16 @@ static Module *modules_of(int kind)
 static void give_protection_domain(Thread *self, Module *module)
 {
     Value location = {.l = string_of_symbol(self, module->location)};
-    Value uri = image_call(self, "java/net/URI", "create", "(Ljava/lang/String;)Ljava/net/URI;", &location);
-    Value url = image_call(self, "java/net/URI", "toURL", "()Ljava/net/URL;", &uri);
+    Value uri = call_boot(self, "java/net/URI", "create", "(Ljava/lang/String;)Ljava/net/URI;", &location);
+    Value url = call_boot(self, "java/net/URI", "toURL", "()Ljava/net/URL;", &uri);
     require_no_exception(self);
     Class *code_source = class_load(self, boot_loader, SYMBOL("java/security/CodeSource"));
     Value source = {.l = code_source ? new_instance(self, code_source) : NULL};
-    image_call(self, "java/security/CodeSource", "<init>", "(Ljava/net/URL;[Ljava/security/CodeSigner;)V",
-               (Value[]){source, url, {.l = NULL}});
-    Value domain = image_call(self, "java/security/SecureClassLoader", "getProtectionDomain",
-                              "(Ljava/security/CodeSource;)Ljava/security/ProtectionDomain;",
-                              (Value[]){{.l = decode(module->loader->object)}, source});
+    call_boot(self, "java/security/CodeSource", "<init>", "(Ljava/net/URL;[Ljava/security/CodeSigner;)V",
+              (Value[]){source, url, {.l = NULL}});
+    Value domain = call_boot(self, "java/security/SecureClassLoader", "getProtectionDomain",
+                             "(Ljava/security/CodeSource;)Ljava/security/ProtectionDomain;",
+                             (Value[]){{.l = decode(module->loader->object)}, source});
     require_no_exception(self);
     heap_keep(module->loader->realm, &module->protection_domain, domain.l);
 }
@@ -241,7 +242,7 @@ static void persist_tables(Immortals *immortals)
         /* They concern the JDK's own classes, on which its own loaders agree. */
         loader->constraints = (Map){0};
     }
-    Span maps = image_variables(PART_MAPS);
+    ByteRange maps = image_variables(PART_MAPS);
     for (Map *map = (Map *)maps.start; map < (Map *)maps.end; map++)
         map_persist(map);
     strings_persist(find_immortal, immortals);
@@ -284,9 +285,10 @@ static bool write_parts(int file, const Immortals *immortals)
     list_modules();
     header.file_size = sizeof(header);
     for (u32 part = 0; part < PART_COUNT; part++) {
-        Span span = part < SECTION_COUNT   ? section_span(part)
-                    : part == PART_OBJECTS ? (Span){immortals->bytes, immortals->bytes + immortals->size}
-                                           : image_variables(part);
+        ByteRange span = part < SECTION_COUNT ? section_span(part)
+                         : part == PART_OBJECTS
+                             ? (ByteRange){immortals->bytes, immortals->bytes + immortals->size}
+                             : image_variables(part);
         size_t offset = ALIGN_UP(header.file_size, os_page_size()), size = (size_t)(span.end - span.start);
         header.parts[part].offset = offset;
         header.parts[part].size = size;

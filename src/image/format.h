@@ -39,11 +39,7 @@ bool image_stamp(Stamp *stamp);
 /* For free(). */
 char *image_path(void);
 /* PART_VARIABLES or PART_MAPS, in this process. */
-Span image_variables(u32 part);
-
-/* Calls a method of a boot class, whatever its access. A missing one is fatal. */
-Value image_call(Thread *self, const char *class_name, const char *name, const char *descriptor,
-                 const Value *arguments);
+ByteRange image_variables(u32 part);
 
 /* Where the library is loaded. */
 const u8 *image_library_base(void);

@@ -100,10 +100,10 @@ char *image_path(void)
     return format_string("%s/lib/server/startup.image", launch.java_home);
 }
 
-Span image_variables(u32 part)
+ByteRange image_variables(u32 part)
 {
-    return part == PART_MAPS ? (Span){__start_weft_persistent_maps, __stop_weft_persistent_maps}
-                             : (Span){__start_weft_persistent, __stop_weft_persistent};
+    return part == PART_MAPS ? (ByteRange){__start_weft_persistent_maps, __stop_weft_persistent_maps}
+                             : (ByteRange){__start_weft_persistent, __stop_weft_persistent};
 }
 
 /* The functions that judge a launch return NULL, or the reason against the image. */
@@ -249,17 +249,6 @@ const char *image_init(void)
                                      : NULL;
 }
 
-Value image_call(Thread *self, const char *class_name, const char *name, const char *descriptor,
-                 const Value *arguments)
-{
-    Class *cls = has_exception(self) ? NULL : class_load(self, boot_loader, symbol_of(class_name));
-    if (!cls || !class_initialize(self, cls))
-        return (Value){0};
-    Method *method = class_declared_method(cls, symbol_of(name), symbol_of(descriptor));
-    VM_CHECK(method, "this is not a class library that Weft knows: %s has no method %s", class_name, name);
-    return call_java(self, method, arguments);
-}
-
 void image_after_first_classes(Thread *self)
 {
     if (mode == MODE_DUMP)
@@ -269,13 +258,12 @@ void image_after_first_classes(Thread *self)
 bool image_after_main_thread(Thread *self)
 {
     if (is_mapped) {
-#define SET_UP(name) image_call(self, name, "runtimeSetup", "()V", NULL);
+#define SET_UP(name) call_boot(self, name, "runtimeSetup", "()V", NULL);
 #include "image/kept.def"
     }
     return !has_exception(self);
 }
 
-/* The library skips these steps for an archived boot layer. They also remove their properties. */
 /* Their instances come from the image, so nothing else would have them register as parallel capable. */
 static bool initialize_builtin_loaders(Thread *self)
 {
@@ -295,13 +283,14 @@ bool image_after_modules(Thread *self)
         return false;
     if (!adjusts_modules)
         return true;
+    /* The library skips these steps for an archived boot layer. They also remove their properties. */
     const char *bootstrap = "jdk/internal/module/ModuleBootstrap",
                *takes_layer = "(Ljava/lang/ModuleLayer;)V";
-    Value layer = image_call(self, "java/lang/ModuleLayer", "boot", "()Ljava/lang/ModuleLayer;", NULL);
-    image_call(self, bootstrap, "addModules", "()Ljava/util/Set;", NULL);
-    image_call(self, bootstrap, "addExtraReads", takes_layer, &layer);
-    image_call(self, bootstrap, "addExtraExportsAndOpens", takes_layer, &layer);
-    image_call(self, bootstrap, "addEnableNativeAccess", takes_layer, &layer);
+    Value layer = call_boot(self, "java/lang/ModuleLayer", "boot", "()Ljava/lang/ModuleLayer;", NULL);
+    call_boot(self, bootstrap, "addModules", "()Ljava/util/Set;", NULL);
+    call_boot(self, bootstrap, "addExtraReads", takes_layer, &layer);
+    call_boot(self, bootstrap, "addExtraExportsAndOpens", takes_layer, &layer);
+    call_boot(self, bootstrap, "addEnableNativeAccess", takes_layer, &layer);
     return !has_exception(self);
 }
 

@@ -6,6 +6,7 @@
 #include "link/initialize.h"
 #include "link/module.h"
 #include "link/nest.h"
+#include "thread/upcall.h"
 
 #include <stdio.h>
 
@@ -67,9 +68,9 @@ static bool is_among(const Field *field, const FieldName *names, size_t count)
 
 static void reset_loader(Thread *self, Object *loader)
 {
-    image_call(self, "java/lang/ClassLoader", "resetArchivedStates", "()V", &(Value){.l = loader});
-    image_call(self, "jdk/internal/loader/BuiltinClassLoader", "resetArchivedStates", "()V",
-               &(Value){.l = loader});
+    call_boot(self, "java/lang/ClassLoader", "resetArchivedStates", "()V", &(Value){.l = loader});
+    call_boot(self, "jdk/internal/loader/BuiltinClassLoader", "resetArchivedStates", "()V",
+              &(Value){.l = loader});
 }
 
 void statics_prepare(Thread *self)
@@ -79,16 +80,15 @@ void statics_prepare(Thread *self)
         if (!cls || !class_initialize(self, cls))
             return;
     }
-    Value layer = image_call(self, "java/lang/ModuleLayer", "boot", "()Ljava/lang/ModuleLayer;", NULL);
-    image_call(self, "jdk/internal/module/ArchivedBootLayer", "archive", "(Ljava/lang/ModuleLayer;)V",
-               &layer);
-    Object *loader = image_call(self, "jdk/internal/loader/ClassLoaders", "appClassLoader",
-                                "()Ljava/lang/ClassLoader;", NULL)
+    Value layer = call_boot(self, "java/lang/ModuleLayer", "boot", "()Ljava/lang/ModuleLayer;", NULL);
+    call_boot(self, "jdk/internal/module/ArchivedBootLayer", "archive", "(Ljava/lang/ModuleLayer;)V", &layer);
+    Object *loader = call_boot(self, "jdk/internal/loader/ClassLoaders", "appClassLoader",
+                               "()Ljava/lang/ClassLoader;", NULL)
                          .l;
     for (; loader; loader = get_object(loader, offsets.ClassLoader_parent))
         reset_loader(self, loader);
-    reset_loader(self, image_call(self, "jdk/internal/loader/ClassLoaders", "bootLoader",
-                                  "()Ljdk/internal/loader/BuiltinClassLoader;", NULL)
+    reset_loader(self, call_boot(self, "jdk/internal/loader/ClassLoaders", "bootLoader",
+                                 "()Ljdk/internal/loader/BuiltinClassLoader;", NULL)
                            .l);
 }
 

@@ -1,4 +1,4 @@
-/* throw.c: making the exceptions that the VM throws, and calling the library's known methods.
+/* throw.c: making the exceptions that the VM throws.
  *
  * Most are made by their constructors. Those that instructions throw are assembled here field by field, which
  * is several times faster and needs no Java stack: their constructors only pass a message to Throwable's. */
@@ -23,19 +23,6 @@ static Handle *spare_errors[SPARE_ERRORS];
 static u32 spare_errors_used;
 /* After those, all threads share one error that has no trace and cannot be changed. NULL until throw_init. */
 static Handle *shared_error;
-
-Value call_known(Thread *self, KnownMethod id, const Value *arguments)
-{
-    Method *method = known_method(self, id);
-    if (method && !(method->access & (ACC_STATIC | ACC_PRIVATE)) && method->name != SYMBOL("<init>")) {
-        if (!arguments[0].l) {
-            throw_null_pointer(self);
-            return (Value){0};
-        }
-        method = select_method(self, class_of(arguments[0].l), method);
-    }
-    return method ? call_java(self, method, arguments) : (Value){0};
-}
 
 static Object *new_throwable(Thread *self, KnownClass id)
 {

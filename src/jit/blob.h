@@ -84,8 +84,8 @@ typedef enum BlobKind { BLOB_BASELINE, BLOB_OPTIMIZED } BlobKind;
 
 enum { NO_LOOP = UINT32_MAX };
 
-/* An instruction at which a frame may move into baseline code: the first, a loop or a handler. */
-/* Optimised code lists instead where each loop without a poll begins, in order, with its scope. */
+/* An instruction at which a frame may move into baseline code: the first, a loop or a handler.
+ * Optimised code lists instead where each loop without a poll begins, in order, with its scope. */
 typedef struct BlobEntry {
     u32 insn, offset;
 } BlobEntry;

@@ -49,7 +49,6 @@ static Object *cached_box(const Deoptimization *deoptimization, const StoredVirt
     return index < (u64)array_length(cache) ? array_get(cache, (i32)index) : NULL;
 }
 
-/* False if the heap is full. Called again, it goes on where it failed. */
 /* An exception empties the operand stacks. An object that is only there, such as one whose constructor's
  * arguments have just filled the heap, is not made: failing to would pass over the frame's handlers. */
 static bool is_only_an_operand(const Frame *frame, const StoredVirtual *stored, u32 count, u32 index)
@@ -70,6 +69,7 @@ static bool is_only_an_operand(const Frame *frame, const StoredVirtual *stored, 
     return true;
 }
 
+/* False if the heap is full. Called again, it goes on where it failed. */
 static bool materialize(Thread *self, Deoptimization *deoptimization)
 {
     const Frame *frame = deoptimization->frame;

@@ -10,6 +10,12 @@ Value call_java(Thread *self, Method *method, const Value *arguments);
 Slot call_java_slots(Thread *self, Method *method, const Slot *arguments);
 /* Loads and initialises the method's class first, and dispatches on the receiver if there is one. */
 Value call_known(Thread *self, KnownMethod method, const Value *arguments);
+/* The same for a method that is too seldom called to be known, whatever its access; the second loads its
+ * class from the boot loader. They do nothing if an exception is pending, so a series of calls needs one
+ * check. */
+Value call_named(Thread *self, Class *cls, const char *name, const char *descriptor, const Value *arguments);
+Value call_boot(Thread *self, const char *class_name, const char *name, const char *descriptor,
+                const Value *arguments);
 
 /* Each replaces any pending exception. A NULL format gives no message. */
 COLD void throw_new(Thread *self, KnownClass cls, const char *format, ...) PRINTF_LIKE(3);

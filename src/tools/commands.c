@@ -4,7 +4,6 @@
 #include "base/options.h"
 #include "base/os.h"
 #include "base/words.h"
-#include "link/initialize.h"
 #include "link/loader.h"
 #include "link/strings.h"
 #include "thread/java_thread.h"
@@ -15,22 +14,6 @@
 
 /* The library's part */
 
-/* Gives the method's result, if that is an object. */
-static Object *call_static(Thread *self, Loader *loader, const char *holder, const char *name,
-                           const char *descriptor, const Value *arguments)
-{
-    Class *cls = has_exception(self) ? NULL : class_load(self, loader, symbol_of(holder));
-    if (!cls || !class_initialize(self, cls))
-        return NULL;
-    Method *method = class_declared_method(cls, symbol_of(name), symbol_of(descriptor));
-    if (!method) {
-        throw_new(self, KNOWN_NoSuchMethodError, "%s.%s%s", holder, name, descriptor);
-        return NULL;
-    }
-    Value result = call_java(self, method, arguments);
-    return method->result == TYPE_OBJECT ? result.l : NULL;
-}
-
 static void print_bytes(FILE *out, const Object *bytes)
 {
     if (bytes)
@@ -39,18 +22,21 @@ static void print_bytes(FILE *out, const Object *bytes)
 
 void print_properties(Thread *self, FILE *out, const char *method)
 {
-    print_bytes(out, call_static(self, boot_loader, "jdk/internal/vm/VMSupport", method, "()[B", NULL));
+    print_bytes(out, call_boot(self, "jdk/internal/vm/VMSupport", method, "()[B", NULL).l);
 }
 
-static Object *call_agent(Thread *self, const char *name, const char *descriptor, const char *argument)
+static Value call_agent(Thread *self, const char *name, const char *descriptor, const char *argument)
 {
-    Object *module = call_static(self, boot_loader, "jdk/internal/module/Modules", "loadModule",
-                                 "(" STRING ")Ljava/lang/Module;",
-                                 &(Value){.l = string_new(self, "jdk.management.agent")});
+    Object *module =
+        call_boot(self, "jdk/internal/module/Modules", "loadModule", "(" STRING ")Ljava/lang/Module;",
+                  &(Value){.l = string_new(self, "jdk.management.agent")})
+            .l;
     if (!module)
-        return NULL;
-    return call_static(self, loader_of(get_object(module, offsets.Module_loader)), "jdk/internal/agent/Agent",
-                       name, descriptor, &(Value){.l = string_new(self, argument)});
+        return (Value){0};
+    Loader *loader = loader_of(get_object(module, offsets.Module_loader));
+    Class *agent = class_load(self, loader, SYMBOL("jdk/internal/agent/Agent"));
+    return call_named(self, agent, name, descriptor,
+                      &(Value){.l = agent ? string_new(self, argument) : NULL});
 }
 
 bool management_agent_start(Thread *self)
@@ -68,7 +54,7 @@ static void collect(const Order *order)
 
 static void run_finalization(const Order *order)
 {
-    call_static(order->self, boot_loader, "java/lang/System", "runFinalization", "()V", NULL);
+    call_boot(order->self, "java/lang/System", "runFinalization", "()V", NULL);
 }
 
 static void print_heap_info(const Order *order)
@@ -108,9 +94,10 @@ static void dump_threads(const Order *order)
     AUTO_FREE char *path = launch_expand_path(order->values[0]);
     bool json = order->values[1] && !strcmp(order->values[1], "json");
     print_bytes(order->out,
-                call_static(self, boot_loader, "jdk/internal/vm/ThreadDumper",
-                            json ? "dumpThreadsToJson" : "dumpThreads", "(" STRING "Z)[B",
-                            (Value[]){{.l = string_new(self, path)}, {.i = order->values[2] != NULL}}));
+                call_boot(self, "jdk/internal/vm/ThreadDumper", json ? "dumpThreadsToJson" : "dumpThreads",
+                          "(" STRING "Z)[B",
+                          (Value[]){{.l = string_new(self, path)}, {.i = order->values[2] != NULL}})
+                    .l);
 }
 
 static void print_flags(const Order *order)
@@ -165,7 +152,7 @@ static void stop_agent(const Order *order)
 static void print_agent_status(const Order *order)
 {
     AUTO_FREE char *status =
-        string_to_utf8(call_agent(order->self, "getManagementAgentStatus", "()" STRING, NULL));
+        string_to_utf8(call_agent(order->self, "getManagementAgentStatus", "()" STRING, NULL).l);
     fputs(status ?: "", order->out);
 }
 

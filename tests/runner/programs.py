@@ -91,6 +91,6 @@ def ask_hotspot(case: Case, seconds: float) -> Outcome:
     if cache.exists():
         return Outcome(**json.loads(cache.read_text()))
     outcome = run_program(case, JDK, case.words("flags") + case.words("hotspot-flags"), seconds)
-    if outcome.status is not None:
+    if outcome.status is not None and outcome.status >= 0:
         cache.write_text(json.dumps(dataclasses.asdict(outcome)))
     return outcome

@@ -1,0 +1,39 @@
+/* library_calls.c: calling a method of the class library, by its entry in known.def or by its name. */
+#include "link/initialize.h"
+#include "link/loader.h"
+#include "link/resolve.h"
+#include "thread/upcall.h"
+
+static Value dispatch(Thread *self, Method *method, const Value *arguments)
+{
+    if (method && !(method->access & (ACC_STATIC | ACC_PRIVATE)) && method->name != SYMBOL("<init>")) {
+        if (!arguments[0].l) {
+            throw_null_pointer(self);
+            return (Value){0};
+        }
+        method = select_method(self, class_of(arguments[0].l), method);
+    }
+    return method ? call_java(self, method, arguments) : (Value){0};
+}
+
+Value call_known(Thread *self, KnownMethod id, const Value *arguments)
+{
+    return dispatch(self, known_method(self, id), arguments);
+}
+
+Value call_named(Thread *self, Class *cls, const char *name, const char *descriptor, const Value *arguments)
+{
+    if (has_exception(self) || !class_initialize(self, cls))
+        return (Value){0};
+    Method *method = find_method(cls, symbol_of(name), symbol_of(descriptor));
+    if (!method)
+        throw_new(self, KNOWN_NoSuchMethodError, "%s.%s%s", cls->name->text, name, descriptor);
+    return dispatch(self, method, arguments);
+}
+
+Value call_boot(Thread *self, const char *class_name, const char *name, const char *descriptor,
+                const Value *arguments)
+{
+    Class *cls = has_exception(self) ? NULL : class_load(self, boot_loader, symbol_of(class_name));
+    return call_named(self, cls, name, descriptor, arguments);
+}
