@@ -121,7 +121,7 @@ static HeapUsage usage_of(int index)
         return heap_generation_usage(index);
     size_t used = index == POOL_CODE ? engine_totals().code_bytes : low_space_used();
     store_relaxed(&pools[index].peak, MAX(load_relaxed(&pools[index].peak), used));
-    return (HeapUsage){used, used, index == POOL_CODE ? CODE_SPACE_SIZE : metadata_capacity};
+    return (HeapUsage){used, used, index == POOL_CODE ? CODE_SPACE_SIZE : metadata_limit()};
 }
 
 /* The figures are read while they change, and the constructor insists on their order. */

@@ -249,10 +249,14 @@ static Class *define(Thread *self, const Definition *definition, Realm *realm)
 }
 
 /* The low space keeps a margin for what the classes that exist go on to allocate. */
+size_t metadata_limit(void)
+{
+    return MIN(options.MaxMetaspaceSize ?: SIZE_MAX, metadata_capacity / 4 * 3);
+}
+
 static bool metadata_is_full(size_t discounted)
 {
-    return low_space_used() - discounted >
-           MIN(options.MaxMetaspaceSize ?: SIZE_MAX, metadata_capacity / 4 * 3);
+    return low_space_used() - discounted > metadata_limit();
 }
 
 /* The boot loader is exempt, so that the error can be handled. */
