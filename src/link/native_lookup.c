@@ -45,12 +45,15 @@ static u32 next_char(const char **text)
     return c;
 }
 
-/* Appends the text in the JNI specification's encoding, and returns the new end. */
+/* Appends the text in the JNI specification's encoding, and returns the new end. NULL if a name in it begins
+ * with a digit that would read as an escape after the underscore before it. */
 static char *mangle(char *out, const char *text, const char *end)
 {
     static const char escaped[] = "_;[";
     while (text < end) {
         u32 c = next_char(&text);
+        if (out[-1] == '_' && c >= '0' && c <= '3')
+            return NULL;
         const char *escape = c && c < 0x80 ? strchr(escaped, (int)c) : NULL;
         if ((c >= '0' && c <= '9') || (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z'))
             *out++ = (char)c;
@@ -63,17 +66,20 @@ static char *mangle(char *out, const char *text, const char *end)
     return out;
 }
 
-/* The long name, for free(). The short one is its first `short_length` bytes. */
-static char *jni_name(const Method *method, size_t *short_length)
+/* For free(). NULL if the method has no such name. */
+static char *jni_name(const Method *method, bool with_parameters)
 {
     const Symbol *holder = method->holder->name, *name = method->name, *descriptor = method->descriptor;
     char *text = allocate(sizeof "Java____" +
                           MAX_ESCAPE * (size_t)(holder->length + name->length + descriptor->length));
     char *end = mangle(stpcpy(text, "Java_"), holder->text, holder->text + holder->length);
-    end = mangle(stpcpy(end, "_"), name->text, name->text + name->length);
-    *short_length = (size_t)(end - text);
-    mangle(stpcpy(end, "__"), descriptor->text + 1, descriptor_result(descriptor) - 1);
-    return text;
+    if (end)
+        end = mangle(stpcpy(end, "_"), name->text, name->text + name->length);
+    if (end && with_parameters)
+        end = mangle(stpcpy(end, "__"), descriptor->text + 1, descriptor_result(descriptor) - 1);
+    if (!end)
+        free(text);
+    return end ? text : NULL;
 }
 
 typedef struct Search {
@@ -102,7 +108,7 @@ static void search_agents(void *argument)
     search->function = agent_find_function(search->name);
 }
 
-static void *find_in_agents(Thread *self, const char *name)
+static void *find_in_agents(Thread *self, const Method *method, const char *name)
 {
     Search search = {name, NULL};
     thread_block(self, search_agents, &search);
@@ -125,25 +131,23 @@ static void *find_through_loader(Thread *self, const Method *method, const char 
 
 void *native_lookup(Thread *self, const Method *method)
 {
-    size_t short_length;
-    char *long_name = jni_name(method, &short_length);
-    char *short_name = format_string("%.*s", (int)short_length, long_name);
-
     /* libjava comes first, since it serves the code that runs before there are class loaders. */
-    void *function = find_in_java_library(self, method, short_name)
-                         ?: find_in_java_library(self, method, long_name)
-                         ?: find_through_loader(self, method, short_name);
-    if (!function && !has_exception(self))
-        function = find_through_loader(self, method, long_name);
-    if (!function && !has_exception(self))
-        function = find_in_agents(self, short_name) ?: find_in_agents(self, long_name);
+    static void *(*const places[])(Thread *, const Method *, const char *) = {
+        find_in_java_library, find_through_loader, find_in_agents};
+    AUTO_FREE char *short_name = jni_name(method, false);
+    AUTO_FREE char *long_name = jni_name(method, true);
+    void *function = NULL;
+    for (size_t place = 0; place < COUNT_OF(places) && short_name && !function && !has_exception(self);
+         place++) {
+        function = places[place](self, method, short_name);
+        if (!function && long_name && !has_exception(self))
+            function = places[place](self, method, long_name);
+    }
     const Method *wrapper =
         !function && !has_exception(self) && agents_present ? agent_unprefixed_method(method) : NULL;
     if (wrapper)
         function = native_lookup(self, wrapper);
     if (!function && !has_exception(self))
         throw_new(self, KNOWN_UnsatisfiedLinkError, "'%s'", method_external_name(method));
-    free(short_name);
-    free(long_name);
     return function;
 }

@@ -83,3 +83,13 @@ jobject Java_Signatures_throwsAndReturnsJunk(JNIEnv *env, jclass cls)
     JNI(ThrowNew, JNI(FindClass, "java/lang/IllegalStateException"), "from C");
     return cls;
 }
+
+jint Java_Digits_1x(JNIEnv *env, jclass cls)
+{
+    return 1;
+}
+
+jint Java_Digits_4x(JNIEnv *env, jclass cls)
+{
+    return 4;
+}

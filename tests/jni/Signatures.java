@@ -1,4 +1,11 @@
 // flags: --enable-native-access=ALL-UNNAMED
+import java.lang.classfile.ClassFile;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.ConstantDescs;
+import java.lang.constant.MethodTypeDesc;
+import java.lang.invoke.MethodHandles;
+import java.lang.reflect.InvocationTargetException;
+
 /** Arguments reach a native method, and its result comes back, however many registers they need. */
 @SuppressWarnings("restricted")
 public class Signatures {
@@ -24,7 +31,22 @@ public class Signatures {
     static synchronized native boolean locked();
     static native Object throwsAndReturnsJunk();
 
-    public static void main(String[] arguments) {
+    /** Java_Digits_1x would also be the name of Digits_x, so a name that begins with 0 to 3 has no function. */
+    static void namesThatBeginWithDigits() throws ReflectiveOperationException {
+        int flags = ClassFile.ACC_PUBLIC | ClassFile.ACC_STATIC | ClassFile.ACC_NATIVE;
+        MethodTypeDesc type = MethodTypeDesc.of(ConstantDescs.CD_int);
+        Class<?> digits = MethodHandles.lookup().defineClass(ClassFile.of().build(ClassDesc.of("Digits"),
+                cls -> cls.withMethod("1x", type, flags, _ -> {}).withMethod("4x", type, flags, _ -> {})));
+        for (String name : new String[] {"1x", "4x"}) {
+            try {
+                System.out.println(digits.getMethod(name).invoke(null));
+            } catch (InvocationTargetException e) {
+                System.out.println(e.getCause());
+            }
+        }
+    }
+
+    public static void main(String[] arguments) throws ReflectiveOperationException {
         System.loadLibrary("Signatures");
         for (long bits : new long[] {0x100, 2, 0x1234_5678_9ABC_DEF0L}) {
             System.out.println(toBoolean(bits) + " " + toByte(bits) + " " + (int) toChar(bits) + " " + toShort(bits)
@@ -37,6 +59,7 @@ public class Signatures {
         System.out.println(manyFloats(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, "twelve"));
         System.out.println(manyWords(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, (byte) -15, null, "last"));
         System.out.println(overloaded(new int[0][]) + " " + overloaded("") + " " + odd_name$é() + " " + locked());
+        namesThatBeginWithDigits();
         double sum = 0;
         for (int i = 0; i < 20_000; i++) {
             sum += spilled(i, 2, 3, 4, (byte) -5, 6, (short) -7, 8, '\t', 10, "eleven", 12) + toByte(i);
