@@ -1,4 +1,5 @@
-/* fast_big_integer.c: BigInteger's schoolbook and Montgomery multiplication, on 64-bit limbs.
+/* fast_big_integer.c: BigInteger's schoolbook and Montgomery multiplication, and the inner loop of its
+ * division, on 64-bit limbs.
  *
  * A magnitude is an int[] with its most significant part first; limbs go the other way. Converting is linear,
  * and leaves a quarter of the multiplications. The library has checked all lengths. */
@@ -162,3 +163,32 @@ BUILTINS(big_integer, "java/math/BigInteger", FRAMED("implMultiplyToLen", NULL, 
          FRAMED("implSquareToLen", NULL, square_to_length),
          FRAMED("implMontgomeryMultiply", NULL, montgomery_multiply),
          FRAMED("implMontgomerySquare", NULL, montgomery_square));
+
+/* (number, minuend, multiplicand, factor, length, offset): a step of long division. Subtracts the product
+ * from the ints after that offset, and gives what must still be taken from the one at it. */
+static Slot subtract_multiple(Thread *self, Slot *arguments)
+{
+    Object *minuend = slot_object(arguments[1]), *multiplicand = slot_object(arguments[2]);
+    size_t length = MAX(range_size((u32)arguments[5] + 1, arguments[4], (size_t)array_length(minuend)),
+                        range_size(0, arguments[4], (size_t)array_length(multiplicand)));
+    if (!bulk_begin(&self, arguments, length))
+        return BUILTIN_DECLINED;
+    u32 *ints = ARRAY_DATA(u32, minuend) + (u32)arguments[5] + 1;
+    const u32 *others = ARRAY_DATA(u32, multiplicand);
+    u64 factor = arguments[3], owed = 0;
+    for (; length >= 2; length -= 2, bulk_poll(self)) {
+        UnalignedU64 *word = (UnalignedU64 *)(ints + length - 2);
+        u128 product = (u128)swap_halves(*(const UnalignedU64 *)(others + length - 2)) * factor;
+        u64 limb,
+            high = (u64)(product >> 64) + __builtin_sub_overflow(swap_halves(*word), (u64)product, &limb);
+        owed = high + __builtin_sub_overflow(limb, owed, &limb);
+        *word = swap_halves(limb);
+    }
+    if (length) {
+        u64 product = others[0] * factor + owed;
+        owed = (product >> 32) + __builtin_sub_overflow(ints[0], (u32)product, &ints[0]);
+    }
+    return (u32)owed;
+}
+
+BUILTINS(mutable_big_integer, "java/math/MutableBigInteger", BULK("mulsub", NULL, subtract_multiple));

@@ -1,7 +1,7 @@
 import java.math.BigInteger;
 import java.util.Random;
 
-/** Products, squares and modular powers, with odd lengths and the longest carries. */
+/** Products, quotients, squares and modular powers, with odd lengths and the longest carries. */
 public class BigIntegers {
     static final Random RANDOM = new Random(9);
 
@@ -16,6 +16,8 @@ public class BigIntegers {
             System.out.println(a.multiply(b).hashCode() + " " + b.multiply(a).hashCode() + " " + a.multiply(a).hashCode() + " "
                     + a.pow(3).hashCode() + " " + b.modPow(number(40), modulus).hashCode() + " "
                     + modulus.subtract(BigInteger.ONE).modPow(BigInteger.valueOf(7), modulus).hashCode());
+            BigInteger product = a.multiply(modulus).multiply(b);
+            System.out.println(product.divide(a).hashCode() + " " + product.subtract(BigInteger.ONE).mod(b).hashCode());
         }
         System.out.println(number(100_001).multiply(number(70)).hashCode());
         for (int bits : new int[] {16_384, 16_448}) {

@@ -26,11 +26,22 @@ static void simplify_all(Graph *graph)
     RUN(remove_dead_code);
 }
 
+/* Also of loops that never repeat, as pattern switches have: their phis have hidden constants from the
+ * builder. */
+static bool has_loop_headers(const Graph *graph)
+{
+    FOR_EACH_BLOCK (block, graph)
+        if (block->first && block->first->op == IR_POLL)
+            return true;
+    return false;
+}
+
 static void improve(Graph *graph)
 {
     RUN(build_graph);
+    bool had_loops = has_loop_headers(graph);
     RUN(remove_dead_code);
-    if (graph->order.loop_count)
+    if (graph->order.loop_count || had_loops)
         simplify_all(graph);
     for (u32 round = 0; graph->allocates && round < ESCAPE_ROUNDS; round++) {
         if (graph->has_checkpoints)
