@@ -54,6 +54,8 @@ static Thread *start_runtime(void)
     os_init_fences(options.UseMembarrier);
     if (!low_space_init())
         fail(NULL, "Could not reserve address space below 2 GB for classes and code");
+    if (options.MaxFDLimit)
+        os_allow_most_files();
     crash_init();
     require(NULL, heap_init());
     require(NULL, options.DetectRaces ? race_init() : NULL);

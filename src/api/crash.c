@@ -219,8 +219,18 @@ static void handle_fault(int number, siginfo_t *info, void *context)
     report();
 }
 
+void crash_admit_faults(void)
+{
+    sigset_t faults;
+    sigemptyset(&faults);
+    for (size_t i = 0; i < COUNT_OF(fault_signals); i++)
+        sigaddset(&faults, fault_signals[i]);
+    pthread_sigmask(SIG_UNBLOCK, &faults, NULL);
+}
+
 void crash_init(void)
 {
+    crash_admit_faults();
     /* Lets the main thread report an overflow of its C stack. */
     stack_t existing;
     if (sigaltstack(NULL, &existing) == 0 && existing.ss_flags & SS_DISABLE)

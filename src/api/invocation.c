@@ -2,6 +2,7 @@
 #include "api/agent.h"
 #include "api/arguments.h"
 #include "api/boot.h"
+#include "api/crash.h"
 #include "api/jni_functions.h"
 #include "base/launch.h"
 #include "base/options.h"
@@ -124,6 +125,7 @@ static jint attach(void **env, const JavaVMAttachArgs *arguments, bool daemon)
         Thread *self = thread_new(java_stack_size(0));
         if (!self)
             return JNI_ENOMEM;
+        crash_admit_faults();
         thread_attach(self);
         thread_become_safe(self);
         if (!give_identity(self, arguments, daemon)) {

@@ -11,6 +11,7 @@
 #include "link/strings.h"
 #include "thread/platform_thread.h"
 #include "thread/status.h"
+#include "tools/commands.h"
 
 #include <unistd.h>
 
@@ -138,7 +139,7 @@ typedef struct JmmOption {
     jstring name;
     jvalue value;
     enum { VALUE_BOOLEAN = 1, VALUE_STRING, VALUE_LONG } type;
-    enum { ORIGIN_DEFAULT = 1, ORIGIN_COMMAND_LINE } origin;
+    enum { ORIGIN_DEFAULT = 1, ORIGIN_COMMAND_LINE, ORIGIN_MANAGEMENT } origin;
     unsigned writable : 1, external : 1;
     void *reserved[2];
 } JmmOption;
@@ -147,7 +148,11 @@ static void describe_option(Thread *self, const OptionInfo *info, JmmOption *opt
 {
     const void *value = (const u8 *)&options + info->offset;
     *option = (JmmOption){.name = jni_local(self, string_new(self, info->name)),
-                          .origin = option_was_set(info) ? ORIGIN_COMMAND_LINE : ORIGIN_DEFAULT};
+                          .origin = option_was_changed(info) ? ORIGIN_MANAGEMENT
+                                    : option_was_set(info)   ? ORIGIN_COMMAND_LINE
+                                                             : ORIGIN_DEFAULT,
+                          .writable = option_is_writable(info),
+                          .external = option_is_writable(info)};
     switch (info->type) {
     case OPTION_TYPE_FLAG:
         option->type = VALUE_BOOLEAN;
@@ -189,7 +194,17 @@ static jobjectArray get_option_names(JNIEnv *env)
     return jni_local(self, names);
 }
 
-/* For what the library calls only if an option is writable, or diagnostic commands are supported. */
+/* The library has checked that the option is writable, and has given the value its type. */
+static void set_option(JNIEnv *env, jstring reference, jvalue value)
+{
+    JNI_ENTER(env);
+    AUTO_FREE char *name = string_to_utf8(jni_object(reference));
+    bool is_text = option_find(name)->type == OPTION_TYPE_TEXT;
+    AUTO_FREE char *text = is_text ? string_to_utf8(jni_object(value.l)) : format_string("%d", value.z != 0);
+    change_option(self, name, text);
+}
+
+/* For what the library does not call. */
 static jlong unsupported(JNIEnv *env)
 {
     JNI_ENTER(env);
@@ -230,7 +245,7 @@ JNIEXPORT const void *JVM_GetManagement(jint version)
         jmm_get_thread_times,
         [30] = jmm_dump_heap,
         jmm_find_deadlocks,
-        unsupported, /* setting an option */
+        set_option,
         [34] = jmm_dump_threads,
         jmm_enable_collection_notifications,
         jmm_get_commands,

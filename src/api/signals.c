@@ -67,9 +67,22 @@ static void dispatch(JNIEnv *env, int number)
                 class_external_name(class_of(exception)), sigabbrev_np(number) ?: "RT");
 }
 
+/* The process may have been started with them blocked. */
+static void admit_requests(void)
+{
+    static const int numbers[] = {SIGHUP, SIGINT, SIGTERM, SIGQUIT};
+    sigset_t requests;
+    sigemptyset(&requests);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        sigaddset(&requests, numbers[i]);
+    pthread_sigmask(SIG_UNBLOCK, &requests, NULL);
+}
+
 static void *run_dispatcher(void *unused)
 {
     char name[] = "Signal Dispatcher";
+    if (!options.ReduceSignalUsage)
+        admit_requests();
     for (;;) {
         int number = await_signal();
         void *env;
@@ -116,9 +129,9 @@ void signals_init(void)
         if (is_handled_by(harmless[i], SIG_DFL))
             install(harmless[i], do_nothing);
     }
-    start_dispatcher();
     if (!options.ReduceSignalUsage)
         install(SIGQUIT, count_signal);
+    start_dispatcher();
 }
 
 static bool is_shutdown_signal(int number)

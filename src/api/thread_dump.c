@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "classfile/attributes.h"
 #include "interp/position.h"
+#include "link/module.h"
 #include "link/strings.h"
 #include "thread/agent_hooks.h"
 #include "thread/java_thread.h"
@@ -78,10 +79,18 @@ static void print_lock_line(const Dump *dump, const char *relation, const Handle
     fputc('\n', dump->out);
 }
 
+/* The module goes first in the brackets. */
 static void print_frame(const Dump *dump, const TraceFrame *frame)
 {
-    AUTO_FREE char *text = position_text(low_address(frame->method), frame->bci);
-    fprintf(dump->out, "\tat %s\n", text);
+    const Method *method = low_address(frame->method);
+    const Module *module = class_module(method->holder);
+    AUTO_FREE char *text = position_text(method, frame->bci);
+    const char *source = strchr(text, '(') + 1;
+    fprintf(dump->out, "\tat %.*s", (int)(source - text), text);
+    if (module->name)
+        fprintf(dump->out, "%s%s%s/", module->name->text, module->version ? "@" : "",
+                module->version ? module->version->text : "");
+    fprintf(dump->out, "%s\n", source);
 }
 
 static void print_stack(const Dump *dump, const Snapshot *snapshot)
@@ -131,15 +140,6 @@ static void print_thread(const Dump *dump, const Snapshot *snapshot)
         print_synchronizers(dump, snapshot);
 }
 
-static void print_virtual_thread(const Dump *dump, const Snapshot *snapshot)
-{
-    print_name(dump, snapshot->thread);
-    fprintf(dump->out, " #%ld virtual\n   java.lang.Thread.State: %s\n",
-            thread_id(handle_get(snapshot->thread)), text_of(snapshot->status)->state);
-    print_stack(dump, snapshot);
-    fputc('\n', dump->out);
-}
-
 /* A virtual thread often has no name. */
 static void print_party(const Dump *dump, const Handle *thread)
 {
@@ -153,10 +153,13 @@ static void print_edge(const Dump *dump, const Snapshot *snapshot)
 {
     print_party(dump, snapshot->thread);
     if (!snapshot->awaited) {
-        fputs(snapshot->blocker_kind == BLOCKER_PARK ? ":\n  waiting for ownable synchronizer "
-                                                     : ":\n  waiting to lock monitor ",
-              dump->out);
-        print_object(dump, snapshot->blocker);
+        Object *lock = handle_get(snapshot->blocker);
+        i32 hash = identity_hash(dump->self, lock);
+        if (snapshot->blocker_kind == BLOCKER_PARK)
+            fprintf(dump->out, ":\n  waiting for ownable synchronizer 0x%016x, (a ", hash);
+        else
+            fprintf(dump->out, ":\n  waiting to lock monitor 0x%016x (object 0x%016x, a ", hash, hash);
+        fprintf(dump->out, "%s)", class_external_name(class_of(lock)));
         fputs(",\n  which is held by ", dump->out);
     } else if (snapshot->awaited_class) {
         fprintf(dump->out, ":\n  waiting for the initialisation of class %s,\n  which is being run by ",
@@ -168,8 +171,7 @@ static void print_edge(const Dump *dump, const Snapshot *snapshot)
     fputs("\n\n", dump->out);
 }
 
-/* Snapshots from `printed` on are of virtual threads whose stacks have not been shown. */
-static void print_deadlocks(const Dump *dump, Snapshots *snapshots, u32 printed)
+static void print_deadlocks(const Dump *dump, Snapshots *snapshots, bool with_stacks)
 {
     Deadlocks cycles = snapshots_find_deadlocks(snapshots, THROUGH_ALL);
     u32 count = 0;
@@ -177,10 +179,17 @@ static void print_deadlocks(const Dump *dump, Snapshots *snapshots, u32 printed)
         fputs("Found one Java-level deadlock:\n=============================\n", dump->out);
         for (; cycles.items[i] != CYCLE_END; i++)
             print_edge(dump, &snapshots->items[cycles.items[i]]);
+        if (!with_stacks)
+            continue;
+        fputs("Java stack information for the threads listed above:\n"
+              "===================================================\n",
+              dump->out);
         for (; first < i; first++) {
-            if ((u32)cycles.items[first] >= printed)
-                print_virtual_thread(dump, &snapshots->items[cycles.items[first]]);
+            print_party(dump, snapshots->items[cycles.items[first]].thread);
+            fputs(":\n", dump->out);
+            print_stack(dump, &snapshots->items[cycles.items[first]]);
         }
+        fputc('\n', dump->out);
     }
     if (count)
         fprintf(dump->out, "Found %u deadlock%s.\n\n", count, count == 1 ? "" : "s");
@@ -234,7 +243,7 @@ char *thread_dump_application(Thread *self)
         print_stack(&dump, snapshot);
         fputc('\n', dump.out);
     }
-    print_deadlocks(&dump, &snapshots, snapshots.count);
+    print_deadlocks(&dump, &snapshots, false);
     snapshots_free(&snapshots);
     fclose(dump.out);
     return text;
@@ -261,7 +270,7 @@ char *thread_dump_text(Thread *self, bool synchronizers, size_t *length)
             print_thread(&dump, &snapshots.items[i]);
         safepoint_poll(self);
     }
-    print_deadlocks(&dump, &snapshots, platform_count);
+    print_deadlocks(&dump, &snapshots, true);
     snapshots_free(&snapshots);
     fclose(dump.out);
     return text;

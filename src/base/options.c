@@ -36,7 +36,14 @@ static const bool is_fixed[OPTION_COUNT] = {
 #undef OPTION
 };
 
-static bool was_set[OPTION_COUNT];
+static const bool is_writable[OPTION_COUNT] = {
+#define OPTION(type, name, initial, help)
+#define WRITABLE(type, name, initial, help) [OPTION_INDEX_##name] = true,
+#include "base/options.def"
+#undef OPTION
+};
+
+static bool was_set[OPTION_COUNT], was_changed[OPTION_COUNT];
 
 static void *address_of(const OptionInfo *option)
 {
@@ -55,6 +62,16 @@ const OptionInfo *option_find(const char *name)
 bool option_was_set(const OptionInfo *option)
 {
     return was_set[option - option_infos];
+}
+
+bool option_is_writable(const OptionInfo *option)
+{
+    return is_writable[option - option_infos];
+}
+
+bool option_was_changed(const OptionInfo *option)
+{
+    return was_changed[option - option_infos];
 }
 
 char *option_text(const OptionInfo *option)
@@ -121,8 +138,22 @@ static bool assign(const OptionInfo *option, const char *value)
     case OPTION_TYPE_NUMBER:
         return (strstr(option->name, "Percentage") ? parse_percentage : parse_number)(value, address);
     case OPTION_TYPE_SIZE: return parse_size(value, address);
-    default: *(const char **)address = format_string("%s", value); return true;
+    default: store_release((const char **)address, format_string("%s", value)); return true;
     }
+}
+
+char *option_change(const char *name, const char *value)
+{
+    const OptionInfo *option = option_find(name);
+    if (!option || !option_is_writable(option))
+        return format_string("flag '%s' cannot be changed", name);
+    bool is_true = !strcmp(value, "true") || !strcmp(value, "1");
+    if (option->type == OPTION_TYPE_FLAG && (is_true || !strcmp(value, "false") || !strcmp(value, "0")))
+        store_relaxed((bool *)address_of(option), is_true);
+    else if (!assign(option, value))
+        return format_string("flag '%s' cannot be '%s'", name, value);
+    was_set[option - option_infos] = was_changed[option - option_infos] = true;
+    return NULL;
 }
 
 /* Copies the ignored name at `cursor`, and returns where the next begins; NULL after the last. */
@@ -182,6 +213,9 @@ static void find_nearest(const char *name, char nearest[MAX_NAME])
 
 static char *unrecognized(const char *name, const char *text, bool has_sign)
 {
+    if (!strcmp(name, "StartFlightRecording"))
+        return format_string(
+            "Weft has no Flight Recorder; -Xtimeline:FILE records threads, locks and pauses");
     char nearest[MAX_NAME];
     find_nearest(name, nearest);
     if (!*nearest)

@@ -44,6 +44,11 @@ extern const OptionInfo option_infos[OPTION_COUNT];
 const OptionInfo *option_find(const char *name);
 /* Whether the launch options gave it a value. */
 bool option_was_set(const OptionInfo *option);
+/* Whether it can be given another while the VM runs, and whether it has been. */
+bool option_is_writable(const OptionInfo *option);
+bool option_was_changed(const OptionInfo *option);
+/* Does that; a flag is true, false, 1 or 0. NULL, or a message for free(). */
+char *option_change(const char *name, const char *value);
 /* Its value, for free(). */
 char *option_text(const OptionInfo *option);
 /* The launch option that would give it that value, for free(). */

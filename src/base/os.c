@@ -6,7 +6,9 @@
 #include <linux/futex.h>
 #include <linux/membarrier.h>
 #include <sched.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -105,7 +107,9 @@ void os_populate(void *start, size_t size)
 
 void os_discard(void *start, size_t size)
 {
-    VM_REQUIRE(madvise(start, size, MADV_DONTNEED) == 0, "cannot discard %zu bytes at %p", size, start);
+    /* The kernel refuses if a library has locked the process's memory. */
+    if (madvise(start, size, MADV_DONTNEED) != 0)
+        memset(start, 0, size);
 }
 
 static bool has_membarrier;
@@ -128,6 +132,13 @@ void fence_heavy(void)
         VM_CHECK(syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) == 0, "membarrier failed");
     else
         fence_full();
+}
+
+void os_allow_most_files(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < limit.rlim_max)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
 void *os_open_library(const char *path)

@@ -12,6 +12,8 @@ i64 os_nanos(void);
 /* The processor time that this thread has had. */
 i64 os_thread_nanos(void);
 size_t os_page_size(void);
+/* Raises the soft limit on open files to the hard one. */
+void os_allow_most_files(void);
 
 /* dlopen, for a library of the program's. One built with -ffast-math turns subnormal numbers off as it loads,
  * which is undone. */

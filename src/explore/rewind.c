@@ -149,6 +149,11 @@ static bool change_protection(u8 *start, size_t size, int protection)
     return protection == (PROT_READ | PROT_WRITE) && (range || protect(add_range(start, size, protection)));
 }
 
+static bool changes_mask(int how, u64 signals, u64 mask)
+{
+    return (how == SIG_BLOCK ? mask | signals : how == SIG_UNBLOCK ? mask & ~signals : signals) != mask;
+}
+
 /* False if the call must spoil the process. These are not made at all. */
 static bool imitate(long number, const long *arguments, const sigset_t *mask, long *result)
 {
@@ -165,9 +170,8 @@ static bool imitate(long number, const long *arguments, const sigset_t *mask, lo
                arguments[2] == MADV_POPULATE_WRITE;
     case SYS_prctl: return arguments[0] == PR_SET_NAME;
     case SYS_futex: return (arguments[1] & FUTEX_CMD_MASK) == FUTEX_WAKE;
-    case SYS_rt_sigprocmask: /* a new thread is given the mask that there is */
-        if (arguments[1] &&
-            (arguments[0] != SIG_SETMASK || memcmp((void *)arguments[1], mask, sizeof(u64)) != 0))
+    case SYS_rt_sigprocmask: /* a new thread asks for the mask that there is */
+        if (arguments[1] && changes_mask((int)arguments[0], *(const u64 *)arguments[1], *(const u64 *)mask))
             return false;
         if (arguments[2])
             memcpy((void *)arguments[2], mask, sizeof(u64));

@@ -85,7 +85,7 @@ static void operate(Thread *self, FILE *out, const char *operation, const char *
     else if (!strcmp(operation, "printflag"))
         print_flag(self, out, arguments[0]);
     else if (!strcmp(operation, "setflag"))
-        throw_new(self, KNOWN_UnsupportedOperationException, "flag '%s' cannot be changed", arguments[0]);
+        change_option(self, arguments[0], arguments[1]);
     else /* Refusing "getversion" makes the tools use this version. */
         throw_new(self, KNOWN_UnsupportedOperationException, "Weft has no attach operation '%s'", operation);
 }
@@ -135,7 +135,8 @@ static bool admit(int peer)
     struct ucred credentials;
     return getsockopt(peer, SOL_SOCKET, SO_PEERCRED, &credentials, &(socklen_t){sizeof credentials}) == 0 &&
            is_trusted(credentials.uid) &&
-           setsockopt(peer, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) == 0;
+           setsockopt(peer, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) == 0 &&
+           setsockopt(peer, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) == 0;
 }
 
 static void await_request(Connection *connection)

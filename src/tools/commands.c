@@ -115,6 +115,34 @@ static void print_flags(const Order *order)
     fputc('\n', order->out);
 }
 
+void change_option(Thread *self, const char *name, const char *value)
+{
+    AUTO_FREE char *error = option_change(name, value);
+    if (error)
+        throw_new(self, KNOWN_IllegalArgumentException, "%s", error);
+}
+
+static void set_flag(const Order *order)
+{
+    change_option(order->self, order->values[0], order->values[1]);
+}
+
+static void print_virtual_threads(const Order *order, const char *method)
+{
+    print_bytes(order->out,
+                call_boot(order->self, "jdk/internal/vm/JcmdVThreadCommands", method, "()[B", NULL).l);
+}
+
+static void print_scheduler(const Order *order)
+{
+    print_virtual_threads(order, "printScheduler");
+}
+
+static void print_pollers(const Order *order)
+{
+    print_virtual_threads(order, "printPollers");
+}
+
 static void print_version(const Order *order)
 {
     fprintf(order->out, "%s version %s\nJDK %s\n", launch_property("java.vm.name"),
@@ -211,9 +239,13 @@ const Command commands[] = {
     {"Thread.print", "Medium", "Print the platform threads' stacks, locks and deadlocks.", print_threads,
      .parameters = {{"-l", "BOOLEAN", "List the java.util.concurrent locks that each owns"},
                     {"-e", "BOOLEAN", "Accepted, and has no effect"}}},
+    {"Thread.vthread_pollers", "Low", "Print what polls for the I/O of virtual threads.", .run = print_pollers},
+    {"Thread.vthread_scheduler", "Low", "Print the scheduler of virtual threads.", .run = print_scheduler},
     {"VM.command_line", "Low", "Print how the VM was launched.", .run = print_command_line},
     {"VM.flags", "Low", "Print the -XX options that were given.", print_flags,
      .parameters = {{"-all", "BOOLEAN", "Print every option"}}},
+    {"VM.set_flag", "Low", "Change an option that is writable.", set_flag,
+     .parameters = {{"name", "STRING", "As in HeapDumpPath"}, {"value", "STRING", "For a flag, true or false"}}},
     {"VM.system_properties", "Low", "Print the system properties.", .run = print_system_properties},
     {"VM.uptime", "Low", "Print how long the VM has run.", .run = print_uptime},
     {"VM.version", "Low", "Print the VM's name and version.", .run = print_version},
@@ -246,12 +278,13 @@ static bool take_word(const Command *command, Order *order, const char *word)
     const char *equals = strchrnul(word, '=');
     for (u32 i = 0; i < command_parameter_count(command); i++) {
         const CommandParameter *parameter = &command->parameters[i];
+        bool is_named =
+            !strncmp(word, parameter->name, (size_t)(equals - word)) && !parameter->name[equals - word];
         if (*parameter->name != '-' && *word != '-' && !order->values[i]) {
-            order->values[i] = word;
+            order->values[i] = is_named && *equals ? equals + 1 : word;
             return true;
         }
-        if (!strncmp(word, parameter->name, (size_t)(equals - word)) && !parameter->name[equals - word] &&
-            *word == '-') {
+        if (is_named && *word == '-') {
             order->values[i] = !*equals ? "" : strcasecmp(equals, "=false") ? equals + 1 : NULL;
             return true;
         }
@@ -267,7 +300,7 @@ void command_run(Thread *self, FILE *out, const char *line)
     char *cursor = words;
     const Command *command = command_find(next_word(&cursor, NULL) ?: "help");
     if (!command) {
-        throw_new(self, KNOWN_IllegalArgumentException, "Unknown diagnostic command");
+        throw_new(self, KNOWN_IllegalArgumentException, "Unknown diagnostic command; 'help' lists Weft's");
         return;
     }
     AUTO_FREE char *text = format_string("%s", cursor + strspn(cursor, " "));

@@ -45,4 +45,7 @@ void print_properties(Thread *self, FILE *out, const char *method);
 
 /* Starts remote management as the com.sun.management properties say. */
 bool management_agent_start(Thread *self);
+
+/* As option_change, but throws. */
+void change_option(Thread *self, const char *name, const char *value);
 #endif

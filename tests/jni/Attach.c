@@ -1,6 +1,7 @@
 #include "jni_test.h"
 
 #include <pthread.h>
+#include <signal.h>
 
 static JavaVM *vm;
 static jobject group;
@@ -32,8 +33,12 @@ static void *attach_in_each_way(void *unused)
     return NULL;
 }
 
+/* As the threads of many libraries do, it blocks every signal. */
 static void *attach_often(void *unused)
 {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
     for (int i = 0; i < 50; i++) {
         JNIEnv *env;
         (*vm)->AttachCurrentThread(vm, (void **)&env, NULL);

@@ -1,4 +1,5 @@
 // flags: --enable-native-access=ALL-UNNAMED
+// weft-flags: -XX:-BackgroundCompilation -XX:OptimizeThreshold=50 -XX:BaselineThreshold=2
 /** Threads that native code starts, attaches and detaches. */
 @SuppressWarnings("restricted")
 public class Attach {
@@ -28,7 +29,15 @@ public class Attach {
     }
 
     static synchronized void count() {
-        calls++;
+        try {
+            calls += one(calls == 150 ? null : new int[1]);
+        } catch (NullPointerException e) {
+            calls++;
+        }
+    }
+
+    static int one(int[] array) {
+        return array.length;
     }
 
     public static void main(String[] arguments) {

@@ -85,5 +85,9 @@ public class Beans {
                     () -> diagnostics.getVMOption(name).getValue() + " " + diagnostics.getVMOption(name).getOrigin());
         }
         Show.effect("setting", () -> diagnostics.setVMOption("MaxHeapSize", "1"));
+        for (String[] setting : new String[][] {{"HeapDumpPath", "here"}, {"HeapDumpOnOutOfMemoryError", "true"}}) {
+            diagnostics.setVMOption(setting[0], setting[1]);
+            System.out.println(diagnostics.getVMOption(setting[0]));
+        }
     }
 }

@@ -36,6 +36,12 @@ expect 0 jinfo $pid
 printed '^colour=teal$' '-XX:MaxHeapSize=67108864' '^java_command: Patient one$'
 expect 0 jinfo -flag VerifyHeap $pid
 printed '^-XX:-VerifyHeap$'
+expect 0 jinfo -flag +PrintConcurrentLocks $pid
+expect 0 jcmd $pid VM.set_flag HeapDumpPath value=there
+expect 0 jinfo -flags $pid
+printed '-XX:\+PrintConcurrentLocks' '-XX:HeapDumpPath=there'
+expect 0 jcmd $pid Thread.vthread_scheduler
+printed 'parallelism = '
 expect 0 jmap -histo:live $pid
 printed '^ +[0-9]+: +3 +24  Patient$' '\[B \(java.base@' '^Total '
 expect 0 jmap -dump:file=all.hprof $pid
