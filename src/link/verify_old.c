@@ -1,5 +1,5 @@
 /* verify_old.c: class files without stack maps are verified by the JDK's libverify, which reads them through
- * the functions of api/jvm_verify.c. It is loaded when the first such class is linked. */
+ * the functions of api/jvm/verify.c. It is loaded when the first such class is linked. */
 #include "link/native_lookup.h"
 #include "link/verifier.h"
 #include "thread/safepoint.h"

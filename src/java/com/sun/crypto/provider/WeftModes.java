@@ -1,6 +1,6 @@
 package com.sun.crypto.provider;
 
-/** The preludes of the modes of operation, in api/fast_aes.c. Each gives -1 unless the cipher is AES. */
+/** The preludes of the modes of operation, in api/fast/aes.c. Each gives -1 unless the cipher is AES. */
 final class WeftModes {
     private WeftModes() {}
 

@@ -1,4 +1,4 @@
-/* jni_objects.c: JNI's exceptions, references, monitors and direct buffers. */
+/* objects.c: JNI's exceptions, references, monitors and direct buffers. */
 #include "api/crash.h"
 #include "api/jni_functions.h"
 #include "base/options.h"

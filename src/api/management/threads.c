@@ -1,5 +1,5 @@
-/* management_threads.c: ThreadMXBean, which knows only platform threads. */
-#include "api/management.h"
+/* threads.c: ThreadMXBean, which knows only platform threads. */
+#include "api/management/management.h"
 
 #include "api/thread_snapshot.h"
 #include "base/map.h"

@@ -1,4 +1,4 @@
-/* fast_sort.c: the two steps of the library's quicksort of numbers, from the JDK's libsimdsort. Without
+/* sort.c: the two steps of the library's quicksort of numbers, from the JDK's libsimdsort. Without
  * AVX-512 that handles only 32-bit elements; the others go back to the operation that Java passes in. */
 #include "api/bulk.h"
 #include "base/launch.h"

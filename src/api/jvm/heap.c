@@ -1,4 +1,4 @@
-/* jvm_heap.c: what Runtime and java.lang.ref ask of the collector. */
+/* heap.c: what Runtime and java.lang.ref ask of the collector. */
 #include "api/jni_support.h"
 #include "base/launch.h"
 #include "base/options.h"

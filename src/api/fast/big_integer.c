@@ -1,4 +1,4 @@
-/* fast_big_integer.c: BigInteger's schoolbook and Montgomery multiplication, and the inner loop of its
+/* big_integer.c: BigInteger's schoolbook and Montgomery multiplication, and the inner loop of its
  * division, on 64-bit limbs.
  *
  * A magnitude is an int[] with its most significant part first; limbs go the other way. Converting is linear,

@@ -1,9 +1,9 @@
-/* management_memory.c: memory pools, their managers, and what is announced after a collection.
+/* memory.c: memory pools, their managers, and what is announced after a collection.
  *
  * Each pool has one manager of its own, and the old generation's collector also collects the young one.
  * Thresholds are checked after each collection and when they are set, by a thread that exists only once a
  * program has asked for either kind of notification. */
-#include "api/management.h"
+#include "api/management/management.h"
 
 #include "base/launch.h"
 #include "link/engine.h"

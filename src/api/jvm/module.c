@@ -1,8 +1,8 @@
-/* jvm_module.c: modules and the boot loader's packages. Module and BootLoader call these, and have checked
+/* module.c: modules and the boot loader's packages. Module and BootLoader call these, and have checked
  * the arguments.
  */
-#include "api/jni_support.h"
 #include "link/module.h"
+#include "api/jni_support.h"
 #include "link/strings.h"
 
 static Symbol *optional_symbol(jstring string)

@@ -1,4 +1,4 @@
-/* fast_chacha.c: the inner loops of ChaCha20 and Poly1305 (RFC 8439), which libcrypto does not export. The
+/* chacha.c: the inner loops of ChaCha20 and Poly1305 (RFC 8439), which libcrypto does not export. The
  * library has checked all bounds. */
 #include "api/bulk.h"
 

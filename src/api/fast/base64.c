@@ -1,4 +1,4 @@
-/* fast_base64.c: Base64's inner loops in AVX2. A group is three bytes, or four letters. */
+/* base64.c: Base64's inner loops in AVX2. A group is three bytes, or four letters. */
 #include "api/bulk.h"
 
 #ifdef __x86_64__

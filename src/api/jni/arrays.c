@@ -1,4 +1,4 @@
-/* jni_arrays.c: JNI's strings and arrays.
+/* arrays.c: JNI's strings and arrays.
  *
  * A critical section pins its array and nothing else, so it never holds up a collection. Get...ArrayElements
  * copies all the same: programs count on JNI_ABORT to discard their changes. */

@@ -1,4 +1,4 @@
-/* fast_checksums.c: Adler-32 in vectors, and CRC-32 and CRC-32C by carry-less multiplication on CPUs that
+/* checksums.c: Adler-32 in vectors, and CRC-32 and CRC-32C by carry-less multiplication on CPUs that
  * have it. The library has checked all bounds. */
 #include "api/bulk.h"
 

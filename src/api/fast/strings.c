@@ -1,7 +1,7 @@
-/* fast_strings.c: the library's loops over the chars of strings, a vector at a time. They may read a block
+/* strings.c: the library's loops over the chars of strings, a vector at a time. They may read a block
  * past the end of its array, which the heap allows. */
-#include "api/bulk.h"
 #include "link/strings.h"
+#include "api/bulk.h"
 
 /* Part of a byte[] or char[], read as chars of one or two bytes. */
 typedef struct Text {

@@ -1,4 +1,4 @@
-/* jvm_verify.c: what libverify asks about the class that it is verifying. It checks each pool index against
+/* verify.c: what libverify asks about the class that it is verifying. It checks each pool index against
  * JVM_GetClassCPTypes before it uses one. The texts that it gets are symbols, which need no release. */
 #include "api/jni_support.h"
 #include "classfile/attributes.h"

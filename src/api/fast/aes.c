@@ -1,4 +1,4 @@
-/* fast_aes.c: AES, its common modes and GCM's hash, on CPUs that have instructions for them. Unlike the
+/* aes.c: AES, its common modes and GCM's hash, on CPUs that have instructions for them. Unlike the
  * library's tables, those take the same time whatever the key. They work on the schedule in the Java object,
  * which libcrypto could not: it would keep a second copy of each key, and expand it anew at each change. */
 #include "api/bulk.h"
@@ -33,17 +33,17 @@ static WITH_AES ALWAYS_INLINE void transform(const Object *cipher, Words2 *block
     const Object *schedule = get_object(cipher, offsets.AESCrypt_K);
     i32 rounds = array_length(schedule) / (BLOCK / (i32)sizeof(u32)) - 1;
     __m128i key = round_key(schedule, decrypting), states[BATCH];
-    FOR_EACH_OF(i, count)
-    states[i] = (__m128i)blocks[i] ^ key;
+    FOR_EACH_OF (i, count)
+        states[i] = (__m128i)blocks[i] ^ key;
     for (i32 round = 1; round < rounds; round++) {
         key = round_key(schedule, round + decrypting);
-        FOR_EACH_OF(i, count)
-        states[i] = decrypting ? _mm_aesdec_si128(states[i], key) : _mm_aesenc_si128(states[i], key);
+        FOR_EACH_OF (i, count)
+            states[i] = decrypting ? _mm_aesdec_si128(states[i], key) : _mm_aesenc_si128(states[i], key);
     }
     key = round_key(schedule, decrypting ? 0 : rounds);
-    FOR_EACH_OF(i, count)
-    blocks[i] =
-        (Words2)(decrypting ? _mm_aesdeclast_si128(states[i], key) : _mm_aesenclast_si128(states[i], key));
+    FOR_EACH_OF (i, count)
+        blocks[i] = (Words2)(decrypting ? _mm_aesdeclast_si128(states[i], key)
+                                        : _mm_aesenclast_si128(states[i], key));
 }
 
 static inline size_t size_at(const Slot *array_and_offset, Slot size)
@@ -100,13 +100,12 @@ static WITH_AES ALWAYS_INLINE void run_blocks(Mode mode, const Object *cipher, W
 {
     Words2 blocks[BATCH];
     u128 counter = big_endian_number(*carried);
-    FOR_EACH_OF(i, count)
-    blocks[i] = mode == MODE_COUNT   ? big_endian_block(counter + i)
-                : mode == MODE_CHAIN ? in[i] ^ *carried
-                                     : in[i];
+    FOR_EACH_OF (i, count)
+        blocks[i] = mode == MODE_COUNT   ? big_endian_block(counter + i)
+                    : mode == MODE_CHAIN ? in[i] ^ *carried
+                                         : in[i];
     transform(cipher, blocks, count, mode == MODE_UNCHAIN || mode == MODE_DECRYPT);
-    FOR_EACH_OF(i, count)
-    {
+    FOR_EACH_OF (i, count) {
         Words2 input = in[i];
         out[i] = mode == MODE_COUNT     ? blocks[i] ^ input
                  : mode == MODE_UNCHAIN ? blocks[i] ^ *carried
@@ -215,8 +214,7 @@ static WITH_AES ALWAYS_INLINE __m128i hash_some(__m128i hash, const Words2 *bloc
 {
     const __m128i backwards = _mm_setr_epi8(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
     Products sum = {0};
-    FOR_EACH_OF(power, count)
-    {
+    FOR_EACH_OF (power, count) {
         __m128i block = _mm_shuffle_epi8((__m128i)blocks[count - 1 - power], backwards);
         add_product(&sum, power == count - 1 ? _mm_xor_si128(block, hash) : block,
                     swap_words((__m128i)powers[power]));

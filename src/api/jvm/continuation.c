@@ -1,4 +1,4 @@
-/* jvm_continuation.c: what libjava asks about continuations. Their natives are in interp/continuation.c. */
+/* continuation.c: what libjava asks about continuations. Their natives are in interp/continuation.c. */
 #include "api/jni_support.h"
 
 JNIEXPORT jboolean JVM_IsContinuationsSupported(void)

@@ -1,4 +1,4 @@
-/* fast_math.c: java.lang.Math from the C library, where that is as accurate as Java demands. It is not for
+/* math.c: java.lang.Math from the C library, where that is as accurate as Java demands. It is not for
  * log10, cbrt and tanh, which keep StrictMath's code. */
 #include "link/native.h"
 

@@ -3,7 +3,7 @@
 #define WEFT_MANAGEMENT_H
 #include "api/jni_support.h"
 
-/* management_threads.c. A thread id of 0 is the caller's. */
+/* threads.c. A thread id of 0 is the caller's. */
 jint jmm_get_thread_info(JNIEnv *env, jlongArray ids, jint max_frames, jobjectArray infos);
 jobjectArray jmm_dump_threads(JNIEnv *env, jlongArray ids, jboolean monitors, jboolean synchronizers,
                               jint max_frames);
@@ -16,7 +16,7 @@ void jmm_get_allocations(JNIEnv *env, jlongArray ids, jlongArray sizes);
 jlong jmm_get_total_allocation(JNIEnv *env);
 void management_reset_wait_times(Thread *self);
 
-/* management_memory.c */
+/* memory.c */
 jobjectArray jmm_get_pools(JNIEnv *env, jobject manager);
 jobjectArray jmm_get_managers(JNIEnv *env, jobject pool);
 jobject jmm_get_memory_usage(JNIEnv *env, jboolean heap);
@@ -34,7 +34,7 @@ void jmm_enable_collection_notifications(JNIEnv *env, jobject collector, jboolea
 CollectorTotals management_collector_totals(const Object *collector);
 void management_reset_pool_peak(const Object *pool);
 
-/* management_commands.c */
+/* commands.c */
 jint jmm_dump_heap(JNIEnv *env, jstring file, jboolean live_only);
 jobjectArray jmm_get_commands(JNIEnv *env);
 struct JmmCommand;

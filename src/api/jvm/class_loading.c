@@ -1,4 +1,4 @@
-/* jvm_class_loading.c: finding and defining classes for ClassLoader, Class and Lookup. */
+/* class_loading.c: finding and defining classes for ClassLoader, Class and Lookup. */
 #include "api/jni_support.h"
 #include "link/assertions.h"
 #include "link/initialize.h"

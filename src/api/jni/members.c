@@ -1,4 +1,4 @@
-/* jni_members.c: JNI's field accessors, calls and constructors. Each family is one function, and a macro that
+/* members.c: JNI's field accessors, calls and constructors. Each family is one function, and a macro that
  * gives it a name for each type. */
 #include "api/jni_functions.h"
 #include "base/options.h"

@@ -1,4 +1,4 @@
-/* fast_arrays.c: comparing and hashing the contents of arrays, buffers and strings. */
+/* arrays.c: comparing and hashing the contents of arrays, buffers and strings. */
 #include "api/bulk.h"
 #include "api/unsafe.h"
 

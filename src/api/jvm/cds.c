@@ -1,4 +1,4 @@
-/* jvm_cds.c: class data sharing. Weft neither reads nor writes HotSpot's archives, and says so through the
+/* cds.c: class data sharing. Weft neither reads nor writes HotSpot's archives, and says so through the
  * status; its own start-up image (image/image.h) uses only those of the library's provisions that do not ask
  * for it. */
 #include "api/jni_support.h"

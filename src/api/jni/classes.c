@@ -1,4 +1,4 @@
-/* jni_classes.c: the JNI table, and its functions that find classes and their members. */
+/* classes.c: the JNI table, and its functions that find classes and their members. */
 #include "api/jni_functions.h"
 #include "interp/stack.h"
 #include "link/initialize.h"

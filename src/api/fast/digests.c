@@ -1,4 +1,4 @@
-/* fast_digests.c: the block functions of MD5, SHA-1 and SHA-2, from libcrypto, which knows each CPU's
+/* digests.c: the block functions of MD5, SHA-1 and SHA-2, from libcrypto, which knows each CPU's
  * instructions for them. It is loaded when a program first needs one; without it the Java code runs. */
 #include "link/native.h"
 

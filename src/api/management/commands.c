@@ -1,7 +1,7 @@
-/* management_commands.c: heap dumps and diagnostic commands, as the management beans ask for them. */
-#include "api/management.h"
-#include "link/strings.h"
+/* commands.c: heap dumps and diagnostic commands, as the management beans ask for them. */
 #include "tools/commands.h"
+#include "api/management/management.h"
+#include "link/strings.h"
 #include "tools/heap_dump.h"
 
 #include <errno.h>

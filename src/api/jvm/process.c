@@ -1,4 +1,4 @@
-/* jvm_process.c: what the JDK's libraries ask about the process: time, properties, libraries and halting. */
+/* process.c: what the JDK's libraries ask about the process: time, properties, libraries and halting. */
 #include "api/agent.h"
 #include "api/arguments.h"
 #include "api/boot.h"

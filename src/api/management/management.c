@@ -1,6 +1,6 @@
 /* management.c: what lies behind the platform MXBeans. libmanagement calls a table of functions whose order,
  * structures and constants no installed header declares; those that matter are restated here. */
-#include "api/management.h"
+#include "api/management/management.h"
 
 #include "base/launch.h"
 #include "base/log.h"
