@@ -122,7 +122,7 @@ static void report_java_stack(void)
     Thread *self = current_thread;
     if (!self || !self->current || !(self->java_sp = engine_fault_sp(self, crash.context)))
         return;
-    char *name = string_to_utf8(get_object(decode(self->current), offsets.Thread_name));
+    char *name = thread_name_text(decode(self->current));
     dprintf(STDERR_FILENO, "\nJava stack of \"%s\":\n", name ?: "");
     free(name);
     print_java_stack(STDERR_FILENO, self);

@@ -108,7 +108,7 @@ bool java_thread_start_daemon(Thread *self, const char *name, void (*run)(Thread
 
 void java_thread_report_handler_failure(Thread *self, Object *exception)
 {
-    char *name = string_to_utf8(get_object(decode(self->carrier), offsets.Thread_name));
+    char *name = thread_name_text(decode(self->carrier));
     fprintf(stderr, "\nException: %s thrown from the UncaughtExceptionHandler in thread \"%s\"\n",
             class_external_name(class_of(exception)), name);
     free(name);

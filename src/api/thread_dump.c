@@ -57,7 +57,7 @@ static const StatusText *text_of(Status status)
 
 static void print_name(const Dump *dump, const Handle *thread)
 {
-    char *name = string_to_utf8(get_object(handle_get(thread), offsets.Thread_name));
+    char *name = thread_name_text(handle_get(thread));
     fprintf(dump->out, "\"%s\"", name);
     free(name);
 }

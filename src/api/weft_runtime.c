@@ -42,7 +42,7 @@ static Slot describe_failure(Thread *self, Slot *arguments)
 {
     const Object *thrown = slot_object(arguments[0]), *thread = decode(self->current);
     AUTO_FREE char *detail = string_to_utf8(get_object(thrown, offsets.Throwable_detailMessage));
-    AUTO_FREE char *thread_name = thread ? string_to_utf8(get_object(thread, offsets.Thread_name)) : NULL;
+    AUTO_FREE char *thread_name = thread_name_text(thread);
     AUTO_FREE char *text =
         format_string("Exception %s%s%s [in thread \"%s\"]", class_external_name(class_of(thrown)),
                       detail ? ": " : "", detail ? detail : "", thread_name ? thread_name : "");

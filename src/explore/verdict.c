@@ -29,11 +29,6 @@ typedef struct Turn {
 static Turn turns[TURNS_SHOWN];
 static u64 turn_count;
 
-static char *name_of(const Object *thread)
-{
-    return string_to_utf8(get_object(thread, offsets.Thread_name));
-}
-
 /* As in `waits in Object.wait at Shop.buy(Shop.java:31)`, for free(). */
 static char *describe_ending(const Turn *turn)
 {
@@ -77,7 +72,7 @@ void verdict_note(Thread *self, TurnEnd end, Whereabouts place)
         draw_latest_turn();
         turn_count++;
         free(latest_turn()->thread_name);
-        *latest_turn() = (Turn){.thread_id = thread_id(thread), .thread_name = name_of(thread)};
+        *latest_turn() = (Turn){.thread_id = thread_id(thread), .thread_name = thread_name_text(thread)};
     }
     Turn *turn = latest_turn();
     *turn = (Turn){steps, class_totals.unloaded, turn->thread_id, turn->thread_name, end, place};
@@ -146,7 +141,7 @@ void verdict_uncaught(Thread *self, const Object *exception)
 {
     const Object *thread = decode(self->current);
     schedule_fail("uncaught %s in thread \"%s\" #%ld", class_external_name(class_of(exception)),
-                  name_of(thread), thread_id(thread));
+                  thread_name_text(thread), thread_id(thread));
 }
 
 void schedule_end(Thread *self, int status)

@@ -35,7 +35,7 @@ static Position top_position(Thread *thread)
 void describe_thread(Thread *thread, const Position *position, char description[DESCRIPTION_SIZE])
 {
     const Object *current = decode(load_relaxed(&thread->current));
-    char *name = current ? string_to_utf8(get_object(current, offsets.Thread_name)) : NULL;
+    char *name = thread_name_text(current);
     int length = current ? snprintf(description, DESCRIPTION_SIZE, "\"%.100s\" #%ld ", name ? name : "",
                                     FIELD_AT(i64, current, offsets.Thread_tid))
                          : snprintf(description, DESCRIPTION_SIZE, "thread %d ", thread->os_id);

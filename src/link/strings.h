@@ -39,5 +39,10 @@ size_t string_utf8_length(const Object *string, i32 start, i32 count);
 void string_write_utf8(const Object *string, i32 start, i32 count, char *text);
 /* For free(). NULL gives NULL. */
 char *string_to_utf8(const Object *string);
+/* The same for the name of a java.lang.Thread, which has none while it is being constructed. */
+static inline char *thread_name_text(const Object *thread)
+{
+    return thread ? string_to_utf8(get_object(thread, offsets.Thread_name)) : NULL;
+}
 Symbol *string_to_symbol(const Object *string);
 #endif

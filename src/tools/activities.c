@@ -30,11 +30,6 @@ static i64 releasers[RELEASER_COUNT]; /* by identity hash */
 static Mutex lock = {.rank = RANK_LEAF};
 static Map unmounted_waits; /* by thread id; guarded by the lock */
 
-static char *name_of(const Object *thread)
-{
-    return string_to_utf8(get_object(thread, offsets.Thread_name));
-}
-
 static i64 *releaser_of(const Object *monitor)
 {
     return &releasers[(load_relaxed(&monitor->mark) >> MARK_HASH_SHIFT) % RELEASER_COUNT];
@@ -98,7 +93,7 @@ static void end_life(Thread *thread, i64 now)
     const Object *carrier = decode(thread->carrier);
     if (thread->life.activities.began)
         timeline_add((Span){SPAN_LIFE, thread_id(carrier), thread->life.activities.began, now,
-                            .lane_name = name_of(carrier)});
+                            .lane_name = thread_name_text(carrier)});
     thread->life.activities.began = 0;
 }
 
@@ -187,7 +182,7 @@ static void end_unmounted_wait(Thread *self, const Object *thread, UnmountedWait
     Object *blocker = wait.holder ? get_object(thread, offsets.Thread_parkBlocker) : monitor_entered_by(walk);
     if (blocker)
         timeline_add((Span){SPAN_LOCK, thread_id(thread), wait.since, now,
-                            wait.holder ?: load_relaxed(releaser_of(blocker)), name_of(thread),
+                            wait.holder ?: load_relaxed(releaser_of(blocker)), thread_name_text(thread),
                             lock_name(self, blocker), site_of(walk)});
 }
 
@@ -223,7 +218,7 @@ static char *mount_name(const Thread *carrier)
     if (carrier->life.activities.streak > STREAK || carrier->current == carrier->carrier)
         return format_string("up to %d virtual threads in turn", BATCH);
     const Object *thread = decode(carrier->current);
-    AUTO_FREE char *name = name_of(thread);
+    AUTO_FREE char *name = thread_name_text(thread);
     return format_string("%s #%ld", name && *name ? name : "virtual", thread_id(thread));
 }
 

@@ -58,7 +58,7 @@ void jni_ExceptionDescribe(JNIEnv *env)
     Object *exception = take_exception(self);
     if (!exception)
         return;
-    char *name = string_to_utf8(get_object(decode(self->current), offsets.Thread_name));
+    char *name = thread_name_text(decode(self->current));
     fprintf(stderr, "Exception in thread \"%s\" ", name);
     free(name);
     call_known(self, KNOWN_Throwable_printStackTrace, &(Value){.l = exception});
