@@ -11,6 +11,11 @@
 void check_access(Thread *self, u32 context, const Site *site, Ref object, size_t offset, size_t size,
                   bool writes);
 
+static inline size_t element_offset(const Probe *probe, const Slot *operands)
+{
+    return probe->offset + ((size_t)(u32)operands[1] << probe->shift);
+}
+
 static inline bool is_same_epoch(Access a, Access b)
 {
     return !((a ^ b) >> EPOCH_SHIFT);

@@ -38,7 +38,7 @@ typedef enum CellTag {
     CELL_SYNC = 0xFFFF,        /* the Clock that has been released here; `read` has one more epoch */
 } CellTag;
 
-enum { TAG_SHIFT = 48, USABLE_SLOTS = (1 << SLOT_BITS) - 1 };
+enum { TAG_SHIFT = 48 };
 
 static inline bool is_tagged(u64 word)
 {

@@ -1,6 +1,7 @@
 #include "check/classes.h"
 
 #include "check/policy.h"
+#include "check/sync.h"
 
 enum { CACHED_FIELD_BITS = 8 };
 
@@ -10,7 +11,7 @@ static u64 cached_fields[1 << CACHED_FIELD_BITS];
 static void acquire_initialization(Strand *strand, const Class *cls)
 {
     if (!cls->trusted && cls->mirror)
-        strand_acquire(strand, cell_at(cls->mirror, COMPLETION_OFFSET));
+        sync_acquire(strand, cell_at(cls->mirror, COMPLETION_OFFSET));
 }
 
 void use_class(Thread *self, const Class *cls)

@@ -5,6 +5,7 @@
 #include "check/policy.h"
 #include "check/race.h"
 #include "check/report.h"
+#include "check/sync.h"
 
 #include <netinet/in.h>
 #include <sched.h>
@@ -15,7 +16,8 @@ static const Symbol *class_name_of(Ref object)
     return class_of(decode(object))->name;
 }
 
-/* The same cell for both ends of a connection or pipe. */
+/* The same cell for both ends of a connection or pipe. All share one until they are made, when the object is
+ * no FileDescriptor. */
 static Cell *connection_cell(Ref descriptor)
 {
     const Object *object = decode(descriptor);
@@ -67,7 +69,7 @@ static void lock_monitor(Strand *strand, const Probe *probe, Ref object, u32 con
         strand_hold(strand, probe_site(probe), class_name_of(object));
     else if (is_console(object))
         return;
-    strand_acquire(strand, cell_at(object, MONITOR_OFFSET));
+    sync_acquire(strand, cell_at(object, MONITOR_OFFSET));
 }
 
 static void unlock_monitor(Thread *self, Ref object, u32 context)
@@ -76,13 +78,13 @@ static void unlock_monitor(Thread *self, Ref object, u32 context)
         strand_let_go(self->race.strand, class_name_of(object));
     else if (is_console(object))
         return;
-    strand_release_owned(self, cell_at(object, MONITOR_OFFSET));
+    sync_release_owned(self, cell_at(object, MONITOR_OFFSET));
 }
 
 static void relay(Cell *from, Cell *to)
 {
-    Clock *clock = cell_clock(from);
-    cell_add_clock(to, clock);
+    Clock *clock = sync_clock(from);
+    sync_add_clock(to, clock);
     clock_release(clock);
 }
 
@@ -94,104 +96,118 @@ static void spin(Strand *strand)
         sched_yield();
 }
 
-static void fire_thread_event(Thread *self, Strand *strand, const Probe *probe, Ref object, u32 context)
+static void fire_promised_event(Thread *self, Strand *strand, const Probe *probe, Ref object, u32 context)
 {
     switch (probe->kind) {
     case EVENT_READ_OBJECT: read_object(self, context, object); break;
     case EVENT_USE_MIRRORED: use_mirrored(self, decode(object)); break;
-    case EVENT_ENTER_SHARED: strand_acquire(strand, cell_at(object, MONITOR_OFFSET)); break;
-    case EVENT_LEAVE_EXCLUSIVE: strand_release(self, cell_at(object, MONITOR_OFFSET)); break;
+    case EVENT_ENTER_SHARED: sync_acquire(strand, cell_at(object, MONITOR_OFFSET)); break;
+    case EVENT_LEAVE_EXCLUSIVE: sync_release(self, cell_at(object, MONITOR_OFFSET)); break;
     case EVENT_FINISH_TASK:
     case EVENT_LEAVE_SHARED:
-    case EVENT_INITIALIZED: strand_release(self, cell_at(object, COMPLETION_OFFSET)); break;
+    case EVENT_INITIALIZED: sync_release(self, cell_at(object, COMPLETION_OFFSET)); break;
     case EVENT_START: strand_start(self, object, node_of(context)); break;
     case EVENT_END: strand_end(self); break;
-    case EVENT_JOIN: strand_acquire(strand, cell_at(object, offsets.Thread_eetop)); break;
-    case EVENT_INTERRUPT: strand_release(self, cell_at(object, offsets.Thread_interrupted)); break;
+    case EVENT_JOIN: sync_acquire(strand, cell_at(object, offsets.Thread_eetop)); break;
+    case EVENT_INTERRUPT: sync_release(self, cell_at(object, offsets.Thread_interrupted)); break;
     case EVENT_NOTICE_INTERRUPT:
-    case EVENT_NOTICE_OWN_INTERRUPT:
-        strand_acquire(strand, cell_at(object, offsets.Thread_interrupted));
-        break;
+    case EVENT_NOTICE_OWN_INTERRUPT: sync_acquire(strand, cell_at(object, offsets.Thread_interrupted)); break;
     case EVENT_ENTER_EXCLUSIVE:
-    case EVENT_JOIN_CONTAINER: strand_acquire(strand, cell_at(object, COMPLETION_OFFSET)); break;
+    case EVENT_JOIN_CONTAINER: sync_acquire(strand, cell_at(object, COMPLETION_OFFSET)); break;
     case EVENT_BEGIN_OPTIMISM:
     case EVENT_END_OPTIMISM:
         race_settle(strand, false);
         strand->recorder.optimistic = probe->kind == EVENT_BEGIN_OPTIMISM;
         break;
     case EVENT_SPIN: spin(strand); break;
-    case EVENT_ACQUIRE_ALL: strand_acquire_all(strand); break;
+    case EVENT_AFTER_COLLECTION: strand_learn_collection(strand); break;
+    case EVENT_AFTER_ALL: strand_learn_present(strand); break;
     default: break;
     }
 }
 
-static void fire_sync_event(Thread *self, Strand *strand, const Probe *probe, Ref object, size_t offset,
-                            u32 context)
+static void fire_sync_event(Thread *self, Strand *strand, const Probe *probe, Ref object,
+                            const Slot *operands, u32 context)
 {
     switch (probe->kind) {
-    case PROBE_ACQUIRE_ELEMENT:
-    case PROBE_ACQUIRE_FIELD: strand_acquire(strand, cell_at(object, offset)); break;
-    case EVENT_RELEASE_ELEMENT:
-        if (offset < object_size(decode(object)))
-            strand_release(self, cell_at(object, offset));
+    case PROBE_ACQUIRE_FIELD: sync_acquire(strand, cell_at(object, probe->offset)); break;
+    case EVENT_RELEASE_FIELD: sync_release(self, cell_at(object, probe->offset)); break;
+    case PROBE_ACQUIRE_ELEMENT: sync_acquire(strand, cell_at(object, element_offset(probe, operands))); break;
+    case EVENT_RELEASE_ELEMENT: /* it comes before the store, and so before the check of its index */
+        if ((u32)operands[1] < (u32)array_length(decode(object)))
+            sync_release(self, cell_at(object, element_offset(probe, operands)));
         break;
-    case EVENT_RELEASE_FIELD: strand_release(self, cell_at(object, offset)); break;
     case EVENT_LOCK: lock_monitor(strand, probe, object, context); break;
     case EVENT_UNLOCK: unlock_monitor(self, object, context); break;
-    case EVENT_WAITED: strand_acquire(strand, cell_at(object, MONITOR_OFFSET)); break;
-    case EVENT_WAIT: strand_release(self, cell_at(object, MONITOR_OFFSET)); break;
+    case EVENT_WAITED: sync_acquire(strand, cell_at(object, MONITOR_OFFSET)); break;
+    case EVENT_WAIT: sync_release(self, cell_at(object, MONITOR_OFFSET)); break;
     case EVENT_HOLD:
     case EVENT_TRIED:
-        if (context_is_checked(context) && context_site(context))
+        if ((probe->kind == EVENT_HOLD || (u32)operands[1]) && context_is_checked(context) &&
+            context_site(context))
             strand_hold(strand, context_site(context), class_name_of(object));
         break;
     case EVENT_LET_GO: strand_let_go(strand, class_name_of(object)); break;
-    case EVENT_UNPARK: strand_release(self, cell_at(object, offsets.Thread_parkBlocker)); break;
-    case EVENT_PARKED: strand_acquire(strand, cell_at(object, offsets.Thread_parkBlocker)); break;
-    case EVENT_SEND: strand_release(self, connection_cell(object)); break;
-    case EVENT_RECEIVE: strand_acquire(strand, connection_cell(object)); break;
+    case EVENT_UNPARK: sync_release(self, cell_at(object, offsets.Thread_parkBlocker)); break;
+    case EVENT_PARKED: sync_acquire(strand, cell_at(object, offsets.Thread_parkBlocker)); break;
+    case EVENT_SEND: sync_release(self, connection_cell(object)); break;
+    case EVENT_RECEIVE: sync_acquire(strand, connection_cell(object)); break;
     default: break;
     }
 }
 
-/* The first cell of a long or double stands for both. */
+static void fire_event(Thread *self, const Probe *probe, Ref object, const Slot *operands, u32 context)
+{
+    Strand *strand = self->race.strand;
+    switch (probe->kind) {
+    /* The first cell of a long or double stands for both. */
+    case PROBE_READ_FIELD:
+    case PROBE_WRITE_FIELD:
+        check_access(self, context, probe_site(probe), object, probe->offset, CELL_BYTES,
+                     probe_writes(probe));
+        break;
+    case PROBE_READ_ELEMENT:
+    case PROBE_WRITE_ELEMENT:
+        check_access(self, context, probe_site(probe), object, element_offset(probe, operands),
+                     MIN(1 << probe->shift, CELL_BYTES), probe_writes(probe));
+        break;
+    case EVENT_READ_SLICE:
+    case EVENT_WRITE_SLICE:
+        check_slice(self, context, probe_site(probe), object, (i32)operands[1], (i32)operands[2],
+                    probe->kind == EVENT_WRITE_SLICE);
+        break;
+    case EVENT_VALIDATED: race_settle(strand, (u32)operands[1]); break;
+    default:
+        if (probe->kind >= FIRST_PROMISED_EVENT)
+            fire_promised_event(self, strand, probe, object, context);
+        else if (!(context & MODE_MUTED))
+            fire_sync_event(self, strand, probe, object, operands, context);
+    }
+}
+
 void probe_fire(Thread *self, const Probe *probe, const Slot *operands, u32 count)
 {
-    u32 kind = probe->kind, context = (u32)operands[count - 1];
     const Class *cls = low_address(probe->cls);
     Ref object = cls ? cls->mirror : count > 1 ? (Ref)operands[0] : self->current;
-    if (kind == EVENT_SWITCH)
-        strand_switch(self);
-    else if (kind == EVENT_LEAVE_CONTAINER)
+    /* These two need no strand. */
+    if (probe->kind == EVENT_SWITCH) {
+        race_state_reset(&self->race);
+    } else if (probe->kind == EVENT_LEAVE_CONTAINER) {
         relay(cell_at((Ref)operands[1], offsets.Thread_eetop), cell_at(object, COMPLETION_OFFSET));
-    Strand *strand = object && kind != EVENT_SWITCH ? strand_of(self) : NULL;
-    if (!strand || (kind == EVENT_TRIED && !(u32)operands[1]))
-        return;
-    if (cls && kind != EVENT_INITIALIZED)
-        use_class(self, cls);
-    size_t offset = probe->offset + (count == 3 ? (size_t)(u32)operands[1] << probe->shift : 0);
-    if (kind <= PROBE_WRITE_ELEMENT)
-        check_access(self, context, probe_site(probe), object, offset,
-                     kind <= PROBE_WRITE_FIELD ? CELL_BYTES : MIN(1 << probe->shift, CELL_BYTES),
-                     probe_writes(probe));
-    else if (is_slice_event(kind))
-        check_slice(self, context, probe_site(probe), object, (i32)operands[1], (i32)operands[2],
-                    kind == EVENT_WRITE_SLICE);
-    else if (kind == EVENT_VALIDATED)
-        race_settle(strand, (u32)operands[1]);
-    else if (kind >= EVENT_READ_OBJECT)
-        fire_thread_event(self, strand, probe, object, context);
-    else if (!(context & MODE_MUTED))
-        fire_sync_event(self, strand, probe, object, offset, context);
+    } else if (object && strand_of(self)) {
+        if (cls && probe->kind != EVENT_INITIALIZED)
+            use_class(self, cls);
+        fire_event(self, probe, object, operands, (u32)operands[count - 1]);
+    }
 }
 
 static void synchronise(Thread *self, Cell *cell, bool acquires)
 {
     Strand *strand = strand_of(self);
     if (strand && acquires)
-        strand_acquire(strand, cell);
+        sync_acquire(strand, cell);
     else if (strand)
-        strand_release(self, cell);
+        sync_release(self, cell);
 }
 
 void race_native_monitor(Thread *self, const Object *object, bool enters)

@@ -33,8 +33,9 @@ typedef enum Event {
     EVENT_HOLD,
     EVENT_TRIED, /* lock, whether it is now held */
     EVENT_LET_GO,
-    /* These count in muted code too. */
-    EVENT_READ_OBJECT,
+    /* What plumbing promises counts in muted code too. */
+    FIRST_PROMISED_EVENT,
+    EVENT_READ_OBJECT = FIRST_PROMISED_EVENT,
     EVENT_INITIALIZED,
     EVENT_START,
     EVENT_SWITCH,
@@ -54,7 +55,8 @@ typedef enum Event {
     EVENT_BEGIN_OPTIMISM,
     EVENT_END_OPTIMISM,
     EVENT_VALIDATED, /* lock, whether the stamp was good */
-    EVENT_ACQUIRE_ALL,
+    EVENT_AFTER_COLLECTION,
+    EVENT_AFTER_ALL,
     EVENT_SPIN,
 } Event;
 

@@ -3,6 +3,7 @@
  * Compiled code calls this without saving its floating-point registers, so the file is compiled to use none,
  * and must call nothing outside itself. */
 #include "check/access.h"
+#include "check/sync.h"
 
 static ALWAYS_INLINE bool try_access(Thread *self, const Probe *probe, u32 context, Ref object, size_t offset,
                                      Access kind)
@@ -35,11 +36,6 @@ static ALWAYS_INLINE bool try_field(Thread *self, const Probe *probe, const Slot
     Ref object = holder_of_field(self, probe, operands);
     return object &&
            try_access(self, probe, (u32)operands[!probe->cls], object, probe->offset, kind | ALL_BYTES);
-}
-
-static ALWAYS_INLINE size_t element_offset(const Probe *probe, const Slot *operands)
-{
-    return probe->offset + ((size_t)(u32)operands[1] << probe->shift);
 }
 
 static ALWAYS_INLINE bool try_element(Thread *self, const Probe *probe, const Slot *operands, Access kind)

@@ -1,5 +1,6 @@
 /* race.h: the race detector, as the rest of the VM starts it and tells it what has no bytecode.
- * docs/races.md says what it finds; interp/probe.h how it sees Java code. */
+ *
+ * docs/races.md says what it finds, and ends with an order in which to read this folder. */
 #ifndef WEFT_RACE_H
 #define WEFT_RACE_H
 #include "link/native.h"

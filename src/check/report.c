@@ -105,7 +105,7 @@ const char *race_init(void)
     error = error ? error : open_output(settings.sarif_path, &sarif);
     if (error)
         return error;
-    if (!cells_init())
+    if (!cells_init() || !slots_init())
         return "-Xrace: cannot reserve address space for four times the heap; try a smaller -Xmx";
     context_init();
     on_exit(conclude, NULL);
@@ -135,7 +135,7 @@ static void report_party(Party *party, Access access)
     party->writes = access & ACCESS_WRITES;
     party->locks = node->kind == LABEL_LOCKS ? node->label : 0;
     report_stack(&party->stack, node->kind == LABEL_LOCKS ? node->parent : access_node(access));
-    party->known = identity_at(access, &party->thread);
+    party->known = slot_identity(access, &party->thread);
 }
 
 /* In one write, so that it is not mixed with the program's own output. */

@@ -6,6 +6,7 @@
 #include "check/access.h"
 #include "check/classes.h"
 #include "check/race.h"
+#include "check/sync.h"
 
 static bool acquires(UnsafeOrder order)
 {
@@ -19,7 +20,8 @@ static bool releases(UnsafeOrder order)
 
 static UnsafeOrder order_of(const Thread *self, UnsafeAccess access)
 {
-    return self->race.context & MODE_CONCURRENT && access.type == TYPE_OBJECT ? UNSAFE_VOLATILE : access.order;
+    return self->race.context & MODE_CONCURRENT && access.type == TYPE_OBJECT ? UNSAFE_VOLATILE
+                                                                              : access.order;
 }
 
 /* NULL in plumbing. */
@@ -61,7 +63,7 @@ static ALWAYS_INLINE void check_plain(Thread *self, UnsafeAccess access, const S
 
 static NOINLINE void keep_for_fence(Strand *strand, Cell *cell)
 {
-    Clock *clock = cell_clock(cell);
+    Clock *clock = sync_clock(cell);
     clock_join(&strand->seen, clock);
     clock_release(clock);
 }
@@ -73,7 +75,7 @@ void race_after_load(Thread *self, UnsafeAccess access, const Slot *place)
     if (cell && order == UNSAFE_PLAIN)
         check_plain(self, access, place, cell);
     else if (cell && !strand_is_abreast(self->race.strand, cell))
-        (acquires(order) ? strand_acquire : keep_for_fence)(self->race.strand, cell);
+        (acquires(order) ? sync_acquire : keep_for_fence)(self->race.strand, cell);
 }
 
 void race_before_store(Thread *self, UnsafeAccess access, const Slot *place)
@@ -85,25 +87,25 @@ void race_before_store(Thread *self, UnsafeAccess access, const Slot *place)
     if (order == UNSAFE_PLAIN)
         check_plain(self, access, place, cell);
     else if (releases(order))
-        strand_release(self, cell);
+        sync_release(self, cell);
     else if (self->race.strand->fenced)
-        cell_add_clock(cell, self->race.strand->fenced);
+        sync_add_clock(cell, self->race.strand->fenced);
 }
 
 Cell *race_before_update(Thread *self, UnsafeAccess access, const Slot *place)
 {
     Cell *cell = accessed_cell(self, place);
     if (cell && !releases(order_of(self, access)) && self->race.strand->fenced)
-        cell_add_clock(cell, self->race.strand->fenced);
+        sync_add_clock(cell, self->race.strand->fenced);
     if (cell)
-        strand_begin_update(cell);
+        sync_begin_update(cell);
     return cell;
 }
 
 void race_after_update(Thread *self, UnsafeAccess access, Cell *cell, bool stored)
 {
     UnsafeOrder order = order_of(self, access);
-    strand_end_update(self, cell, acquires(order), releases(order) && stored);
+    sync_end_update(self, cell, acquires(order), releases(order) && stored);
     if (!acquires(order) && !strand_is_abreast(self->race.strand, cell))
         keep_for_fence(self->race.strand, cell);
 }

@@ -3,6 +3,7 @@
 #include "base/os.h"
 #include "heap/host.h"
 #include "heap/scan.h"
+#include "heap/shadow.h"
 
 #include <limits.h>
 
@@ -118,6 +119,8 @@ void references_process(Discovered *discovered, const Tracer *tracer, bool young
     clear_dead(&discovered->weak, tracer);
     clear_dead(&discovered->phantom, tracer);
     roots_sweep_weak_handles(tracer->survives, young_only);
+    if (heap_shadow && pending)
+        shadow_note_cleared_references();
 }
 
 void references_visit_pending(RootVisitor *visitor)

@@ -14,4 +14,6 @@ void shadow_clear(Ref start, Ref end);
 void shadow_discard(Ref start, Ref end);
 /* The two may overlap, if the object moves down. */
 void shadow_move(Ref from, Ref to, size_t size);
+/* The world is stopped, and references are pending. */
+void shadow_note_cleared_references(void);
 #endif

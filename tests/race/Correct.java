@@ -442,6 +442,9 @@ public class Correct {
             signal("socket", () -> client.getOutputStream().write(1), () -> accepted.getInputStream().read() == 1);
             signal("end of stream", accepted::shutdownOutput, () -> client.getInputStream().read() < 0);
         }
+        try (var server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            signal("accept", () -> new Socket(server.getInetAddress(), server.getLocalPort()), () -> server.accept() != null);
+        }
         Pipe pipe = Pipe.open();
         signal("pipe", () -> pipe.sink().write(ByteBuffer.allocate(1)), () -> pipe.source().read(ByteBuffer.allocate(1)) == 1);
         var in = new PipedInputStream();

@@ -101,8 +101,10 @@ printed 'found 0 data races.* 2 suppressed'
 printf '\357\273\277# known\r\n\r\n field : *.bal?nce # why\r\n' >windows
 expect 66 java -Xrace:suppress=windows Bank return
 printed 'found 1 data race.* 1 suppressed'
-printf 'class:java.util.*' >maps
-expect 0 java -Xrace:suppress=windows,suppress=maps Bank return
+mkdir 'my files'
+printf 'class:java.util.*' >'my files/known maps'
+expect 0 java '-Xrace:suppress=windows,suppress=my files/known maps,log=my files/a log' Bank return
+grep -q '2 suppressed' 'my files/a log'
 
 printf 'field:Bank.balance\n\nmethods:Bank.*\n' >bad
 expect 1 java -Xrace:suppress=bad Bank return
