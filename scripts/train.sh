@@ -19,8 +19,8 @@ run "$bin/java" -Xshare:dump=/dev/null
 run "$bin/javac" -J-Xshare:record=compiler -d classes "$sources"/*.java
 run "$jar" --create --file tour.jar --main-class Greeting -C classes .
 run "$bin/java" -Xshare:record=programs -cp classes Greeting
-echo >>programs
 run "$bin/java" -Xshare:record=programs -jar tour.jar
+echo >>programs
 run "$bin/java" -Xshare:record=programs -cp tour.jar Tour
 run "$bin/java" -Xshare:record=compiler "$sources/Greeting.java"
 awk '!seen[$0]++' programs compiler

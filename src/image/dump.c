@@ -22,10 +22,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* Methods that every start calls wait this many times longer for the compiler, which a short run never needs.
- */
-enum { START_PATIENCE = 16 };
-
 static Header header;
 static const char *record_path;
 static bool has_booted;
@@ -219,10 +215,8 @@ static void decode_listed(void)
         }
         if (code->method->access & ACC_NATIVE && !code->builtin)
             native_register(code->method, NULL);
-        if (number < first_method_count) {
-            code->budget = (i32)MIN((i64)code->budget * START_PATIENCE, INT32_MAX);
+        if (number < first_method_count)
             note_written(SECTION_CODE);
-        }
     }
 }
 

@@ -1,6 +1,7 @@
 /* engine.c: starting the engines, and entering them from C. */
 #include "link/engine.h"
 
+#include "base/options.h"
 #include "interp/compiled.h"
 #include "interp/engine_init.h"
 #include "interp/interpreter.h"
@@ -11,7 +12,9 @@ Mutex hierarchy_lock = {.rank = RANK_HIERARCHY};
 
 void engine_init(void)
 {
+    enum { GRACE_PER_CALL = 2000 * CALL_COST };
     interpreter_counts = compiled_init();
+    interpreter_grace = (i32)MIN((options.BaselineThreshold - 1) * GRACE_PER_CALL, INT32_MAX);
 }
 
 LowPointer engine_initial_entry(void)

@@ -12,6 +12,19 @@
 #include "thread/safepoint.h"
 
 bool interpreter_counts;
+i32 interpreter_grace;
+
+/* Whether the method has spent its budget. */
+static ALWAYS_INLINE bool spend(Code *code, i32 cost)
+{
+    if (!interpreter_counts)
+        return false;
+    i32 grace = load_relaxed(&interpreter_grace);
+    if (LIKELY(grace <= 0))
+        return (code->budget -= cost) < 0;
+    store_relaxed(&interpreter_grace, grace - cost);
+    return false;
+}
 
 static ALWAYS_INLINE Slot read_field(Insn insn, const Object *object)
 {
@@ -217,7 +230,7 @@ enter : {
     pc = code->insns;
     if (UNLIKELY(slow))
         goto poll;
-    if (interpreter_counts && UNLIKELY((code->budget -= CALL_COST) < 0))
+    if (UNLIKELY(spend(code, CALL_COST)))
         goto tier_up;
     DISPATCH();
 }
@@ -227,7 +240,7 @@ LOOP:
         pc++;
         goto poll;
     }
-    if (interpreter_counts && UNLIKELY(--CODE()->budget < 0))
+    if (UNLIKELY(spend(CODE(), 1)))
         goto tier_up;
     NEXT();
 poll:

@@ -6,6 +6,9 @@
 
 /* Whether there is a compiler to count for. */
 extern bool interpreter_counts;
+/* The smallest programs end before compiling would pay, and counting alone would copy the start-up image's
+ * pages. So this budget is spent before any method's own. */
+extern i32 interpreter_grace;
 
 /* Calls `callee` with Thread.arguments or, if that is NULL, passes Thread.result to the top frame. Runs
  * interpreted frames until control must pass to other code, and keeps no state (F3). Then it returns either
