@@ -2,16 +2,14 @@
  * VM is left out. */
 #include "harness.h"
 
-#include "link/loader.h"
 #include "tools/attach.c" /* NOLINT(bugprone-suspicious-include): for its static functions */
 
 #include <sys/mman.h>
 
-Loader *boot_loader;
-
-Class *class_load(Thread *self, Loader *loader, Symbol *name)
+Value call_boot(Thread *self, const char *class_name, const char *name, const char *descriptor,
+                const Value *arguments)
 {
-    return NULL;
+    return (Value){0};
 }
 
 Object *string_new(Thread *self, const char *text)
