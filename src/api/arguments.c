@@ -234,6 +234,8 @@ static const char *define_property(const Rule *rule, const char *definition)
     /* These ask the library to dump or change the classes that it spins for call sites. */
     if (after_prefix(key, "jdk.invoke.") || after_prefix(key, "jdk.internal.lambda."))
         options.BootstrapShortcuts = false;
+    if (*equals && equals[1] && (!strcmp(key, "java.ext.dirs") || !strcmp(key, "java.endorsed.dirs")))
+        return format_string("-D%s is not supported: put those jars on the class path.", definition);
     if (is_reserved_property(key))
         print_diagnostic(VM_NAME " warning: Ignoring -D%s, which only a module option may set.", key);
     else

@@ -98,7 +98,11 @@ static void print_stack(const Dump *dump, const Snapshot *snapshot)
     u32 monitor = 0;
     for (u32 depth = 0; depth < snapshot->trace.frames.count; depth++) {
         print_frame(dump, &snapshot->trace.frames.items[depth]);
-        if (depth == 0 && snapshot->blocker && (!snapshot->partner || snapshot->status != STATUS_IN_WAIT))
+        if (depth == 0 && snapshot->awaited_class)
+            fprintf(dump->out, "\t- waiting on the Class initialization monitor for %s\n",
+                    class_external_name(mirror_class(handle_get(snapshot->awaited_class))));
+        else if (depth == 0 && snapshot->blocker &&
+                 (!snapshot->partner || snapshot->status != STATUS_IN_WAIT))
             print_lock_line(dump, blocker_texts[snapshot->blocker_kind], snapshot->blocker);
         for (; monitor < snapshot->monitors.count && snapshot->monitors.items[monitor].depth <= (i32)depth;
              monitor++)

@@ -21,6 +21,7 @@ refused -XX:+Nonsense "^Unrecognized VM option 'Nonsense'$"
 not_printed 'Did you mean'
 refused -XX:MaxHeapSiz=1g "^Did you mean 'MaxHeapSize=<value>'"
 refused -XX:+useSerialGc "^Did you mean '\(\+/-\)UseSerialGC'"
+refused -Djava.ext.dirs=lib '^-Djava.ext.dirs=lib is not supported'
 refused -XX: "^Unrecognized VM option ''"
 refused "-XX:+$(seq -s x 200)" '^Unrecognized VM option'
 refused -XX:+MaxHeapSize '^Unexpected \+/- setting'

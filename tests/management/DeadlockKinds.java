@@ -95,6 +95,9 @@ public class DeadlockKinds {
             Thread.sleep(20);
             dump = dump();
         }
+        if (!dump.contains("- waiting on the Class initialization monitor for DeadlockKinds$Hen")) {
+            throw new AssertionError(dump);
+        }
         String cycles = dump.substring(dump.indexOf("Found one Java-level deadlock"));
         for (String expected : List.of("Found 6 deadlocks.", "which is held by \"platform-0\"",
                 "\"monitor-0\":\n  waiting to lock monitor", "which is held by \"monitor-0\"",
