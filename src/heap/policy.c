@@ -154,7 +154,7 @@ static i64 avoidable_percent(YoungResult result)
     size_t dying = result.spared / 100 * (size_t)(100 - policy.late_survival);
     size_t copied = result.spared + result.promoted_early + result.promoted_late;
     /* What is promoted only to die cannot have lived longer than it takes to allocate all that is alive. */
-    u32 short_lived = policy.found_garbage ? 100 * policy.eden / (policy.eden + policy.old_alive) : 0;
+    u32 short_lived = policy.found_garbage ? 100 * policy.eden / (2 * policy.eden + policy.old_alive) : 0;
     return MAX((i64)(100 * (dying + ROOTS_AS_BYTES) / (copied + ROOTS_AS_BYTES)),
                (i64)MAX(short_lived, (u32)LEAST_AVOIDABLE_PERCENT));
 }
