@@ -109,7 +109,6 @@ static void fire_promised_event(Thread *self, Strand *strand, const Probe *probe
     case EVENT_START: strand_start(self, object, node_of(context)); break;
     case EVENT_END: strand_end(self); break;
     case EVENT_JOIN: sync_acquire(strand, cell_at(object, offsets.Thread_eetop)); break;
-    case EVENT_INTERRUPT: sync_release(self, cell_at(object, offsets.Thread_interrupted)); break;
     case EVENT_NOTICE_INTERRUPT:
     case EVENT_NOTICE_OWN_INTERRUPT: sync_acquire(strand, cell_at(object, offsets.Thread_interrupted)); break;
     case EVENT_ENTER_EXCLUSIVE:
@@ -148,6 +147,7 @@ static void fire_sync_event(Thread *self, Strand *strand, const Probe *probe, Re
             strand_hold(strand, context_site(context), class_name_of(object));
         break;
     case EVENT_LET_GO: strand_let_go(strand, class_name_of(object)); break;
+    case EVENT_INTERRUPT: sync_release(self, cell_at(object, offsets.Thread_interrupted)); break;
     case EVENT_UNPARK: sync_release(self, cell_at(object, offsets.Thread_parkBlocker)); break;
     case EVENT_PARKED: sync_acquire(strand, cell_at(object, offsets.Thread_parkBlocker)); break;
     case EVENT_SEND: sync_release(self, connection_cell(object)); break;

@@ -9,6 +9,7 @@
 
 typedef struct Instrumentation {
     Role role;
+    const char *muted_callee;
     Source *source; /* once it is needed */
     u32 context_local;
     u32 callers_context_local; /* for hooks; and plumbing puts it back, since it may run before a callee does
@@ -145,7 +146,8 @@ static int field_event(Role role, const Method *method, const Field *field, Opco
     bool publishes = role == ROLE_CONCURRENT && field->type == TYPE_OBJECT && !(field->access & ACC_FINAL);
     bool synchronises = field->access & ACC_VOLATILE || publishes;
     if (before)
-        return synchronises && writes && !constructs_node(role, method, field) ? EVENT_RELEASE_FIELD : NO_EVENT;
+        return synchronises && writes && !constructs_node(role, method, field) ? EVENT_RELEASE_FIELD
+                                                                               : NO_EVENT;
     if (synchronises && !writes)
         return PROBE_ACQUIRE_FIELD;
     if (checks(role) && field_is_checked(field))
@@ -289,10 +291,28 @@ static bool may_initialize(const Decoder *decoder, Insn insn)
     return !cls || (cls != method->holder && !class_is_initialized(cls));
 }
 
-static void add_pass(Decoder *decoder, u32 local, const Site *site)
+static void add_pass(Decoder *decoder, u32 local)
 {
     add_load(decoder, TYPE_INT, local);
-    decoder_append(decoder, translation_of(OP_PASS_CONTEXT, low_pointer(site)));
+    decoder_append(decoder, translation_of(OP_PASS_CONTEXT, 0));
+}
+
+static bool is_muted_call(const Decoder *decoder, Insn insn)
+{
+    const char *name = decoder->instrumentation->muted_callee;
+    return name && insn.op == OP_UNRESOLVED && unresolved_opcode(insn) != BC_INVOKEDYNAMIC &&
+           !strcmp(pool_member_name(decoder->method->file, insn.operand & UINT16_MAX)->text, name);
+}
+
+static void instrument_call(Decoder *decoder, Translation call)
+{
+    const Instrumentation *state = decoder->instrumentation;
+    add_load(decoder, TYPE_INT, state->context_local);
+    if (is_muted_call(decoder, call.insn))
+        add_with_constant(decoder, OP_IOR, MODE_MUTED);
+    decoder_append(
+        decoder, translation_of(OP_PASS_CONTEXT, checks(state->role) ? low_pointer(site_here(decoder)) : 0));
+    decoder_append(decoder, call);
 }
 
 void instrument_insn(Decoder *decoder, Translation translation)
@@ -301,10 +321,9 @@ void instrument_insn(Decoder *decoder, Translation translation)
     Insn insn = translation.insn;
     bool watched = !is_muted(state->role);
     if (state->role == ROLE_APPLICATION && may_initialize(decoder, insn))
-        add_pass(decoder, state->context_local, NULL);
+        add_pass(decoder, state->context_local);
     if (is_call(insn)) {
-        add_pass(decoder, state->context_local, checks(state->role) ? site_here(decoder) : NULL);
-        decoder_append(decoder, translation);
+        instrument_call(decoder, translation);
     } else if (watched && insn.op == OP_UNRESOLVED && unresolved_opcode(insn) >= BC_GETSTATIC &&
                unresolved_opcode(insn) <= BC_PUTFIELD) {
         instrument_field(decoder, translation);
@@ -429,6 +448,7 @@ void instrument_entry(Decoder *decoder)
     const Method *method = decoder->method;
     Instrumentation *state = decoder->instrumentation = allocate(sizeof(Instrumentation));
     state->role = method_role(method);
+    state->muted_callee = muted_callee(method);
     state->has_exit = is_muted(state->role) || is_application_initializer(method);
     surefire_notice(method->holder);
     add_context_local(decoder);
@@ -457,7 +477,7 @@ void instrument_exit(Decoder *decoder, bool returns)
     if (is_application_initializer(decoder->method))
         add_class_probe(decoder, EVENT_INITIALIZED, decoder->method->holder);
     if (is_muted(state->role))
-        add_pass(decoder, state->callers_context_local, NULL);
+        add_pass(decoder, state->callers_context_local);
 }
 
 bool instrument_allows_builtin(const Method *method)

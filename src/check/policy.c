@@ -21,6 +21,13 @@ static const struct {
 };
 
 static const struct {
+    const char *holder, *method, *callee;
+} mutes[] = {
+#define MUTE(holder, method, callee) {holder, method, callee},
+#include "check/policy.def"
+};
+
+static const struct {
     const char *holder, *field;
 } caches[] = {
 #define CACHE(holder, field) {holder, field},
@@ -103,6 +110,14 @@ Role method_role(const Method *method)
         if (matches_method(method_roles[index].holder, method_roles[index].method, method))
             return method_roles[index].role;
     return verdict.role;
+}
+
+const char *muted_callee(const Method *method)
+{
+    for (size_t index = 0; index < COUNT_OF(mutes); index++)
+        if (matches_method(mutes[index].holder, mutes[index].method, method))
+            return mutes[index].callee;
+    return NULL;
 }
 
 /* A pattern may match namesakes whose locals are not what the hook passes. A slice's has a descriptor, so

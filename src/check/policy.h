@@ -26,6 +26,7 @@ typedef enum Event {
     EVENT_UNLOCK,
     EVENT_WAIT,
     EVENT_WAITED,
+    EVENT_INTERRUPT,
     EVENT_UNPARK,
     EVENT_PARKED,
     EVENT_SEND,
@@ -41,7 +42,6 @@ typedef enum Event {
     EVENT_SWITCH,
     EVENT_END,
     EVENT_JOIN,
-    EVENT_INTERRUPT,
     EVENT_NOTICE_INTERRUPT,
     EVENT_NOTICE_OWN_INTERRUPT,
     EVENT_LEAVE_CONTAINER, /* container, thread */
@@ -90,6 +90,8 @@ static inline bool is_slice_event(u32 event)
 
 Role class_role(const Class *cls);
 Role method_role(const Method *method);
+/* The name of the methods that it calls as plumbing; mostly NULL. */
+const char *muted_callee(const Method *method);
 /* The hook after `previous`, or the first for NULL; NULL after the last. */
 const Hook *next_hook(const Method *method, const Hook *previous);
 /* Whether plain accesses to it are checked, in checked code. */

@@ -417,6 +417,14 @@ public class Correct {
             sleeper.interrupt();
             sleeper.join();
         }
+        var group = new ThreadGroup("group");
+        var member = Thread.ofPlatform().group(group).start(() -> {
+            while (!Thread.interrupted()) LockSupport.park();
+            box.touch();
+        });
+        box.touch();
+        group.interrupt();
+        member.join();
         var bound = ScopedValue.<Box>newInstance();
         ScopedValue.where(bound, box.touch()).call(() -> {
             try (var scope = StructuredTaskScope.open(StructuredTaskScope.Joiner.<Box>awaitAll(), c -> c.withThreadFactory(threads))) {

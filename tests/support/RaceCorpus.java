@@ -440,6 +440,18 @@ final class RaceCorpus {
                 executor.execute(() -> s.value--);
             }
         }, () -> {}));
+        add("worker that starts late", value, (s, corrected) -> List.of(() -> {
+            var turns = new RaceLog.Turns();
+            int[] workers = {0};
+            try (var pool = Executors.newFixedThreadPool(2, worker -> {
+                int turn = workers[0]++;
+                return new Thread(() -> { turns.await(turn); worker.run(); turns.pass(); });
+            })) {
+                Runnable task = corrected ? () -> s.lockedIncrement() : () -> s.value++;
+                pool.execute(task);
+                pool.execute(task);
+            }
+        }, () -> {}));
         add("ignored future", value, (s, corrected) -> List.of(() -> {
             var turns = new RaceLog.Turns();
             var future = ForkJoinPool.commonPool().submit(() -> { s.value = 1; turns.pass(); });
