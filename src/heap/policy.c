@@ -13,7 +13,7 @@ enum {
     LEAST_EDEN = MEGABYTES(4),
     /* Eden grows while the part of young pauses that a larger one would avoid takes this share of the time,
      * in thousandths. The bar is that much higher for each EDEN_STEP that eden already has; the step is
-     * larger with many processors. */
+     * larger with many processors, or much live data. */
     GROW_SHARE = 20,
     SHRINK_SHARE = 3,
     EDEN_STEP = MEGABYTES(16),
@@ -162,7 +162,9 @@ static i64 avoidable_percent(YoungResult result)
 static void resize_eden(i64 avoidable, i64 interval, i64 work)
 {
     policy.share = (policy.share + 1000 * avoidable / MAX(interval, 1)) / 2;
-    bool cramped = policy.share > GROW_SHARE + GROW_SHARE * policy.eden / eden_step() && work < LONG_PAUSE;
+    bool cramped =
+        policy.share > GROW_SHARE + GROW_SHARE * policy.eden / MAX(eden_step(), policy.old_alive) &&
+        work < LONG_PAUSE;
     policy.regret = cramped ? policy.regret + avoidable : policy.regret / 2;
     if (policy.regret > (i64)policy.eden / 2 * REGION_PRICE) {
         policy.regret = 0;
