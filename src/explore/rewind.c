@@ -1,6 +1,7 @@
 #include "explore/rewind.h"
 
-#if defined(__x86_64__)
+/* AddressSanitizer's own state cannot be rewound. */
+#if defined(__x86_64__) && !defined(WEFT_SANITIZE)
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/futex.h>

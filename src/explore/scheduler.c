@@ -175,9 +175,30 @@ _Noreturn void unchecked_longjmp(jmp_buf place, int value) __asm__("_longjmp");
 
 static void runner_main(void);
 
-static NOINLINE _Noreturn void resume(Runner *runner)
+#ifdef WEFT_SANITIZE
+/* AddressSanitizer must know which stack is in use. It says where the one that the OS thread began on is. */
+static const void *own_stack;
+static size_t own_stack_size;
+
+static void announce_departure(const Runner *to)
+{
+    __sanitizer_start_switch_fiber(NULL, to->stack ?: own_stack, to->stack ? to->stack_size : own_stack_size);
+}
+
+static void announce_arrival(void)
+{
+    __sanitizer_finish_switch_fiber(NULL, own_stack ? NULL : &own_stack, own_stack ? NULL : &own_stack_size);
+}
+#else
+#define announce_departure(to) ((void)0)
+#define announce_arrival() ((void)0)
+#endif
+
+/* Its frame is never left, so it must leave no red zones. */
+__attribute__((no_sanitize("address"))) static NOINLINE _Noreturn void resume(Runner *runner)
 {
     running = runner;
+    announce_departure(runner);
     if (exchange(&runner->has_begun, true))
         unchecked_longjmp(runner->place, 1);
     ucontext_t context;
@@ -196,6 +217,7 @@ static void switch_to(void *argument)
     from->thread = current_thread;
     if (!_setjmp(from->place))
         resume(argument);
+    announce_arrival();
     current_thread = from->thread;
 }
 
@@ -288,6 +310,7 @@ static void retire(Runner *runner)
 
 static void runner_main(void)
 {
+    announce_arrival();
     Runner *runner = running;
     Thread *self = runner->thread;
     thread_attach(self);

@@ -133,15 +133,24 @@ static NOINLINE Ref keep_in_place(Evacuator *self, Ref ref, u64 header)
     return ref;
 }
 
+/* It may read past the object, and so into the copy. */
+static ALWAYS_INLINE void copy_unit(u8 *to, const u8 *from)
+{
+    typedef u8 Half __attribute__((vector_size(COPY_UNIT / 2), aligned(1)));
+    Half first = ((const Half *)from)[0], second = ((const Half *)from)[1];
+    ((Half *)to)[0] = first;
+    ((Half *)to)[1] = second;
+}
+
 static ALWAYS_INLINE void copy_words(u8 *to, const u8 *from, size_t size)
 {
-    memcpy(to, from, COPY_UNIT);
+    copy_unit(to, from);
     if (size > LONG_COPY) {
         memcpy(to, from, size);
         return;
     }
     for (size_t done = COPY_UNIT; done < size; done += COPY_UNIT) {
-        memcpy(to + done, from + done, COPY_UNIT);
+        copy_unit(to + done, from + done);
         fence_compiler(); /* or the loop becomes a call */
     }
 }

@@ -26,6 +26,7 @@ static u32 thread_count, idle_count;
 static u32 arrivals; /* a futex word */
 static int waker_processor;
 static u32 compilations, pauses;
+static u32 stale_compilations; /* those that began before classes were last unloaded */
 static i64 compile_nanos;
 
 static Task *find_task(const Code *code, u32 loop)
@@ -59,6 +60,8 @@ static void compile(Thread *self, Code *code, u32 loop)
         else
             code->profile->loops_refused = true;
     }
+    if (epoch != tiers_unload_epoch)
+        fetch_add(&stale_compilations, -1);
     fetch_add(&compilations, -1);
 }
 
@@ -142,6 +145,7 @@ void compile_request(Thread *self, Code *code, u32 loop)
 
 void compile_queue_forget_dead_classes(void)
 {
+    stale_compilations = compilations;
     for (u32 index = tasks.count; index--;)
         if (!realm_survives(tasks.items[index].code->method->holder->realm))
             vector_remove_unordered(&tasks, index);
@@ -174,4 +178,9 @@ void engine_resume_optimizer(Thread *self, bool discard)
 bool compiler_is_busy(void)
 {
     return load_relaxed(&compilations) != 0;
+}
+
+bool compiler_may_read_unloaded(void)
+{
+    return load_relaxed(&stale_compilations) != 0;
 }

@@ -10,4 +10,6 @@ void compile_request(Thread *self, Code *code, u32 loop);
 /* The rest are called with the world stopped. */
 void compile_queue_forget_dead_classes(void);
 bool compiler_is_busy(void);
+/* Whether one is still running that began before classes were last unloaded. */
+bool compiler_may_read_unloaded(void);
 #endif

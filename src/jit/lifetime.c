@@ -247,6 +247,9 @@ void host_marking_ends(bool (*is_live)(Ref))
         if (!(*blob)->in_use && is_orphaned(*blob, is_live))
             tiers_retire(*blob);
     free_garbage();
+    /* Or a compiler that is never idle would keep them all. */
+    if (!compiler_may_read_unloaded())
+        realms_free_unlinked();
     if (any_realm_is_dead()) {
         tiers_unload_epoch++;
         compile_queue_forget_dead_classes();

@@ -94,6 +94,8 @@ void definition_prefer_module_image(Definition *definition);
  * every link to them from classes, modules and constraints. Compiled code must have let go of them. While a
  * compilation may `still_read` their metadata, freeing it is left to a later call. */
 void realms_unload(bool still_read);
+/* Frees what earlier calls have left. */
+void realms_free_unlinked(void);
 bool any_realm_is_dead(void);
 /* Leaf. The bytes of metadata that wait for such a later call. */
 size_t realms_unfreed_size(void);

@@ -49,14 +49,20 @@ static void unlink_dead_realms(void)
     }
 }
 
+void realms_free_unlinked(void)
+{
+    for (Realm *realm; (realm = unlinked);) {
+        unlinked = realm->next;
+        realm_free(realm);
+    }
+}
+
 void realms_unload(bool still_read)
 {
     if (any_realm_is_dead())
         unlink_dead_realms();
-    for (Realm *realm; !still_read && (realm = unlinked);) {
-        unlinked = realm->next;
-        realm_free(realm);
-    }
+    if (!still_read)
+        realms_free_unlinked();
 }
 
 size_t realms_unfreed_size(void)

@@ -15,7 +15,7 @@ int main(void)
 }
 C
 compile_c -D_GNU_SOURCE '-DSYSTEM_ROOT="mock"' -I"$source" -o probe probe.c "$source/base/machine.c" \
-    "$source/base/base.c" "$source/base/options.c" "$source/base/os.c" "$source/base/text.c"
+    "$source/base/base.c" "$source/base/options.c" "$source/base/os.c" "$source/base/text.c" -lm
 groups=mock/sys/fs/cgroup
 
 # start LINE...: an empty tree, with those lines as the process's membership.

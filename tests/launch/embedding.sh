@@ -1,5 +1,6 @@
 #!/bin/sh
 # The invocation API, from programs that own the process.
+# unsanitized
 # shellcheck source=tests/support/expect.sh
 . "$(dirname "$0")/../support/expect.sh"
 

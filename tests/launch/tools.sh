@@ -1,5 +1,6 @@
 #!/bin/sh
 # The tools of the home, each way of naming a program, and programs that are missing or damaged.
+# unsanitized
 # shellcheck source=tests/support/expect.sh
 . "$(dirname "$0")/../support/expect.sh"
 

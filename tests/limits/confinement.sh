@@ -1,5 +1,6 @@
 #!/bin/sh
 # One processor, no membarrier, and caps on memory, files and their size.
+# unsanitized
 # shellcheck source=tests/support/expect.sh
 . "$(dirname "$0")/../support/expect.sh"
 

@@ -1,5 +1,6 @@
 #!/bin/sh
 # Refuses the VM's mappings, threads and C heap, one after another. It must go on or say why not, and never crash.
+# unsanitized
 # shellcheck source=tests/support/expect.sh
 . "$(dirname "$0")/../support/expect.sh"
 

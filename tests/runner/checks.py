@@ -98,7 +98,7 @@ def check_model(case: Case, options: Sequence[str], should_fail: bool, seconds: 
 
 def checks_of(case: Case, modes: Sequence[str], seconds: float) -> Iterator[Check]:
     allowed = case.words("modes") or (list(MODES) if case.path.suffix == ".java" else ["default"])
-    if "default" in allowed:
+    if "default" in allowed and not case.directives("unsanitized"):
         allowed.append("sanitize")
     if unknown := set(allowed) - set(MODES):
         yield Check(case.name, lambda: f"unknown modes {sorted(unknown)}")

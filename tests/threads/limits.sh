@@ -1,5 +1,6 @@
 #!/bin/sh
 # When a thread cannot be created, the error names the limit, and the VM carries on.
+# unsanitized
 # shellcheck source=tests/support/expect.sh
 . "$(dirname "$0")/../support/expect.sh"
 
