@@ -14,7 +14,7 @@ typedef enum ContextMode {
     MODE_MUTED = 1,                       /* the VM's plumbing, whose synchronisation would hide real races */
     MODE_CHECKED = 1 << MODE_CHECKED_BIT, /* the application, or a JDK object that it uses directly */
     MODE_CONCURRENT = 4, /* java.util.concurrent, whose plain references release and acquire */
-    MODE_LINKING = 8,    /* a bootstrap method, whose results the VM publishes */
+    MODE_LINKING = 1 << MODE_LINKING_BIT, /* a bootstrap method, whose results the VM publishes */
     MODE_MASK = 15,
 } ContextMode;
 

@@ -103,7 +103,7 @@ static void fire_promised_event(Thread *self, Strand *strand, const Probe *probe
     case EVENT_USE_MIRRORED: use_mirrored(self, decode(object)); break;
     case EVENT_ENTER_SHARED: sync_acquire(strand, cell_at(object, MONITOR_OFFSET)); break;
     case EVENT_LEAVE_EXCLUSIVE: sync_release(self, cell_at(object, MONITOR_OFFSET)); break;
-    case EVENT_FINISH_TASK:
+    case EVENT_PUBLISH:
     case EVENT_LEAVE_SHARED:
     case EVENT_INITIALIZED: sync_release(self, cell_at(object, COMPLETION_OFFSET)); break;
     case EVENT_START: strand_start(self, object, node_of(context)); break;
@@ -112,7 +112,7 @@ static void fire_promised_event(Thread *self, Strand *strand, const Probe *probe
     case EVENT_NOTICE_INTERRUPT:
     case EVENT_NOTICE_OWN_INTERRUPT: sync_acquire(strand, cell_at(object, offsets.Thread_interrupted)); break;
     case EVENT_ENTER_EXCLUSIVE:
-    case EVENT_JOIN_CONTAINER: sync_acquire(strand, cell_at(object, COMPLETION_OFFSET)); break;
+    case EVENT_OBSERVE: sync_acquire(strand, cell_at(object, COMPLETION_OFFSET)); break;
     case EVENT_BEGIN_OPTIMISM:
     case EVENT_END_OPTIMISM:
         race_settle(strand, false);
@@ -146,7 +146,10 @@ static void fire_sync_event(Thread *self, Strand *strand, const Probe *probe, Re
             context_site(context))
             strand_hold(strand, context_site(context), class_name_of(object));
         break;
-    case EVENT_LET_GO: strand_let_go(strand, class_name_of(object)); break;
+    case EVENT_LET_GO:
+        if (context_is_checked(context))
+            strand_let_go(strand, class_name_of(object));
+        break;
     case EVENT_INTERRUPT: sync_release(self, cell_at(object, offsets.Thread_interrupted)); break;
     case EVENT_UNPARK: sync_release(self, cell_at(object, offsets.Thread_parkBlocker)); break;
     case EVENT_PARKED: sync_acquire(strand, cell_at(object, offsets.Thread_parkBlocker)); break;

@@ -38,6 +38,8 @@ typedef enum Event {
     FIRST_PROMISED_EVENT,
     EVENT_READ_OBJECT = FIRST_PROMISED_EVENT,
     EVENT_INITIALIZED,
+    EVENT_PUBLISH, /* an edge through an object that has none of its own */
+    EVENT_OBSERVE,
     EVENT_START,
     EVENT_SWITCH,
     EVENT_END,
@@ -45,8 +47,6 @@ typedef enum Event {
     EVENT_NOTICE_INTERRUPT,
     EVENT_NOTICE_OWN_INTERRUPT,
     EVENT_LEAVE_CONTAINER, /* container, thread */
-    EVENT_FINISH_TASK,
-    EVENT_JOIN_CONTAINER,
     EVENT_USE_MIRRORED,
     EVENT_ENTER_SHARED, /* of a read-write lock */
     EVENT_LEAVE_SHARED,

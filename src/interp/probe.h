@@ -89,7 +89,7 @@ enum { SHADOW_SCALE_SHIFT = 2, SHADOW_CELL_SHIFT = 4, EPOCH_SHIFT = 27 };
  * of all four bytes only has to store itself: in the second word, and for a write in both. check/cell.h has
  * the layout of an access, and check/access.h the same rule in C. */
 enum { ALL_BYTES = 15, ACCESS_WRITES = 16, ACCESS_NODE_SHIFT = 5, SLOT_BITS = 14, LOWEST_TAG = 0xFFFD };
-enum { MODE_BITS = 4, MODE_CHECKED_BIT = 1, SHADOW_PAGE_SHIFT = 12 };
+enum { MODE_BITS = 4, MODE_CHECKED_BIT = 1, MODE_LINKING_BIT = 3, SHADOW_PAGE_SHIFT = 12 };
 /* A flag for each page of shadow says whether any of it may be in use, so that the collector skips the rest.
  */
 extern u8 *shadow_pages_used;

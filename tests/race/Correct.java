@@ -626,6 +626,14 @@ public class Correct {
         }
     }
 
+    static Box invoke(MethodHandle source) {
+        try {
+            return (Box) source.invokeExact();
+        } catch (Throwable impossible) {
+            throw new AssertionError(impossible);
+        }
+    }
+
     static void classes() throws Exception {
         contend("holder", () -> Objects.hash(Holder.BOX.value, Holder.plain, Constants.TABLE[1], Child.size()));
         contend("interface", () -> new Mixed().count());
@@ -640,6 +648,11 @@ public class Correct {
         contend("forName", () -> Objects.hash(Class.forName("Correct$Named"), names.size()));
         contend("reflection", () -> Objects.hash(((int[]) Reflected.class.getDeclaredField("table").get(null))[0]));
         contend("enum", () -> Objects.hash(Enum.valueOf(Colour.class, "RED").shade, EnumSet.allOf(Colour.class)));
+        MethodHandle nothing = MethodHandles.zero(Box.class);
+        for (CallSite site : List.of(new MutableCallSite(nothing), new VolatileCallSite(nothing))) {
+            MethodHandle invoker = site.dynamicInvoker();
+            channel("call site", 1, box -> site.setTarget(MethodHandles.constant(Box.class, box)), () -> invoke(invoker));
+        }
         var loader = new CountingLoader();
         contend("loader", () -> {
             try {

@@ -19,7 +19,7 @@ public class Bank {
 
     void audit(ReentrantLock lock) {
         cachedHash();
-        if (lock.tryLock()) {
+        if (lock.tryLock() && new java.util.concurrent.LinkedBlockingQueue<>().add(1)) {
             for (int i = 0; i < 3; i++) balance--;
             lock.unlock();
         }

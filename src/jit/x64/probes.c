@@ -96,6 +96,8 @@ static void emit_own_cell_gate(Assembler *as, bool writes)
     Label store = {0}, fresh = {0}, tagged = {0}, failed = {0}, unchecked = {0};
     emit_test_immediate(as, W32, reg(R11), 1 << MODE_CHECKED_BIT);
     emit_jump(as, CC_EQUAL, &unchecked);
+    emit_test_immediate(as, W32, reg(R11), 1 << MODE_LINKING_BIT);
+    emit_jump(as, CC_NOT_EQUAL, &unchecked);
     emit_push(as, RCX);
     emit_load(as, TYPE_CHAR, RCX, tag_of(R10));
     emit_alu_immediate(as, ALU_CMP, W32, reg(RCX), LOWEST_TAG);
