@@ -1,15 +1,17 @@
 #include "explore/rewind.h"
 
+#include <sys/mman.h>
+#include <sys/prctl.h>
+
 /* AddressSanitizer's own state cannot be rewound. */
-#if defined(__x86_64__) && !defined(WEFT_SANITIZE)
+#if defined(__x86_64__) && defined(PR_SET_SYSCALL_USER_DISPATCH) && defined(MADV_POPULATE_WRITE) && \
+    !defined(WEFT_SANITIZE)
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
