@@ -58,8 +58,9 @@ static void mark_contended(ClassFile *file, Field *field, Cursor values)
         file->contended = true;
         return;
     }
-    bool has_value = next_number(&values, 2) && next_number(&values, 2) && next_number(&values, 1) == 's';
-    u32 name = has_value ? next_number(&values, 2) : 0;
+    u32 count = next_number(&values, 2);
+    next_number(&values, 2); /* "value" */
+    u32 name = count && next_number(&values, 1) == 's' ? next_number(&values, 2) : 0;
     bool is_named = pool_tag(file, name) == POOL_UTF8 && pool_bytes(file, name).length;
     field->contended_group = is_named ? name : UINT16_MAX + 1 + (u32)(field - file->fields);
     file->has_contended_field = true;
