@@ -12,7 +12,7 @@
 enum { SLICE = 16384 };
 
 /* The size of a range that is not within its array. Callers in the library check their bounds, but a
- * StringBuilder that two threads share can make them wrong again. */
+ * StringBuilder or a buffer that two threads share can make them wrong again. */
 #define OUT_OF_BOUNDS SIZE_MAX
 
 /* How many of `count` elements from `offset` there are. As in Java's loops, a count below one touches none.

@@ -78,6 +78,7 @@ typedef struct Site {
     /* There is no call: the instruction that begins one byte earlier faults on null, and the signal's handler
      * makes it seem to have called gate `trap`. B1 does not apply, since nothing returns here. */
     bool faults;
+    u8 monitors; /* that the code has really entered, and holds when the call returns */
 } Site;
 
 typedef enum BlobKind { BLOB_BASELINE, BLOB_OPTIMIZED } BlobKind;

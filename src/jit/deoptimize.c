@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "heap/roots.h"
 #include "interp/compiled.h"
+#include "jit/code_space.h"
 #include "jit/runtime.h"
 #include "jit/tiers.h"
 #include "thread/monitor.h"
@@ -168,6 +169,8 @@ Slot deoptimize(Thread *self, const Frame *frame, Slot result)
         if (exception)
             self->exception = encode(exception);
     } else {
+        for (u32 held = frame->site->monitors; held; held--)
+            monitor_exit(self, decode(self->lock_top[-1].object));
         self->java_sp = frame_caller_sp(frame);
     }
 
@@ -220,6 +223,20 @@ static bool has_handler(const Frame *frame)
     return false;
 }
 
+/* A stack overflow or a full heap strikes anywhere, so compiling again would not help. But code whose
+ * objects overdraw the heap gives way to baseline code, or each further call would overdraw it more. */
+static void note_exception(const Frame *frame, const Object *exception)
+{
+    if (!is_instance(exception, known_classes[KNOWN_VirtualMachineError])) {
+        note_trap(frame, TRAP_EXCEPTION);
+    } else if (is_instance(exception, known_classes[KNOWN_OutOfMemoryError]) &&
+               handlers_need_objects(frame)) {
+        mutex_lock(&code_lock);
+        tiers_retire((Blob *)frame->blob);
+        mutex_unlock(&code_lock);
+    }
+}
+
 Landing compiled_frame_catch(Thread *self, const Frame *frame)
 {
     if (frame->site->landing && !frame->blob->patched) {
@@ -230,10 +247,8 @@ Landing compiled_frame_catch(Thread *self, const Frame *frame)
     }
     if (!has_handler(frame))
         return LANDING_NONE;
-    /* A stack overflow or a full heap strikes anywhere, so compiling again would not help. */
-    if (!frame->blob->patched &&
-        !is_instance(decode(self->exception), known_classes[KNOWN_VirtualMachineError]))
-        note_trap(frame, TRAP_EXCEPTION);
+    if (!frame->blob->patched)
+        note_exception(frame, decode(self->exception));
     deoptimize(self, frame, 0);
     return LANDING_INTERPRETED;
 }

@@ -25,6 +25,51 @@ public class FullHeap {
         }
     }
 
+    /** Is made only for a handler, which keeps it. */
+    private static final class Note {
+        Note next;
+        long a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y, z;
+    }
+
+    private static Note notes;
+    private static Object sink;
+
+    /** Allocates at the bottom of a recursion. */
+    private static void takeNotes(int depth, int length) {
+        synchronized (LOCK) {
+            Note first = new Note(), second = new Note(), third = new Note(), fourth = new Note();
+            try {
+                if (depth == 0) {
+                    sink = new long[length];
+                } else {
+                    takeNotes(depth - 1, length);
+                }
+            } catch (OutOfMemoryError full) {
+                first.next = notes;
+                second.next = first;
+                third.next = second;
+                fourth.next = third;
+                notes = fourth;
+                throw full;
+            }
+        }
+    }
+
+    /** The notes are more than a full heap can be overdrawn by, so some frames cannot run their handlers. */
+    private static void keepTooMuch() {
+        for (int i = 0; i < Hot.CALLS; i++) {
+            takeNotes(1, 1);
+        }
+        growCatching(Integer.MAX_VALUE);
+        try {
+            takeNotes(1500, 1_000_000);
+        } catch (OutOfMemoryError full) {
+            chain = null;
+            notes = null;
+            System.out.println("locked after too many notes: " + Thread.holdsLock(LOCK));
+        }
+    }
+
     public static void main(String[] args) {
         for (int i = 0; i < Hot.CALLS; i++) {
             growCatching(1);
@@ -40,5 +85,6 @@ public class FullHeap {
         chain = null;
         System.out.println(caught + " caught, " + escaped + " escaped, " + finished + " finished");
         System.out.println("locked: " + Thread.holdsLock(LOCK));
+        keepTooMuch();
     }
 }

@@ -32,7 +32,9 @@ MODES = {
     "baseline": Mode(f"-XX:MaxTier=1 -XX:BaselineThreshold=1 {THROUGH_HANDLES}"),
     "gc": Mode("-XX:CollectALot=2000 -XX:+VerifyHeap", "debug"),
     "compile": Mode(f"{EAGER} -XX:OptimizeThreshold=20", "debug"),
-    "deopt": Mode(f"{EAGER} -XX:OptimizeThreshold=100 -XX:DeoptimizeALot=20 -XX:+SafepointALot", "debug"),
+    "deopt": Mode(
+        f"{EAGER} -XX:OptimizeThreshold=100 -XX:DeoptimizeALot=20 -XX:+SafepointALot -XX:MaxVectorSize=32", "debug"
+    ),
     "sanitize": Mode("", "sanitize"),
 }
 USUAL_MODES = [name for name in MODES if name != "sanitize"]

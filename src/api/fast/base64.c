@@ -28,11 +28,13 @@ static WITH_AVX2 inline Letters encode_groups(const u8 *bytes, const char *last_
            ((digits == 62) & (i8)(last_two[0] - '9' - 1)) + ((digits == 63) & (i8)(last_two[1] - '9' - 2));
 }
 
-/* (encoder, bytes, start, end, letters, offset, for URLs). The library has checked the bounds. */
+/* (encoder, bytes, start, end, letters, offset, for URLs). The library sized the letters from a buffer
+ * whose limit another thread may since have raised. */
 static WITH_AVX2 Slot encode_block(Thread *self, Slot *arguments)
 {
     size_t groups = (arguments[3] - arguments[2]) / 3;
-    if (!bulk_begin(&self, arguments, groups))
+    bool fits = arguments[5] + 4 * groups <= (size_t)array_length(slot_object(arguments[4]));
+    if (!bulk_begin(&self, arguments, fits ? groups : OUT_OF_BOUNDS))
         return BUILTIN_DECLINED;
     const u8 *bytes = ARRAY_DATA(u8, slot_object(arguments[1])) + arguments[2];
     u8 *letters = ARRAY_DATA(u8, slot_object(arguments[4])) + arguments[5];

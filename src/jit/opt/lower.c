@@ -158,7 +158,7 @@ void lower_graph(Graph *graph)
                 fresh = node->op == IR_NEW || node->op == IR_NEW_ARRAY ? node : NULL;
             }
             barrier = node->state ? NULL : barrier;
-            calls |= node->op == IR_CALL;
+            calls |= node->op == IR_CALL || node->op == IR_CALL_FOREIGN; /* which may call back */
         }
         newest[block->index] = fresh;
     }

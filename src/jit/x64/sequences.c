@@ -1,6 +1,7 @@
 #include "jit/x64/sequences.h"
 
 #include "base/os.h"
+#include "heap/region.h"
 
 void emit_poll(Assembler *as, Label *slow)
 {
@@ -71,8 +72,13 @@ static void emit_claim(Assembler *as, Register result, const Class *cls, Label *
     emit_store_immediate(as, W32, object_class(result), (i32)low_pointer(cls));
 }
 
+/* Only one region lies between the highest buffer and the end of all Refs, so a large size could wrap. */
 static void emit_new_of_size(Assembler *as, Register result, const Class *cls, size_t size, Label *slow)
 {
+    if (size >= LARGE_OBJECT_SIZE) {
+        emit_jump(as, CC_ALWAYS, slow);
+        return;
+    }
     emit_move(as, W32, result, THREAD_FIELD(tlab.top));
     emit_lea(as, W32, R10, mem(result, (i64)(size >> REF_SHIFT)));
     emit_alu(as, ALU_CMP, W32, R10, THREAD_FIELD(tlab.end));

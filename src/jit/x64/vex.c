@@ -1,5 +1,7 @@
 #include "jit/x64/vex.h"
 
+#include "jit/opt/target.h"
+
 void emit_vex_opcode(Assembler *as, VexFlags flags, u32 opcode, int number, int source, Operand operand)
 {
     u32 escape = opcode >> 8 & 0xFF, map = escape == 0x38 ? 2 : escape == 0x3A ? 3 : 1;
@@ -11,6 +13,7 @@ void emit_vex_opcode(Assembler *as, VexFlags flags, u32 opcode, int number, int 
                                                   : (flags & EVEX_512) == EVEX_512 ? 2
                                                                                    : 0;
     if (flags & EVEX) {
+        VM_ASSERT(target_vector_bytes() == 64, "AVX-512 opcode %#x, which this processor may lack", opcode);
         emit_u8(as, 0x62);
         emit_u8(as, registers | (~number & 16) | map);
         emit_u8(as, wide | tail | 4);
