@@ -76,8 +76,8 @@ void build_check(Builder *builder, Test test, TrapReason reason, RuntimeCall thr
         return;
     }
     Block *passed = build_fork(builder, test_negated(test), THROW_CHANCE);
-    if (is_reachable(builder) &&
-        !skip_exception(builder, thrown_by(thrower))) { /* The runtime is told the class of an object. */
+    if (is_reachable(builder) && !skip_exception(builder, thrown_by(thrower))) {
+        /* The runtime is told the class of an object. */
         if (first && first->kind == KIND_REF)
             first = add_unary(graph, IR_CLASS_OF, KIND_INT, first);
         Node *call = node_with_inputs(graph, IR_CALL_RUNTIME, KIND_VOID, !!first + !!second,

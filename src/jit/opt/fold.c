@@ -240,7 +240,6 @@ static Node *fold_integers(Graph *graph, Node *node, Node *left, Node *right)
             return left->inputs[0];
         return right->op == IR_SUB && right->inputs[1] == left ? right->inputs[0] : NULL;
     case IR_SUB: return fold_difference(graph, left, right);
-
     case IR_AND: return left == right ? left : NULL;
     case IR_XOR: return left == right ? constant_of(graph, node->kind, 0) : NULL;
     case IR_OR:

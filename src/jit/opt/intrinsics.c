@@ -36,7 +36,6 @@ static bool unary(Invocation *call)
 
 static bool binary(Invocation *call)
 {
-
     if (call->variant == IR_UNSIGNED_DIV || call->variant == IR_UNSIGNED_REM) {
         if (!may_guess(call->builder, TRAP_INTRINSIC))
             return false;

@@ -121,7 +121,6 @@ static void note_phi_inputs(Graph *graph, Allocation *allocation, const Block *b
 
 static void note_inputs(Graph *graph, Allocation *allocation, Node *node, u64 *live)
 {
-
     for (u32 i = 0, slot = 0; i < node->input_count; i++) {
         Node *input = node->inputs[i];
         number_input(graph, allocation, input);

@@ -17,7 +17,6 @@ static void become_load(Graph *graph, Node *node, Node *base, BasicType type, si
 static void lower_read(Graph *graph, Node *node)
 {
     switch ((IrOp)node->op) {
-
     case IR_CLASS_OF: become_load(graph, node, node->inputs[0], TYPE_INT, offsetof(Object, cls)); break;
     case IR_LENGTH: become_load(graph, node, node->inputs[0], TYPE_INT, ARRAY_LENGTH_OFFSET); break;
     case IR_MIRROR: become_load(graph, node, node->inputs[0], TYPE_OBJECT, offsetof(Class, mirror)); break;

@@ -320,7 +320,6 @@ Node *add_metadata(Graph *graph, BasicType type, Node *base, size_t offset)
     Node *node = NODE(graph, IR_METADATA, kind_of_type(type), base);
     node->type = type;
     node->value = (i64)offset;
-
     return reduce(graph, node);
 }
 
