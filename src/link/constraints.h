@@ -8,4 +8,6 @@
  * or the internal name of the first type on which the loaders already disagree. Equal loaders cost nothing.
  */
 Symbol *constraints_impose(const Symbol *descriptor, Loader *a, Loader *b);
+/* Leaf. False if all loaders mean the same by the descriptor, whatever they load. */
+bool constraints_concern(const Symbol *descriptor);
 #endif

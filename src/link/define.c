@@ -194,12 +194,16 @@ static Class *define_again(Thread *self, const Definition *definition, Class *fi
     return NULL;
 }
 
-/* As build, but also throws if the loader already has a class of that name. */
+/* As build, but also throws if the loader already has, or must have, another class of that name. */
 static Class *build_new(Thread *self, const Definition *definition, Realm *realm, KnownClass *known)
 {
     Class *cls = build(self, definition, realm, known);
-    Class *first = !cls || cls->hidden || definition->yields ? NULL : dictionary_find(cls->loader, cls->name);
-    return first ? define_again(self, definition, first) : cls;
+    if (!cls || cls->hidden)
+        return cls;
+    Class *first = dictionary_find_rival(self, cls);
+    if (first && !definition->yields)
+        return define_again(self, definition, first);
+    return has_exception(self) ? NULL : cls;
 }
 
 /* Builds the class in a realm that is thrown away. A program cannot tell: the supertypes are loaded once. */

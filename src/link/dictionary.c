@@ -96,15 +96,26 @@ static Symbol *with_dimensions(const Symbol *descriptor, const char *start, Symb
     return *type == '[' ? symbol_intern(type, (size_t)(descriptor_next(type) - type)) : name;
 }
 
+/* The next class name in a descriptor that could have two meanings, or NULL. No loader but the JDK's may
+ * define those in java/. */
+static const char *next_disputable_name(const char *rest)
+{
+    while ((rest = strchr(rest, 'L')) && strncmp(++rest, "java/", 5) == 0)
+        rest = strchr(rest, ';');
+    return rest;
+}
+
+bool constraints_concern(const Symbol *descriptor)
+{
+    return next_disputable_name(descriptor->text);
+}
+
 Symbol *constraints_impose(const Symbol *descriptor, Loader *a, Loader *b)
 {
     if (a == b)
         return NULL;
-    for (const char *start = descriptor->text, *end; (start = strchr(start, 'L')); start = end) {
-        end = strchr(++start, ';');
-        /* No loader but the JDK's may define these, so each name has one meaning. */
-        if (strncmp(start, "java/", 5) == 0)
-            continue;
+    for (const char *start = descriptor->text, *end; (start = next_disputable_name(start)); start = end) {
+        end = strchr(start, ';');
         Symbol *name = symbol_intern(start, (size_t)(end - start));
         mutex_lock(&dictionary_lock);
         bool agreed = impose(name, a, b);
@@ -129,6 +140,29 @@ static Class *satisfy_constraints(Loader *loader, Class *cls)
     return NULL;
 }
 
+static void throw_violation(Thread *self, Loader *loader, const Class *cls, const Class *required)
+{
+    AUTO_FREE char *wanting = loader_describe(loader);
+    AUTO_FREE char *other = loader_describe(required->loader);
+    AUTO_FREE char *origin = class_describe_origin(required, true);
+    throw_new(self, KNOWN_LinkageError,
+              "loader constraint violation: loader %s wants to load %s %s. A different %s with the same "
+              "name was previously loaded by %s. (%s)",
+              wanting, class_describe_kind(cls), class_external_name(cls), class_describe_kind(required),
+              other, origin);
+}
+
+Class *dictionary_find_rival(Thread *self, const Class *cls)
+{
+    mutex_lock(&dictionary_lock);
+    Class *first = map_get(&cls->loader->classes, cls->name);
+    Class *required = first ? NULL : required_class(cls->loader, cls->name);
+    mutex_unlock(&dictionary_lock);
+    if (required)
+        throw_violation(self, cls->loader, cls, required);
+    return first;
+}
+
 Class *dictionary_record(Thread *self, Loader *loader, Class *cls, KnownClass known)
 {
     mutex_lock(&dictionary_lock);
@@ -142,14 +176,7 @@ Class *dictionary_record(Thread *self, Loader *loader, Class *cls, KnownClass kn
     mutex_unlock(&dictionary_lock);
 
     if (required) {
-        AUTO_FREE char *wanting = loader_describe(loader);
-        AUTO_FREE char *other = loader_describe(required->loader);
-        AUTO_FREE char *origin = class_describe_origin(required, true);
-        throw_new(self, KNOWN_LinkageError,
-                  "loader constraint violation: loader %s wants to load %s %s. A different %s with the same "
-                  "name was previously loaded by %s. (%s)",
-                  wanting, class_describe_kind(cls), class_external_name(cls), class_describe_kind(required),
-                  other, origin);
+        throw_violation(self, loader, cls, required);
         return NULL;
     }
     training_note_class(loader, cls);

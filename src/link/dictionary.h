@@ -12,6 +12,10 @@
 /* Leaf. Not for array classes. */
 Class *dictionary_find(Loader *loader, const Symbol *name);
 
+/* For a class that is being defined: the one that its loader already has of that name, or NULL. Throws
+ * LinkageError if a constraint already requires another. */
+Class *dictionary_find_rival(Thread *self, const Class *cls);
+
 /* Records that the loader has defined or initiated the class, which becomes `known` unless that is
  * KNOWN_CLASS_COUNT. Returns the entry, which is another class if one was there first. Throws LinkageError
  * if a constraint forbids it. */

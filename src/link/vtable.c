@@ -363,11 +363,25 @@ static bool check_override(Thread *self, const Class *cls, const Method *selecte
     return false;
 }
 
+/* Whether some entry could disagree with that loader about a class. */
+static bool has_foreign_entry(const Class *cls, const Loader *loader)
+{
+    for (i32 index = 0; index < (i32)cls->vtable_length; index++) {
+        const Method *entry = vtable_entry(cls, index);
+        if (entry->holder->loader != loader && constraints_concern(entry->descriptor))
+            return true;
+    }
+    return false;
+}
+
+/* Finding an entry takes a search of the table, so that is done only where a constraint may result. */
 static bool check_interface(Thread *self, const Class *cls, const Class *interface)
 {
+    if (!has_foreign_entry(cls, interface->loader))
+        return true;
     for (u32 number = 0; number < interface->file->method_count; number++) {
         const Method *method = &interface->file->methods[number];
-        if (!is_virtual(method))
+        if (!is_virtual(method) || !constraints_concern(method->descriptor))
             continue;
         const Method *selected = vtable_entry(cls, vtable_find(cls, method->name, method->descriptor));
         if (!check_override(self, cls, selected, method, true))
