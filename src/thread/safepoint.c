@@ -47,26 +47,29 @@ static bool await_change(u32 *word, u32 seen, bool spin, i64 deadline)
     return true;
 }
 
-static void publish(u32 *word, u32 value, int wake_count)
+/* Returns whether somebody must be woken. */
+static bool publish(u32 *word, u32 value)
 {
-    if (exchange(word, value) & SLEEPER)
-        futex_wake(word, wake_count);
+    return exchange(word, value) & SLEEPER;
 }
 
 /* Note [Crowded release]. If a stop has held more threads than there are cores, waking them all puts the
  * stopper behind them in the kernel's queue, and what it has stopped the world for waits many time slices.
  * So it wakes only as many as the other cores can run. One of those, the herald, gives it a head start and
- * then wakes the rest. */
+ * then wakes the rest. It is asked for only once the release is published: a straggler from an earlier stop
+ * may take the job at once, and those that it woke too early would go back to sleep for good. */
 static u32 held_count;
 static bool herald_is_wanted;
 
 static void release_threads(void)
 {
+    if (!publish(&releases, (load_relaxed(&releases) & ~SLEEPER) + STEP))
+        return;
     u32 processors = (u32)machine_processors();
     bool crowded = processors > 1 && load_relaxed(&held_count) >= processors;
     if (crowded)
-        store_relaxed(&herald_is_wanted, true);
-    publish(&releases, (load_relaxed(&releases) & ~SLEEPER) + STEP, crowded ? (int)processors - 1 : INT_MAX);
+        store_seq_cst(&herald_is_wanted, true);
+    futex_wake(&releases, crowded ? (int)processors - 1 : INT_MAX);
 }
 
 static void await_next_release(u32 seen, bool spin)
@@ -266,7 +269,8 @@ static void run_stop(Thread *self, void *argument)
         fetch_and(&targets[index]->requests, ~(u32)REQUEST_STOP);
     store_release(&stopping, false);
     release_threads();
-    publish(&stopper, 0, INT_MAX);
+    if (publish(&stopper, 0))
+        futex_wake(&stopper, INT_MAX);
 }
 
 void safepoint_run(Thread *self, const char *name, void (*operation)(void *), void *argument)
