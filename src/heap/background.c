@@ -72,7 +72,8 @@ void background_wake(void)
 {
     if (!is_own_thread)
         store_relaxed(&waker_processor, os_processor());
-    if (compare_and_set(&status, NOT_STARTED, STARTED)) {
+    /* A shortage of threads may pass, so a refusal is not final. */
+    if (load_relaxed(&status) != STARTED && exchange(&status, STARTED) != STARTED) {
         if (!host_start_service_thread("GC marker", run, NULL))
             store_relaxed(&status, REFUSED);
     } else if (!exchange(&wanted, 1)) {
