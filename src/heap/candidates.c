@@ -1,6 +1,7 @@
 #include "heap/candidates.h"
 
 #include "heap/host.h"
+#include "heap/root_set.h"
 #include "heap/scan.h"
 
 enum {
@@ -22,7 +23,8 @@ enum {
 /* Sparsest first. Those before `next` have been dealt with. */
 static VECTOR(u32) candidates;
 static u32 next;
-/* The search for references into them has got this far, and ends there. */
+/* The search for references into them reads the handles first. Then it has got this far, and ends there. */
+static u32 unsearched_handle_blocks;
 static Ref search_at, search_end;
 /* Of the candidates that remain. */
 static size_t free_words;
@@ -74,6 +76,7 @@ static void choose(Choice choice)
             }
         }
     }
+    unsearched_handle_blocks = roots_handle_block_count();
     search_at = region_start(1);
     search_end = region_start(region_counts.limit);
 }
@@ -193,6 +196,10 @@ bool candidates_search_step(void)
 {
     if (!candidates_exist() || search_at == search_end)
         return false;
+    if (unsearched_handle_blocks) {
+        roots_search_handle_block(--unsearched_handle_blocks);
+        return true;
+    }
     u32 head = region_head(region_of(search_at));
     if (region_is_old(head) && region_may_hold_references(head)) {
         scan_cards(object_starts, (CardRun){search_at / CARD_WORDS, SEARCH_WORDS / CARD_WORDS}, search_object,

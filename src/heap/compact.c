@@ -169,7 +169,7 @@ void compact_heap(const RefList *pinned)
     covered = object_marks;
     plan_moves(pinned);
     roots_visit_threads(&updater);
-    roots_visit_global(&updater, false);
+    roots_visit_global(&updater, ROOTS_ALL);
     roots_visit_weak_handles(&updater);
     FOR_EACH_REGION (index) {
         if (region_kinds[index] == REGION_OLD)

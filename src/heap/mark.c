@@ -33,6 +33,7 @@ static struct {
     bool kept_soft_references;
     VECTOR(GreyArray) arrays;
     VECTOR(GreyRealm) realms;
+    u32 unread_handle_blocks;
     Discovered discovered;
     RefList pinned;
     /* Cards to scan again, and how far a pass over them has got; 0 between passes. */
@@ -68,7 +69,7 @@ static ALWAYS_INLINE void mark_realm(Realm *realm)
 
 static void visit_root(RootVisitor *visitor, Ref *root)
 {
-    mark(*root);
+    mark(load_relaxed(root));
 }
 
 static void visit_realm(RootVisitor *visitor, Realm *realm)
@@ -201,6 +202,8 @@ bool marking_step(void)
         scan_slice(vector_pop(&marking.arrays));
     else if (marking.realms.count)
         scan_some_of_a_realm();
+    else if (marking.unread_handle_blocks)
+        roots_visit_handle_block(--marking.unread_handle_blocks, &marker);
     else if (!grey_is_empty() && !marking.next_card)
         scan_some_objects();
     else if (marking.noted_count)
@@ -251,6 +254,7 @@ void marking_begin(i64 soft_cutoff)
     marking.active = true;
     marking.soft_cutoff = soft_cutoff;
     marking.kept_soft_references = false;
+    marking.unread_handle_blocks = roots_handle_block_count();
     FOR_EACH_REGION (index)
         regions[index].live_words = 0;
     for (Realm *realm = realms; realm; realm = realm->next) {
@@ -318,7 +322,7 @@ bool marking_try_to_complete(i64 deadline)
     VECTOR_FOR_EACH (object, &marking.pinned)
         mark(*object);
     roots_visit_threads(&marker);
-    roots_visit_handles(&marker, false);
+    roots_visit_handles(&marker, true);
     mark_from_young_objects();
     return mark_until(deadline);
 }

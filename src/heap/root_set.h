@@ -1,4 +1,4 @@
-/* root_set.h: the collector's side of roots.h. The world is stopped for all of these. */
+/* root_set.h: the collector's side of roots.h. The world is stopped, unless it says otherwise. */
 #ifndef WEFT_ROOT_SET_H
 #define WEFT_ROOT_SET_H
 #include "heap/roots.h"
@@ -12,12 +12,23 @@ typedef bool SurvivalTest(Ref *root);
  * each once. Those that only C frames point at are left out if `young_only` and they are old. */
 void roots_find_pinned(RefList *pinned, bool young_only);
 
-/* Strong handles and the pending references. */
-void roots_visit_handles(RootVisitor *visitor, bool young_only);
+/* Strong handles and the pending references. See Note [Recent handles]. */
+void roots_visit_handles(RootVisitor *visitor, bool recent_only);
+
+/* The collector's thread goes through the blocks of strong handles while the program runs: it shows one to
+ * the marker, or searches it for references to candidates. Blocks that are added later need neither. */
+u32 roots_handle_block_count(void);
+void roots_visit_handle_block(u32 index, RootVisitor *visitor);
+void roots_search_handle_block(u32 index);
+
 /* The roots of heap_keep. */
 void roots_visit_realms(RootVisitor *visitor, bool young_only);
-/* All but the threads' roots: the two above, and compiled code's. */
-void roots_visit_global(RootVisitor *visitor, bool young_only);
+
+/* The roots that may refer to young objects; to those or to candidates, once searched; or to anything. */
+typedef enum RootScope { ROOTS_OF_YOUNG, ROOTS_OF_CANDIDATES, ROOTS_ALL } RootScope;
+
+/* All but the threads' roots: handles, realms and compiled code. */
+void roots_visit_global(RootVisitor *visitor, RootScope scope);
 void roots_visit_threads(RootVisitor *visitor);
 
 /* Clears the weak handles whose objects do not survive. */

@@ -9,14 +9,20 @@ enum { HANDLE_BLOCK_SIZE = 512, BLOCK_HANDLES = HANDLE_BLOCK_SIZE / sizeof(Handl
 
 typedef struct HandleBlock {
     bool weak;
-    bool young; /* some handle may refer to a young object */
+    bool recent; /* see Note [Recent handles] */
     Handle handles[BLOCK_HANDLES];
 } HandleBlock;
 
 _Static_assert(sizeof(HandleBlock) == HANDLE_BLOCK_SIZE, "a block fills its alignment");
 
+/* Note [Recent handles]. There may be millions of handles, two for each virtual thread at a monitor, so
+ * pauses look only at the strong ones in recent blocks. The collector's thread reads the others, once for a
+ * marking and once for the candidates. A block is recent if it may refer to an object that a young collection
+ * could move, or has been written since the last pause while that thread was at work. */
+typedef VECTOR(HandleBlock *) HandleBlocks;
+
 typedef struct HandlePool {
-    VECTOR(HandleBlock *) blocks;
+    HandleBlocks blocks, recent;
     VECTOR(Handle *) unused;
 } HandlePool;
 
@@ -87,19 +93,38 @@ Handle *handle_new_weak(Object *object)
     return new_handle_in(&weak_handles, object);
 }
 
+static HandlePool *pool_of(const HandleBlock *block)
+{
+    return block->weak ? &weak_handles : &strong_handles;
+}
+
+static bool may_move(Ref ref)
+{
+    return region_kind(ref) >= REGION_CANDIDATE;
+}
+
+static void make_recent(HandleBlock *block)
+{
+    if (load_relaxed(&block->recent) || exchange(&block->recent, true))
+        return;
+    mutex_lock(&roots_lock);
+    vector_push(&pool_of(block)->recent, block);
+    mutex_unlock(&roots_lock);
+}
+
 void handle_set(Handle *handle, Object *object)
 {
     Ref ref = encode(object);
     store_release(&handle->ref, ref);
-    if (heap_is_young(ref))
-        store_relaxed(&block_of(handle)->young, true);
+    if (ref && (may_move(ref) || load_relaxed(&heap_is_read_concurrently)))
+        make_recent(block_of(handle));
 }
 
 void handle_free(Handle *handle)
 {
     store_relaxed(&handle->ref, 0);
     mutex_lock(&roots_lock);
-    vector_push(&(handle_is_weak(handle) ? &weak_handles : &strong_handles)->unused, handle);
+    vector_push(&pool_of(block_of(handle))->unused, handle);
     mutex_unlock(&roots_lock);
 }
 
@@ -155,21 +180,57 @@ void roots_find_pinned(RefList *pinned, bool young_only)
     pinned->count = distinct;
 }
 
-static void visit_pool(HandlePool *pool, RootVisitor *visitor, bool young_only)
+static void visit_block(HandleBlock *block, RootVisitor *visitor)
 {
-    VECTOR_FOR_EACH (block, &pool->blocks) {
-        if (young_only && !(*block)->young)
-            continue;
-        for (Handle *handle = (*block)->handles; handle < (*block)->handles + BLOCK_HANDLES; handle++)
-            if (handle->ref)
-                visitor->visit(visitor, &handle->ref);
-    }
+    for (Handle *handle = block->handles; handle < block->handles + BLOCK_HANDLES; handle++)
+        if (load_relaxed(&handle->ref))
+            visitor->visit(visitor, &handle->ref);
 }
 
-void roots_visit_handles(RootVisitor *visitor, bool young_only)
+static void visit_pool(HandlePool *pool, RootVisitor *visitor, bool recent_only)
 {
-    visit_pool(&strong_handles, visitor, young_only);
+    const HandleBlocks *blocks = recent_only ? &pool->recent : &pool->blocks;
+    VECTOR_FOR_EACH (block, blocks)
+        visit_block(*block, visitor);
+}
+
+void roots_visit_handles(RootVisitor *visitor, bool recent_only)
+{
+    visit_pool(&strong_handles, visitor, recent_only);
     references_visit_pending(visitor);
+}
+
+u32 roots_handle_block_count(void)
+{
+    return strong_handles.blocks.count;
+}
+
+static HandleBlock *strong_block(u32 index)
+{
+    mutex_lock(&roots_lock);
+    HandleBlock *block = strong_handles.blocks.items[index];
+    mutex_unlock(&roots_lock);
+    return block;
+}
+
+void roots_visit_handle_block(u32 index, RootVisitor *visitor)
+{
+    visit_block(strong_block(index), visitor);
+}
+
+static bool refers_to_movable(const HandleBlock *block)
+{
+    for (u32 i = 0; i < BLOCK_HANDLES; i++)
+        if (may_move(load_relaxed(&block->handles[i].ref)))
+            return true;
+    return false;
+}
+
+void roots_search_handle_block(u32 index)
+{
+    HandleBlock *block = strong_block(index);
+    if (refers_to_movable(block))
+        make_recent(block);
 }
 
 void roots_visit_realms(RootVisitor *visitor, bool young_only)
@@ -184,11 +245,11 @@ void roots_visit_realms(RootVisitor *visitor, bool young_only)
             visitor->visit(visitor, *root);
 }
 
-void roots_visit_global(RootVisitor *visitor, bool young_only)
+void roots_visit_global(RootVisitor *visitor, RootScope scope)
 {
-    roots_visit_handles(visitor, young_only);
-    roots_visit_realms(visitor, young_only);
-    host_visit_code(visitor, young_only);
+    roots_visit_handles(visitor, scope != ROOTS_ALL);
+    roots_visit_realms(visitor, scope == ROOTS_OF_YOUNG);
+    host_visit_code(visitor, scope == ROOTS_OF_YOUNG);
 }
 
 void roots_visit_threads(RootVisitor *visitor)
@@ -220,21 +281,23 @@ void roots_visit_weak_handles(RootVisitor *visitor)
 
 static void forget_old_blocks(HandlePool *pool)
 {
-    VECTOR_FOR_EACH (block, &pool->blocks) {
-        if (!(*block)->young)
-            continue;
-        (*block)->young = false;
-        for (u32 i = 0; i < BLOCK_HANDLES; i++)
-            (*block)->young |= heap_is_young((*block)->handles[i].ref);
+    u32 still_recent = 0;
+    VECTOR_FOR_EACH (block, &pool->recent) {
+        (*block)->recent = refers_to_movable(*block);
+        if ((*block)->recent)
+            pool->recent.items[still_recent++] = *block;
     }
+    pool->recent.count = still_recent;
 }
 
 void roots_forget_old(RootVisitor *marker)
 {
+    if (marker) {
+        visit_pool(&strong_handles, marker, true);
+        host_visit_code(marker, true);
+    }
     forget_old_blocks(&strong_handles);
     forget_old_blocks(&weak_handles);
-    if (marker)
-        host_visit_code(marker, true);
     u32 still_young = 0;
     VECTOR_FOR_EACH (kept, &recent_roots) {
         if (marker) {

@@ -70,7 +70,7 @@ void verify_heap(const char *when)
     VM_CHECK(used <= region_counts.used, "the heap is damaged %s: regions are miscounted", when);
     roots_visit_threads(&verifier.visitor);
     verifier.roots = "the global roots";
-    roots_visit_global(&verifier.visitor, false);
+    roots_visit_global(&verifier.visitor, ROOTS_ALL);
     roots_visit_weak_handles(&verifier.visitor);
     FOR_EACH_REGION (index) {
         if (region_has_objects(index))

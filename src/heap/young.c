@@ -86,7 +86,7 @@ static void run_worker(u32 worker)
 {
     Evacuator *evacuator = &evacuators[worker];
     if (worker == 0)
-        roots_visit_global(&evacuator->visitor, work.young_only);
+        roots_visit_global(&evacuator->visitor, work.young_only ? ROOTS_OF_YOUNG : ROOTS_OF_CANDIDATES);
     for (u32 thread; (thread = fetch_add(&work.next_thread, 1)) < host_thread_count();) {
         host_visit_thread(host_thread_at(thread), &evacuator->visitor);
         drain_if_backed_up(evacuator);
