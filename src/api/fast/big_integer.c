@@ -18,19 +18,26 @@ static u64 swap_halves(u64 word)
     return word << 32 | word >> 32;
 }
 
-static void load_limbs(u64 *limbs, Slot magnitude, size_t length)
+/* These two poll only for an operand of more than the usual length. */
+static void poll_if_long(Thread *self, size_t ints_left)
 {
-    const u32 *ints = ARRAY_DATA(u32, slot_object(magnitude));
-    for (; length >= 2; length -= 2)
+    if (UNLIKELY(ints_left > 2 * (size_t)USUAL_LIMBS))
+        safepoint_poll(self);
+}
+
+static void load_limbs(Thread *self, u64 *limbs, const Object *magnitude, size_t length)
+{
+    const u32 *ints = ARRAY_DATA(u32, magnitude);
+    for (; length >= 2; length -= 2, poll_if_long(self, length))
         *limbs++ = swap_halves(*(const UnalignedU64 *)(ints + length - 2));
     if (length)
         *limbs = ints[0];
 }
 
-static void store_limbs(Slot magnitude, size_t length, const u64 *limbs)
+static void store_limbs(Thread *self, Object *magnitude, size_t length, const u64 *limbs)
 {
-    u32 *ints = ARRAY_DATA(u32, slot_object(magnitude));
-    for (; length >= 2; length -= 2)
+    u32 *ints = ARRAY_DATA(u32, magnitude);
+    for (; length >= 2; length -= 2, poll_if_long(self, length))
         *(UnalignedU64 *)(ints + length - 2) = swap_halves(*limbs++);
     if (length)
         ints[0] = (u32)*limbs;
@@ -74,22 +81,23 @@ static ALWAYS_INLINE u64 finish_column(Column *sum)
     return limb;
 }
 
-static Slot multiply(Thread *self, Slot x, size_t x_length, Slot y, size_t y_length, const Slot *result)
+static Slot multiply(Thread *self, const Object *x, size_t x_length, const Object *y, size_t y_length,
+                     const Slot *result)
 {
     size_t a_count = limbs_for(x_length), b_count = limbs_for(y_length), count = a_count + b_count;
     u64 room[4 * USUAL_LIMBS],
         *product = 2 * count <= COUNT_OF(room) ? room : allocate(2 * count * sizeof(u64));
     u64 *a = product + count, *b = x == y && x_length == y_length ? a : a + a_count;
-    load_limbs(a, x, x_length);
+    load_limbs(self, a, x, x_length);
     if (b != a)
-        load_limbs(b, y, y_length);
+        load_limbs(self, b, y, y_length);
     Column sum = {0};
     for (size_t k = 0; k < count; k++) {
         add_column(&sum, a, a_count, b, b_count, k);
         product[k] = finish_column(&sum);
         safepoint_poll(self);
     }
-    store_limbs(*result, x_length + y_length, product);
+    store_limbs(self, slot_object(*result), x_length + y_length, product);
     if (product != room)
         free(product);
     return *result;
@@ -97,12 +105,14 @@ static Slot multiply(Thread *self, Slot x, size_t x_length, Slot y, size_t y_len
 
 static Slot multiply_to_length(Thread *self, Slot *arguments)
 {
-    return multiply(self, arguments[0], arguments[1], arguments[2], arguments[3], &arguments[4]);
+    return multiply(self, slot_object(arguments[0]), arguments[1], slot_object(arguments[2]), arguments[3],
+                    &arguments[4]);
 }
 
 static Slot square_to_length(Thread *self, Slot *arguments)
 {
-    return multiply(self, arguments[0], arguments[1], arguments[0], arguments[1], &arguments[2]);
+    const Object *x = slot_object(arguments[0]);
+    return multiply(self, x, arguments[1], x, arguments[1], &arguments[2]);
 }
 
 /* Returns the borrow. */
@@ -125,9 +135,9 @@ static Slot montgomery(Thread *self, Slot x, Slot y, const Slot *rest)
     VM_CHECK(count <= USUAL_LIMBS, "a Montgomery operand of %zu limbs", count);
     u64 a[USUAL_LIMBS], other[USUAL_LIMBS], n[USUAL_LIMBS], multiple[USUAL_LIMBS], result[USUAL_LIMBS];
     const u64 *b = x == y ? a : other;
-    load_limbs(a, x, length);
-    load_limbs(other, y, length);
-    load_limbs(n, rest[0], length);
+    load_limbs(self, a, slot_object(x), length);
+    load_limbs(self, other, slot_object(y), length);
+    load_limbs(self, n, slot_object(rest[0]), length);
     Column sum = {0};
     for (size_t k = 0; k < count; k++) {
         add_column(&sum, a, count, b, count, k);
@@ -145,7 +155,7 @@ static Slot montgomery(Thread *self, Slot x, Slot y, const Slot *rest)
     }
     /* The result is below 2n. */
     bool below_n = subtract(other, result, n, count) && !sum.low;
-    store_limbs(rest[4], length, below_n ? result : other);
+    store_limbs(self, slot_object(rest[4]), length, below_n ? result : other);
     return rest[4];
 }
 
