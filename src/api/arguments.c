@@ -147,6 +147,21 @@ static const char *configure_log(const Rule *rule, const char *value)
                  : NULL;
 }
 
+/* Wherever it stands, -Xloggc takes what PrintGC would send to the standard output. */
+static bool prints_gc, has_gc_file;
+
+static const char *print_gc(const Rule *rule, const char *value)
+{
+    prints_gc = true;
+    return NULL;
+}
+
+static const char *log_gc_to_file(const Rule *rule, const char *value)
+{
+    has_gc_file = true;
+    return configure_log(rule, value);
+}
+
 static const char *print_log_help(const Rule *rule, const char *value)
 {
     log_print_help();
@@ -247,8 +262,8 @@ static const char *define_property(const Rule *rule, const char *definition)
 static const Rule rules[] = {
     {"-D*", define_property, NULL},
     {"-XX:VMOptionsFile=*", read_options_file, NULL},
-    {"-XX:+PrintGC", configure_log, "gc"},
-    {"-XX:+PrintGCDetails", configure_log, "gc*"},
+    {"-XX:+PrintGC", print_gc, NULL},
+    {"-XX:+PrintGCDetails", print_gc, NULL},
     {"-XX:-PrintGC", ignore, NULL},
     {"-XX:-PrintGCDetails", ignore, NULL},
     {"-XX:*", set_any_option, NULL},
@@ -294,7 +309,7 @@ static const Rule rules[] = {
     {"-Xlog", configure_log, ""},
     {"-Xlog:help", print_log_help, NULL},
     {"-Xlog:*", configure_log, "%s"},
-    {"-Xloggc:*", configure_log, "gc:file=\"%s\""},
+    {"-Xloggc:*", log_gc_to_file, "gc:file=\"%s\""},
     {"-verbose", configure_log, "class+load,class+unload"},
     {"-verbose:class", configure_log, "class+load,class+unload"},
     {"-verbose:gc", configure_log, "gc"},
@@ -493,6 +508,8 @@ const char *arguments_parse(const JavaVMInitArgs *arguments)
         return error;
     if (!(launch.java_home = find_java_home()))
         return "Could not find the Java home: libjvm.so must be in its lib/server.";
+    if (prints_gc && !has_gc_file)
+        log_configure("gc");
     if (options.PrintSafepointStatistics)
         log_configure("safepoint");
     if (options.PrintCompilation)

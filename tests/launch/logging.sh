@@ -49,5 +49,14 @@ for mistake in gc=loud gc::colour gc:gc.log::size=1 gc:no/such/folder.log; do
     expect 1 java "-Xlog:$mistake" -version
     printed "^Invalid option '-Xlog:$mistake'"
 done
+cat >Tidy.java <<'JAVA'
+class Tidy { public static void main(String[] args) { System.gc(); } }
+JAVA
+compile Tidy.java
+expect 0 java -XX:+PrintGC Tidy
+printed 'Pause Full'
+expect 0 java -XX:+PrintGCDetails -Xloggc:pauses.log Tidy
+not_printed 'Pause Full'
+grep -q 'Pause Full' pauses.log
 expect 0 java -Xlog:help
 printed '^Tag sets:.* gc'
