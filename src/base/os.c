@@ -8,6 +8,7 @@
 #include <sched.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -72,6 +73,16 @@ bool futex_wait(u32 *word, u32 expected, i64 deadline)
 void futex_wake(u32 *word, int count)
 {
     syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, count);
+}
+
+/* Since Linux 6.17 a process has its own table of sleepers, sized for the processors and not for the threads,
+ * and each wake-up searches one of its chains. An older kernel refuses the question. */
+void futex_expect_sleepers(u32 count)
+{
+    enum { FUTEX_TABLE = 78, SET_SLOTS = 1, GET_SLOTS = 2 };
+    int slots = prctl(FUTEX_TABLE, GET_SLOTS, 0ul, 0ul, 0ul);
+    if (slots > 0 && (u32)slots < count)
+        prctl(FUTEX_TABLE, SET_SLOTS, (unsigned long)count, 0ul, 0ul);
 }
 
 void os_spin(u32 *rounds)

@@ -29,6 +29,8 @@ void os_leave_processor(int processor);
 /* Sleeps while *word is `expected`. May return early; false means that the deadline has passed. */
 bool futex_wait(u32 *word, u32 expected, i64 deadline);
 void futex_wake(u32 *word, int count);
+/* Advice that so many threads, a power of two, may sleep at once. It can take milliseconds. */
+void futex_expect_sleepers(u32 count);
 
 /* Zeroed, writable address space that costs nothing until touched; NULL if there is none. */
 void *os_reserve(size_t size);

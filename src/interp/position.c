@@ -38,7 +38,8 @@ void describe_thread(Thread *thread, const Position *position, char description[
     char *name = thread_name_text(current);
     int length = current ? snprintf(description, DESCRIPTION_SIZE, "\"%.100s\" #%ld ", name ? name : "",
                                     FIELD_AT(i64, current, offsets.Thread_tid))
-                         : snprintf(description, DESCRIPTION_SIZE, "thread %d ", thread->os_id);
+                         : snprintf(description, DESCRIPTION_SIZE, "%s %d ",
+                                    thread->life.service_name ?: "thread", thread->os_id);
     free(name);
     Position place = position ? *position : top_position(thread);
     length +=

@@ -22,7 +22,8 @@ typedef struct Activities {
 /* Owned by the thread, or by whoever has stopped it. */
 typedef struct Life {
     struct PlatformThread *platform; /* NULL for a service thread */
-    struct Waiter *waiter;           /* its place at the monitor that it is blocked on or waits on */
+    const char *service_name;
+    struct Waiter *waiter; /* its place at the monitor that it is blocked on or waits on */
     Spinner spinner;
     Tally blocked, waited;
     Activities activities;

@@ -53,12 +53,22 @@ typedef struct Body {
     void *argument;
 } Body;
 
+static void expect_more_threads(void)
+{
+    enum { GROWTH = 8 };
+    static u32 expected = 256;
+    u32 seen = load_relaxed(&expected);
+    if (load_relaxed(&threads.count) > seen && compare_and_set(&expected, seen, GROWTH * seen))
+        futex_expect_sleepers(GROWTH * seen);
+}
+
 static void *os_thread_main(void *argument)
 {
     Thread *self = argument;
     Body body = *(Body *)self->arguments;
     if (has_initial_signal_mask)
         pthread_sigmask(SIG_SETMASK, &initial_signal_mask, NULL);
+    expect_more_threads();
     thread_attach(self);
     body.run(self, body.argument);
     thread_detach(self);
@@ -96,6 +106,7 @@ static void run_service(Thread *self, void *argument)
     Service service = *(Service *)argument;
     free(argument);
     prctl(PR_SET_NAME, service.name);
+    self->life.service_name = service.name;
     service.run(self, service.argument);
 }
 
