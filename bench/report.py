@@ -67,7 +67,7 @@ def chart(figures: list[Figure]) -> str:
     for power in range(LEAST, MOST + 1):
         x, stroke = position(2**power), "#ddd" if power else "#333"
         parts.append(f'<path d="M{x} {MARGIN}V{height - MARGIN}" stroke="{stroke}"/>')
-        parts.append(f'<text x="{x}" y="{MARGIN - 6}" text-anchor="middle">{2**power:g}×</text>')
+        parts.append(f'<text x="{x}" y="{MARGIN - 6}" text-anchor="middle">{2**power:g}&#215;</text>')
     for index, figure in enumerate(figures):
         y = MARGIN + index * LINE_HEIGHT
         left, right = sorted((position(1), position(figure.advantage)))

@@ -83,20 +83,22 @@ static ALWAYS_INLINE Slot perform_watched(Thread *self, UnsafeAccess access, con
         race_after_update(self, access, updated,
                           access.operation == UNSAFE_COMPARE_AND_SET
                               ? result
-                              : access.operation != UNSAFE_COMPARE_AND_EXCHANGE || result == arguments[FIRST_OPERAND]);
+                              : access.operation != UNSAFE_COMPARE_AND_EXCHANGE ||
+                                    result == arguments[FIRST_OPERAND]);
     return result;
 }
 
-#define ACCESS(name, type, operation, order)                                                                   \
-    static NOINLINE Slot name##_watched(Thread *self, Slot *arguments)                                          \
-    {                                                                                                          \
-        return perform_watched(self, (UnsafeAccess){TYPE_##type, UNSAFE_##operation, UNSAFE_##order}, arguments); \
-    }                                                                                                          \
-    static Slot name(Thread *self, Slot *arguments)                                                            \
-    {                                                                                                          \
-        return UNLIKELY(options.DetectRaces)                                                                   \
-                   ? name##_watched(self, arguments)                                                           \
-                   : perform((UnsafeAccess){TYPE_##type, UNSAFE_##operation, UNSAFE_##order}, arguments);      \
+#define ACCESS(name, type, operation, order)                                                              \
+    static NOINLINE Slot name##_watched(Thread *self, Slot *arguments)                                    \
+    {                                                                                                     \
+        return perform_watched(self, (UnsafeAccess){TYPE_##type, UNSAFE_##operation, UNSAFE_##order},     \
+                               arguments);                                                                \
+    }                                                                                                     \
+    static Slot name(Thread *self, Slot *arguments)                                                       \
+    {                                                                                                     \
+        return UNLIKELY(options.DetectRaces)                                                              \
+                   ? name##_watched(self, arguments)                                                      \
+                   : perform((UnsafeAccess){TYPE_##type, UNSAFE_##operation, UNSAFE_##order}, arguments); \
     }
 #include "link/unsafe_access.def"
 #undef ACCESS

@@ -35,8 +35,14 @@ typedef struct Thread Thread;
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-#define MIN(a, b) ((a) < (b) ? (a) : (b))
-#define MAX(a, b) ((a) > (b) ? (a) : (b))
+/* Each operand is evaluated once, since another thread may be changing it. */
+#define MIN(a, b) EXTREME(a, <, b)
+#define MAX(a, b) EXTREME(a, >, b)
+#define EXTREME(a, order, b)                                      \
+    ({                                                            \
+        __typeof__(true ? (a) : (b)) first_ = (a), second_ = (b); \
+        first_ order second_ ? first_ : second_;                  \
+    })
 #define ALIGN_UP(value, alignment) (((value) + (alignment)-1) / (alignment) * (alignment))
 #define ALIGN_DOWN(value, alignment) ((value) / (alignment) * (alignment))
 

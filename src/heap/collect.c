@@ -21,7 +21,7 @@
 enum {
     /* What a pause may spend on trying to complete a marking. It doubles after each few failures. */
     COMPLETION_BUDGET = NANOS_PER_MILLI / 2,
-    ATTEMPTS_PER_RAISE = 3,
+    ATTEMPTS_PER_RAISE = 2,
     MAX_RAISES = 20,
     /* With less than this fraction of the heap free, young collections no longer help. */
     CRAMPED_FRACTION = 32,

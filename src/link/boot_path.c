@@ -129,8 +129,7 @@ static void search_entries(void *argument)
     Search *search = argument;
     Definition *definition = search->definition;
     AUTO_FREE char *file_name = format_string("%s.class", definition->name->text);
-    FOR_EACH_ENTRY(entry)
-    {
+    FOR_EACH_ENTRY (entry) {
         if (entry->module == search->module && (definition->bytes = read_from(entry, file_name)).start) {
             definition->source = entry->path;
             return;
@@ -140,9 +139,9 @@ static void search_entries(void *argument)
 
 bool boot_path_is_patched(const Module *module)
 {
-    FOR_EACH_ENTRY(entry)
-    if (entry->module == module->name)
-        return true;
+    FOR_EACH_ENTRY (entry)
+        if (entry->module == module->name)
+            return true;
     return false;
 }
 
