@@ -60,6 +60,17 @@ public class OddBytecode {
                     .labelBinding(first).iinc(2, 3)
                     .labelBinding(second).iinc(2, 1).iinc(1, -1).iload(1).ifgt(first).iload(2).ireturn();
         });
+        show("loops nested a thousand deep", code -> {
+            Label[] loops = new Label[1000];
+            for (int i = 0; i < loops.length; i++) {
+                loops[i] = code.newBoundLabel();
+                code.iinc(1, 1);
+            }
+            for (int i = loops.length - 1; i >= 0; i--) {
+                code.iload(1).ifle(loops[i]);
+            }
+            code.iload(1).ireturn();
+        });
         show("a loop on the operand stack", code -> {
             Label loop = code.newLabel();
             code.lconst_1().iload(1).labelBinding(loop).dup_x2().i2l().ladd().dup2_x1().pop2().iconst_1().isub().dup().ifge(loop)

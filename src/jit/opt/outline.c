@@ -1,8 +1,10 @@
 #include "jit/opt/outline.h"
 
-/* Bounds the cost of liveness, in words and in handlers looked at. */
 enum {
-    MAX_ANALYSIS_WORK = 1 << 21,
+    MAX_ANALYSIS_WORK = 1 << 21, /* of liveness, in words and in handlers looked at */
+    /* The builder recurses into each loop, and passes that do not poll cost a block once for each around it.
+     */
+    MAX_LOOP_NESTING = 64,
     MAX_ROTATED_INSNS = 16,
     ITERATOR_TEST_INSNS = 4,
     MIN_ITERATOR_TRIPS = 12
@@ -268,19 +270,34 @@ static void find_assigned(Graph *graph, const Outline *outline, const Loop *loop
     }
 }
 
-static bool order_spans(Graph *graph, Outline *outline)
+static bool nests_too_deeply(const BlockOrder *order)
 {
+    for (u32 i = 0; i < order->loop_count; i++) {
+        u32 depth = 0;
+        for (const Loop *loop = order->loops[i]; loop; loop = loop->parent)
+            if (++depth > MAX_LOOP_NESTING)
+                return true;
+    }
+    return false;
+}
+
+/* Gives the flaw, if there is one. */
+static const char *order_spans(Graph *graph, Outline *outline)
+{
+    static const char irreducible[] = "a loop has several entries";
     Block *entry = &new_empty_span(graph, outline, outline->span_at[0])->block;
     if (!order_blocks(graph, entry, outline->span_count, &outline->order))
-        return false;
+        return irreducible;
     if (!outline->order.loop_count)
-        return true;
+        return NULL;
+    if (nests_too_deeply(&outline->order))
+        return "its loops nest too deeply";
     if (!outline->profile)
         guess_loop_chances(outline);
     for (u32 i = 0; i < outline->order.loop_count; i++)
         if (is_worth_rotating(outline, outline->order.loops[i]))
             rotate(graph, outline, outline->order.loops[i]);
-    return order_blocks(graph, entry, outline->span_count, &outline->order);
+    return order_blocks(graph, entry, outline->span_count, &outline->order) ? NULL : irreducible;
 }
 
 Outline *outline_method(Graph *graph, Code *code)
@@ -298,10 +315,9 @@ Outline *outline_method(Graph *graph, Code *code)
     }
     find_spans(graph, outline);
     link_spans(graph, outline);
-    if (!order_spans(graph, outline)) {
-        outline->flaw = "a loop has several entries";
+    outline->flaw = order_spans(graph, outline);
+    if (outline->flaw)
         return outline;
-    }
     for (u32 i = 0; i < outline->order.loop_count; i++)
         find_assigned(graph, outline, outline->order.loops[i]);
     for (u32 i = 0; i < outline->order.count; i++) {
