@@ -15,8 +15,8 @@ enum {
     BRIEF_WAIT = 200000,       /* two such wake-ups */
     RECURRENCE = 50000,        /* contention that comes back within this is the same contention */
     SHARED_YIELD = 900,        /* a yield that takes longer has let another thread run */
-    TIME_SLICE = 4000000,
-    YIELD_GAIN = 5000,
+    TIME_SLICE = 4000000,      /* what a yield may lose */
+    YIELD_GAIN = 5000,         /* and what it saves */
     MAX_YIELD_BALANCE = 1000000000,
     CENSUS_LIFE = 1000000,
     CENSUS_LIFE_PER_THREAD = 10000,

@@ -9,7 +9,10 @@
  *
  * Soon the spin turns to sched_yield, so that with more threads than cores the awaited one gets to run, and
  * nobody has to be woken. Where that is not allowed (Note [Yield account]), and for a lock, whose owner gets
- * most done undisturbed, it lasts longer than a sleep would cost only if a core is free. */
+ * most done undisturbed, it lasts longer than a sleep would cost only if a core is free.
+ *
+ * Rejected: spinning after waking a sleeper just to keep a core out of idle. Rings of many threads gain or
+ * lose by chance, and always pay. */
 #ifndef WEFT_SPIN_H
 #define WEFT_SPIN_H
 #include "base/base.h"

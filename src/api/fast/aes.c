@@ -46,6 +46,12 @@ static WITH_AES ALWAYS_INLINE void transform(const Object *cipher, Words2 *block
                                         : _mm_aesenclast_si128(states[i], key));
 }
 
+/* Threads that race to initialise a cipher can leave it without one. */
+static inline bool has_schedule(const Object *cipher)
+{
+    return get_object(cipher, offsets.AESCrypt_K);
+}
+
 static inline size_t size_at(const Slot *array_and_offset, Slot size)
 {
     return range_size(array_and_offset[1], size, (size_t)array_length(slot_object(array_and_offset[0])));
@@ -60,7 +66,8 @@ static inline u8 *bytes_at(const Slot *array_and_offset)
 static WITH_AES ALWAYS_INLINE Slot transform_block(Thread *self, const Slot *arguments, bool decrypting)
 {
     const Slot *input = arguments + 1, *output = arguments + 3;
-    if (!bulk_begin(&self, arguments, MAX(size_at(input, BLOCK), size_at(output, BLOCK))))
+    size_t size = MAX(size_at(input, BLOCK), size_at(output, BLOCK));
+    if (!bulk_begin(&self, arguments, has_schedule(slot_object(arguments[0])) ? size : OUT_OF_BOUNDS))
         return BUILTIN_DECLINED;
     Words2 block = *(const Words2 *)bytes_at(input);
     transform(slot_object(arguments[0]), &block, 1, decrypting);
@@ -134,7 +141,7 @@ static WITH_AES ALWAYS_INLINE Slot run_mode(Thread *self, const Slot *arguments,
     Object *state = slot_object(arguments[0]);
     const Object *cipher = get_object(state, offsets.FeedbackCipher_embeddedCipher);
     size_t size = MAX(size_at(arguments + 1, arguments[3]), size_at(arguments + 4, arguments[3]));
-    if (class_of(cipher) != known_classes[KNOWN_AESCrypt] || size == OUT_OF_BOUNDS)
+    if (class_of(cipher) != known_classes[KNOWN_AESCrypt] || !has_schedule(cipher) || size == OUT_OF_BOUNDS)
         return int_slot(-1);
     if (!bulk_begin(&self, arguments, size))
         return BUILTIN_DECLINED;
