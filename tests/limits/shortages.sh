@@ -31,6 +31,24 @@ sweep pthread_create 1000000 0
 sweep calloc 1 200
 sweep realloc 1 200
 
+# Whichever thread is refused once, later markings are concurrent.
+cat >Churn.java <<'JAVA'
+class Churn {
+    public static void main(String[] args) {
+        byte[][] kept = new byte[500][];
+        for (int i = 0; i < 40_000; i++) {
+            kept[i % kept.length] = new byte[10_000];
+        }
+    }
+}
+JAVA
+compile Churn.java
+for call in 5 6 7; do
+    expect 0 env LD_PRELOAD=./refuse.so REFUSE="pthread_create $call 1" java -Xint -Xmx96m -XX:ActiveProcessorCount=1 \
+        -Xlog:gc Churn
+    printed 'Concurrent Mark'
+done
+
 for room in 1 2k 30k; do
     expect 0 java -Xmx24m -XX:CodeSpaceSize=$room -XX:OptimizeThreshold=50 Chores
     printed '^done 60000$'
