@@ -24,7 +24,10 @@ enum {
     LEAST_AVOIDABLE_PERCENT = 15,
     /* It grows only once the time lost would have paid for touching the new memory. */
     REGION_PRICE = NANOS_PER_MILLI / 4,
+    /* And only while pauses are shorter than this; in proportion less, if under half of a pause is avoidable.
+     */
     LONG_PAUSE = 15 * NANOS_PER_MILLI,
+    MUCH_AVOIDABLE_PERCENT = 50,
 
     /* Unless this much of what survives eden dies during its second chance, only the newest part of eden
      * gets one. */
@@ -55,6 +58,11 @@ enum {
     BUSY_GROWTH_PERCENT = 80,
     LEAST_GROWTH = MEGABYTES(12),
     LEAST_METADATA_GROWTH = 32 * MB,
+    /* One that does not grow may still have died, so a large one is marked anyway after a rest: of so many
+     * seconds, and so many times as long as the last marking took. */
+    LARGE_OLD_GENERATION = MEGABYTES(32),
+    LEAST_REST_SECONDS = 5,
+    REST_FACTOR = 50,
     /* Once it has grown this much further during a marking, threads that allocate wait for it. */
     LEAST_ALLOWANCE = MEGABYTES(64),
     STALL_PER_ALLOWANCE = 8 * NANOS_PER_MILLI,
@@ -82,7 +90,7 @@ static struct {
     size_t metadata_threshold;
     u32 old_at_start, old_alive; /* at the last marking */
     bool found_garbage;          /* the last marking did, a tenth of the old generation or more */
-    i64 marking_start, last_marking_end;
+    i64 marking_start, last_marking_end, last_marking_nanos;
 } policy;
 
 static void set_marking_threshold(u32 old_regions, u32 growth)
@@ -159,17 +167,19 @@ static i64 avoidable_percent(YoungResult result)
                (i64)MAX(short_lived, (u32)LEAST_AVOIDABLE_PERCENT));
 }
 
-static void resize_eden(i64 avoidable, i64 interval, i64 work)
+static void resize_eden(i64 pause, i64 percent, i64 interval, i64 work)
 {
+    i64 avoidable = pause * percent / 100;
+    i64 long_pause = LONG_PAUSE * MIN(percent, MUCH_AVOIDABLE_PERCENT) / MUCH_AVOIDABLE_PERCENT;
     policy.share = (policy.share + 1000 * avoidable / MAX(interval, 1)) / 2;
     bool cramped =
         policy.share > GROW_SHARE + GROW_SHARE * policy.eden / MAX(eden_step(), policy.old_alive) &&
-        work < LONG_PAUSE;
+        work < long_pause;
     policy.regret = cramped ? policy.regret + avoidable : policy.regret / 2;
     if (policy.regret > (i64)policy.eden / 2 * REGION_PRICE) {
         policy.regret = 0;
         set_eden(policy.eden + policy.eden / 2);
-    } else if (policy.share < SHRINK_SHARE || (work > 2 * LONG_PAUSE && policy.eden > 2 * EDEN_STEP)) {
+    } else if (policy.share < SHRINK_SHARE || work > 2 * long_pause) {
         set_eden(policy.eden - policy.eden / 4);
     }
 }
@@ -239,7 +249,7 @@ void policy_note_copying(EdenUse use, YoungResult result, i64 start, i64 work)
         return;
     }
     if (!policy.streak)
-        resize_eden(MIN(end - start, 2 * work) * avoidable_percent(result) / 100, interval, work);
+        resize_eden(MIN(end - start, 2 * work), avoidable_percent(result), interval, work);
     policy.streak = policy.promotions_left = 0;
 }
 
@@ -253,7 +263,9 @@ void policy_note_promotion(EdenUse use, i64 end)
 
 bool policy_wants_marking(u32 old_regions)
 {
-    return old_regions >= policy.marking_threshold || low_space_used() >= policy.metadata_threshold;
+    i64 rest = MAX(LEAST_REST_SECONDS * NANOS_PER_SECOND, REST_FACTOR * policy.last_marking_nanos);
+    return old_regions >= policy.marking_threshold || low_space_used() >= policy.metadata_threshold ||
+           (old_regions >= LARGE_OLD_GENERATION && policy.last_end - policy.last_marking_end > rest);
 }
 
 void policy_begin_marking(u32 old_regions)
@@ -269,6 +281,7 @@ void policy_end_marking(u32 old_before, u32 old_after)
     /* Memory is traded for time only when marking would otherwise seldom rest. */
     bool busy = 3 * (now - policy.marking_start) > now - policy.last_marking_end;
     policy.last_marking_end = now;
+    policy.last_marking_nanos = now - policy.marking_start;
     policy.old_alive = old_after;
     policy.found_garbage = old_after <= old_before - old_before / 10;
     /* What was promoted meanwhile has mostly been marked, whether or not it replaced something else. */
