@@ -7,6 +7,7 @@
 #include "heap/policy.h"
 #include "heap/region.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 
 #define HUGE_PAGE_RETRY (10 * NANOS_PER_SECOND)
@@ -104,8 +105,23 @@ void backing_give_back_all(Thread *self)
     give_back(self, surplus_regions());
 }
 
+/* The C library keeps what is freed in the middle of its arenas. Trimming locks each in turn, so it is done
+ * seldom. */
+static void trim_c_heap(void *unused)
+{
+    enum { LEAST_REST_SECONDS = 10, REST_FACTOR = 1000 };
+    static i64 next_time;
+    i64 start = os_nanos();
+    if (start < next_time)
+        return;
+    if (next_time)
+        malloc_trim(0);
+    next_time = start + MAX(LEAST_REST_SECONDS * NANOS_PER_SECOND, REST_FACTOR * (os_nanos() - start));
+}
+
 bool backing_give_back_unneeded(Thread *self)
 {
+    host_block(self, trim_c_heap, NULL);
     i64 now = os_nanos();
     if (now >= next_give_back) {
         next_give_back = now + GIVE_BACK_INTERVAL;
