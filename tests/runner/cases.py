@@ -29,7 +29,7 @@ THROUGH_HANDLES = "-XX:-BootstrapShortcuts -XX:-ReflectionShortcuts"
 MODES = {
     "default": Mode(""),
     "int": Mode("-Xint"),
-    "baseline": Mode(f"-XX:MaxTier=1 -XX:BaselineThreshold=1 {THROUGH_HANDLES}"),
+    "baseline": Mode(f"-XX:MaxTier=1 -XX:BaselineThreshold=1 -Xshare:off {THROUGH_HANDLES}"),
     "gc": Mode("-XX:CollectALot=2000 -XX:+VerifyHeap", "debug"),
     "compile": Mode(f"{EAGER} -XX:OptimizeThreshold=20", "debug"),
     "deopt": Mode(
