@@ -15,7 +15,7 @@ FIGURES = re.compile(r"(<!-- figures -->\n).*(<!-- end of figures -->)", re.DOTA
 
 # The chart, in pixels. Its scale is logarithmic, and bars start at parity.
 LABEL_WIDTH, PER_DOUBLING, LINE_HEIGHT, MARGIN = 190, 52, 15, 24
-LEAST, MOST = -1, 8
+LEAST, MOST = -2, 8
 
 
 @dataclass(frozen=True)
