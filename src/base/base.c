@@ -4,13 +4,19 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+__attribute__((format(printf, 2, 0))) static void print_last_words(const char *prefix, const char *format,
+                                                                   va_list arguments)
+{
+    fputs(prefix, stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+}
+
 void fatal(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    fputs("Weft: internal error: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    print_last_words("Weft: internal error: ", format, arguments);
     va_end(arguments);
     abort();
 }
@@ -20,9 +26,7 @@ void cannot_go_on(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    fputs("Weft cannot go on: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    print_last_words("Weft cannot go on: ", format, arguments);
     va_end(arguments);
     _Exit(EXIT_FAILURE);
 }

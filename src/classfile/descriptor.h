@@ -35,6 +35,11 @@ typedef struct TypeFacts {
 
 extern const TypeFacts type_facts[TYPE_COUNT];
 
+static inline bool type_is_floating(BasicType type)
+{
+    return type == TYPE_FLOAT || type == TYPE_DOUBLE;
+}
+
 /* The type whose descriptor starts with `letter`. Arrays are TYPE_OBJECT. */
 BasicType type_of_letter(char letter);
 /* The end of the field descriptor that starts at `type`. Parameters are read as:

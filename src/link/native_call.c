@@ -46,11 +46,6 @@ typedef struct NativeBinding {
     Parameter parameters[];
 } NativeBinding;
 
-static bool is_floating(BasicType type)
-{
-    return type == TYPE_FLOAT || type == TYPE_DOUBLE;
-}
-
 static bool is_in_jdk(const Class *cls)
 {
     const Symbol *location = class_module(cls)->location;
@@ -70,11 +65,11 @@ static NativeBinding *binding_of(Method *method)
         BasicType type = type_of_letter(*text);
         binding->parameters[binding->count++] = (Parameter){(u8)slot, type};
         slot += type_facts[type].slots;
-        floats += is_floating(type);
+        floats += type_is_floating(type);
     }
     binding->foreign = !is_in_jdk(method->holder);
     u32 words = 2 + binding->count - floats;
-    if (words <= FEW_WORDS && !floats && !is_floating(method->result))
+    if (words <= FEW_WORDS && !floats && !type_is_floating(method->result))
         binding->prototype = PROTOTYPE_FEW;
     else
         binding->prototype =
@@ -122,7 +117,7 @@ static NOINLINE u64 call_many(const Method *method, void *function, u64 env, u64
     *word++ = target;
     for (u32 i = 0; i < binding->count; i++) {
         u64 value = argument_word(binding->parameters[i], arguments);
-        if (is_floating(binding->parameters[i].type))
+        if (type_is_floating(binding->parameters[i].type))
             *number++ = slot_double(value);
         else
             *word++ = value;
@@ -131,7 +126,7 @@ static NOINLINE u64 call_many(const Method *method, void *function, u64 env, u64
     (word <= words + FEW_WORDS                                                                          \
          ? ((Result(*)(FEW_TYPES, FLOAT_TYPES))function)(FEW_ARGUMENTS(words), FLOAT_ARGUMENTS(floats)) \
          : ((Result(*)(MANY_TYPES, FLOAT_TYPES))function)(MANY_ARGUMENTS(words), FLOAT_ARGUMENTS(floats)))
-    return is_floating(method->result) ? double_slot(CALL(double)) : CALL(u64);
+    return type_is_floating(method->result) ? double_slot(CALL(double)) : CALL(u64);
 #undef CALL
 }
 

@@ -291,6 +291,12 @@ static inline bool node_has(const Node *node, Trait trait)
     return ir_traits[node->op] & trait;
 }
 
+/* Shifts and rotations: the second input is an int, whatever the kind of the first. */
+static inline bool op_takes_distance(IrOp op)
+{
+    return op >= IR_SHL && op <= IR_ROTATE_RIGHT;
+}
+
 static inline bool is_constant(const Node *node)
 {
     return node->op == IR_CONSTANT;

@@ -282,8 +282,8 @@ Node *add_binary(Graph *graph, IrOp op, Node *left, Node *right)
 
 Node *add_by_constant(Graph *graph, IrOp op, Node *left, i64 right)
 {
-    bool shifts = op >= IR_SHL && op <= IR_ROTATE_RIGHT;
-    return add_binary(graph, op, left, constant_of(graph, shifts ? KIND_INT : left->kind, right));
+    return add_binary(graph, op, left,
+                      constant_of(graph, op_takes_distance(op) ? KIND_INT : left->kind, right));
 }
 
 Node *add_convert(Graph *graph, Kind kind, Node *input)

@@ -99,11 +99,6 @@ static bool is_modular(IrOp op)
            op == IR_SHL || op == IR_NEG || op == IR_SELECT || op == IR_TEST;
 }
 
-static bool has_constant_distance(IrOp op)
-{
-    return op >= IR_SHL && op <= IR_ROTATE_RIGHT;
-}
-
 /* The type in which the node is computed, to be converted afterwards to the one that is asked for. */
 static BasicType computed_type(const Node *node, BasicType wanted)
 {
@@ -154,7 +149,7 @@ static bool can_vectorize(Plan *plan, Node *node, BasicType type)
     bool is_supported = node->op == IR_CONVERT
                             ? target_converts_vectors(computed, input_type(node, 0, computed), plan->bytes)
                             : target_has_vector_op(vector_op(node), computed, plan->bytes);
-    if (!is_supported || (has_constant_distance(node->op) && !is_constant(node->inputs[1])) ||
+    if (!is_supported || (op_takes_distance(node->op) && !is_constant(node->inputs[1])) ||
         (node_has(node, TESTS) && node->inputs[0]->kind == KIND_REF))
         return false;
     for (u32 i = 0; i < node->input_count; i++)
@@ -403,7 +398,7 @@ static Node *compute_lanes(Vectorizer *vectorizer, const Node *node, BasicType t
     Graph *graph = vectorizer->unrolling->graph;
     Node *inputs[4] = {0};
     for (u32 i = 0; i < node->input_count; i++)
-        inputs[i] = i && has_constant_distance(node->op)
+        inputs[i] = i && op_takes_distance(node->op)
                         ? node->inputs[i]
                         : vector_of(vectorizer, node->inputs[i], input_type(node, i, type));
     if (node->op == IR_CONVERT)

@@ -68,15 +68,10 @@ bool target_has_vector_op(IrOp op, BasicType type, u32 bytes)
     return opcode && (bytes == 64 || !(opcode & ONLY_AVX512));
 }
 
-static bool is_floating(BasicType type)
-{
-    return type == TYPE_FLOAT || type == TYPE_DOUBLE;
-}
-
 bool target_converts_vectors(BasicType to, BasicType from, u32 bytes)
 {
     return bytes == 64 || (from == TYPE_INT && type_facts[to].shift >= 2) ||
-           (is_floating(from) && is_floating(to));
+           (type_is_floating(from) && type_is_floating(to));
 }
 
 static u32 bytes_of(const Node *vector)
@@ -110,7 +105,8 @@ static void emit_lane_test(Assembler *as, BasicType type, u32 bytes, int left, u
                  : relation & REL_UNSIGNED ? 0x660F3A1E
                                            : 0x660F3A1F;
     emit_vex(as, evex_flags(type, bytes), opcode, K2, left, right);
-    emit_u8(as, is_floating(type) ? of_floats[relation & REL_OUTCOMES] : of_integers[relation & REL_ORDERED]);
+    emit_u8(as, type_is_floating(type) ? of_floats[relation & REL_OUTCOMES]
+                                       : of_integers[relation & REL_ORDERED]);
 }
 
 /* vrange orders zeros as Java does, but passes over a NaN. Those lanes get the sum, and each step leaves the
@@ -210,7 +206,7 @@ static void generate_vector_conversion(Emitter *emitter)
     u32 to_shift = type_facts[to].shift, from_shift = type_facts[from].shift;
     VexFlags flags = length_flags(MAX(bytes_of(node), bytes_of(input)));
     int result = result_register(emitter), source = input_register(emitter, 0);
-    if (is_floating(to) || is_floating(from)) {
+    if (type_is_floating(to) || type_is_floating(from)) {
         u32 opcode = conversions[lane_column(from) - FIRST_NUMBER][lane_column(to) - FIRST_NUMBER];
         flags |= opcode & ONLY_AVX512 ? EVEX : 0;
         emit_vex(emitter->as, flags | (flags & EVEX && from_shift == 3 ? VEX_W : 0), opcode & ~ONLY_AVX512,

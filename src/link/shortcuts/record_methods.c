@@ -72,7 +72,7 @@ static void emit_comparison(ClassWriter *writer, const Field *field, Class *type
         emit_object_call(writer, type, SYMBOL("equals"), SYMBOL("(Ljava/lang/Object;)Z"));
         emit_answer_unless(writer, BC_IFNE, false);
         emit_target(writer, same);
-    } else if (field->type == TYPE_FLOAT || field->type == TYPE_DOUBLE) {
+    } else if (type_is_floating(field->type)) {
         emit_known_call(writer, wrapper_class(field->type), "compare",
                         field->type == TYPE_FLOAT ? "(FF)I" : "(DD)I");
         emit_answer_unless(writer, BC_IFEQ, false);
