@@ -17,7 +17,8 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
-#define VM_NAME "Weft 64-Bit Server VM"
+/* JOL and JMH refuse a VM whose name has neither "OpenJDK" nor "HotSpot". */
+#define VM_NAME "Weft 64-Bit Server VM for OpenJDK"
 #define JAVA_RELEASE "25"
 #define VM_VERSION JAVA_RELEASE "+1-weft"
 #define ADD_MODULES "jdk.module.addmods."

@@ -62,7 +62,7 @@ ManagementAgent.status
 COMMANDS
 expect 0 jcmd $pid -f commands
 printed '^GC.class_histogram$' '-overwrite : ' 'total reserved 65536K' '^Unable to create all.hprof: File exists' \
-    '^Weft 64-Bit Server VM version' '^Agent: disabled'
+    '^Weft 64-Bit Server VM for OpenJDK version' '^Agent: disabled'
 [ -s 'two words.hprof' ]
 grep -q '"name": "dreamer"' threads.json
 for mistake in Nonsense 'GC.run -now' GC.heap_dump; do

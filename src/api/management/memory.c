@@ -27,9 +27,11 @@ typedef struct Pool {
     bool announces_collections;
 } Pool;
 
+/* Bazel, Spark and the metrics libraries know pools and collectors only by name. G1 is the collector among
+ * theirs that Weft's is most like. */
 static Pool pools[MEMORY_POOL_COUNT] = {
-    [GENERATION_YOUNG] = {"Young Gen", "Young Collector", "end of minor GC"},
-    [GENERATION_OLD] = {"Old Gen", "Old Collector", "end of major GC"},
+    [GENERATION_YOUNG] = {"G1 Eden Space", "G1 Young Generation", "end of minor GC"},
+    [GENERATION_OLD] = {"G1 Old Gen", "G1 Old Generation", "end of major GC"},
     [POOL_METADATA] = {"Metaspace", "Metaspace Manager"},
     [POOL_CODE] = {"CodeCache", "CodeCacheManager"},
 };
