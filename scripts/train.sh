@@ -10,8 +10,14 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
+# Shows a command's output only if it fails. A VM that cannot start says why on standard output.
 run() {
-    env -i LC_ALL=C.UTF-8 "$@" >/dev/null
+    status=0
+    env -i LC_ALL=C.UTF-8 "$@" >output 2>&1 || status=$?
+    [ "$status" != 0 ] || return 0
+    cat output >&2
+    echo "weft: this ended with status $status: $*" >&2
+    exit 1
 }
 
 # With an image that holds no methods, the programs run all that they will run with the real one, and no more.

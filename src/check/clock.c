@@ -10,11 +10,10 @@ static u64 next_serial(void)
     return ++serial;
 }
 
-/* The caller fills it. */
+/* The caller fills it. A leaf ends after its counts. */
 static NOINLINE Clock *new_node(u32 height)
 {
-    Clock *node = malloc(height ? sizeof(Clock) : offsetof(Clock, counts) + sizeof(node->counts));
-    VM_CHECK(node, "out of native memory for the race detector's clocks");
+    Clock *node = reallocate(NULL, height ? sizeof(Clock) : offsetof(Clock, counts) + sizeof(node->counts));
     node->references = 1;
     node->height = height;
     if (height) {

@@ -33,6 +33,12 @@ JNIEXPORT jclass JVM_LookupLambdaProxyClassFromArchive(JNIEnv *env)
     return NULL;
 }
 
+/* HotSpotAOTCacheMXBean.endRecording: no recording is ever in progress. */
+JNIEXPORT jboolean JVM_AOTEndRecording(JNIEnv *env)
+{
+    return false;
+}
+
 /* The library calls these only if the status says that an archive is in use or being made. */
 #define NEEDS_ARCHIVE(name)                                                                             \
     JNIEXPORT void name(JNIEnv *env)                                                                    \

@@ -59,8 +59,12 @@ JNIEXPORT void JVM_ReportFinalizationComplete(JNIEnv *env, jobject finalizee)
 {
 }
 
-/* Reference.get needs no builtin: marking by incremental update has no read barrier, so the bytecode that
- * reads the field is right as it stands. */
+/* Marking by incremental update has no read barrier, so in the JDKs whose Reference.get reads the field
+ * itself, that bytecode is right as it stands. */
+static Slot reference_referent(Thread *self, Slot *arguments)
+{
+    return encode(reference_get(slot_object(arguments[0])));
+}
 
 static Slot reference_refers_to(Thread *self, Slot *arguments)
 {
@@ -73,11 +77,12 @@ static Slot reference_clear(Thread *self, Slot *arguments)
     return 0;
 }
 
-BUILTINS(reference, "java/lang/ref/Reference", LEAF("refersTo0", NULL, reference_refers_to),
-         LEAF("clear0", NULL, reference_clear));
+BUILTINS(reference, "java/lang/ref/Reference", LEAF("get0", NULL, reference_referent),
+         LEAF("refersTo0", NULL, reference_refers_to), LEAF("clear0", NULL, reference_clear));
 BUILTINS(phantom_reference, "java/lang/ref/PhantomReference", LEAF("refersTo0", NULL, reference_refers_to),
          LEAF("clear0", NULL, reference_clear));
 
+REPLACED_BY_BUILTIN(JVM_ReferenceGet);
 REPLACED_BY_BUILTIN(JVM_ReferenceRefersTo);
 REPLACED_BY_BUILTIN(JVM_PhantomReferenceRefersTo);
 REPLACED_BY_BUILTIN(JVM_ReferenceClear);

@@ -224,12 +224,21 @@ static bool allocate_instance(Invocation *call)
     return give(call, build_new(call->builder, cls));
 }
 
-static bool refers_to(Invocation *call)
+static Node *load_referent(Invocation *call)
 {
     Address referent = {call->arguments[0],     call->graph->zero, 0, offsets.Reference_referent, TYPE_OBJECT,
                         .order = UNSAFE_OPAQUE, .unchecked = true};
-    return give(call,
-                add_test(call->graph, (Test){add_load(call->graph, referent), REL_EQ, call->arguments[1]}));
+    return add_load(call->graph, referent);
+}
+
+static bool get_referent(Invocation *call)
+{
+    return give(call, load_referent(call));
+}
+
+static bool refers_to(Invocation *call)
+{
+    return give(call, add_test(call->graph, (Test){load_referent(call), REL_EQ, call->arguments[1]}));
 }
 
 /* The array from which valueOf takes its small boxes, once its class is initialised; else NULL. */
