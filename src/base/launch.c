@@ -4,6 +4,7 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -32,6 +33,25 @@ void launch_set_property(const char *key, const char *value)
         property->value = value;
     else
         vector_push(&launch.properties, (Property){key, value});
+}
+
+typedef struct ExitHandler {
+    void (*function)(int status);
+    pid_t process;
+} ExitHandler;
+
+static void run_exit_handler(int status, void *argument)
+{
+    const ExitHandler *handler = argument;
+    if (handler->process == getpid())
+        handler->function(status);
+}
+
+void launch_at_exit(void (*function)(int status))
+{
+    ExitHandler *handler = allocate(sizeof *handler);
+    *handler = (ExitHandler){function, getpid()};
+    VM_REQUIRE(on_exit(run_exit_handler, handler) == 0, "out of native memory for an exit handler");
 }
 
 char *launch_joined_arguments(void)

@@ -28,6 +28,10 @@ const char *launch_property(const char *key);
 /* Replaces any earlier value. Keeps both strings. */
 void launch_set_property(const char *key, const char *value);
 
+/* As atexit, but a child that native code has forked does not run the function: the files that it would
+ * remove or complete are the parent's, and the threads that it would wait for are gone. */
+void launch_at_exit(void (*function)(int status));
+
 /* Both for free(). The second replaces %p by the process id, %t by the time and %hn by the host's name. */
 char *launch_joined_arguments(void);
 char *launch_expand_path(const char *name);

@@ -109,7 +109,7 @@ bool parse_size(const char *text, u64 *size)
     return true;
 }
 
-static bool parse_number(const char *text, i64 *number)
+bool parse_integer(const char *text, i64 *number)
 {
     u64 magnitude;
     if (!parse_size(text + (*text == '-'), &magnitude))
@@ -136,7 +136,7 @@ static bool assign(const OptionInfo *option, const char *value)
     switch (option->type) {
     case OPTION_TYPE_FLAG: return false;
     case OPTION_TYPE_NUMBER:
-        return (strstr(option->name, "Percentage") ? parse_percentage : parse_number)(value, address);
+        return (strstr(option->name, "Percentage") ? parse_percentage : parse_integer)(value, address);
     case OPTION_TYPE_SIZE: return parse_size(value, address);
     default: store_release((const char **)address, format_string("%s", value)); return true;
     }

@@ -60,4 +60,6 @@ void options_print(FILE *out);
 
 /* Digits, with an optional K, M, G or T. */
 bool parse_size(const char *text, u64 *size);
+/* The same, with an optional minus sign. */
+bool parse_integer(const char *text, i64 *number);
 #endif

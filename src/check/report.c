@@ -89,7 +89,7 @@ static void finish(void)
     fflush(NULL);
 }
 
-static void conclude(int status, void *unused)
+static void conclude(int status)
 {
     mutex_lock(&lock);
     finish();
@@ -108,7 +108,7 @@ const char *race_init(void)
     if (!cells_init() || !slots_init())
         return "-Xrace: cannot reserve address space for four times the heap; try a smaller -Xmx";
     context_init();
-    on_exit(conclude, NULL);
+    launch_at_exit(conclude);
     return NULL;
 }
 

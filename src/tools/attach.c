@@ -5,6 +5,7 @@
  * kernel is asked who each peer is. */
 #include "tools/attach.h"
 
+#include "base/launch.h"
 #include "base/options.h"
 #include "link/strings.h"
 #include "thread/agent_hooks.h"
@@ -65,9 +66,9 @@ static void inspect_heap(Thread *self, FILE *out, const char *which, const char 
 static void operate(Thread *self, FILE *out, const char *operation, const char *const *arguments)
 {
     if (!strcmp(operation, "jcmd"))
-        command_run(self, out, arguments[0]);
+        command_run(self, out, arguments[0], false);
     else if (!strcmp(operation, "threaddump"))
-        command_run(self, out, strchr(arguments[0], 'l') ? "Thread.print -l" : "Thread.print");
+        command_run(self, out, strchr(arguments[0], 'l') ? "Thread.print -l" : "Thread.print", false);
     else if (!strcmp(operation, "datadump"))
         thread_dump_print(self, STDOUT_FILENO);
     else if (!strcmp(operation, "properties"))
@@ -179,7 +180,7 @@ static void serve(Thread *self, void *unused)
     }
 }
 
-static void remove_socket(void)
+static void remove_socket(int status)
 {
     unlink(address.sun_path);
 }
@@ -226,7 +227,7 @@ bool attach_answer_request(Thread *self)
         return true;
     }
     listener = file;
-    atexit(remove_socket);
+    launch_at_exit(remove_socket);
     java_thread_start_daemon(self, "Attach Listener", serve, NULL);
     return true;
 }

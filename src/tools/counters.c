@@ -129,7 +129,7 @@ static void describe(Image *image)
 
 /* The file */
 
-static void remove_file(void)
+static void remove_file(int status)
 {
     mutex_lock(&lock);
     exiting = true;
@@ -170,8 +170,9 @@ static void remove_stale_file(void)
 static bool create_file(void)
 {
     snprintf(file_name, sizeof file_name, "%d", getpid());
-    if ((directory = open_directory()) < 0 || atexit(remove_file) != 0)
+    if ((directory = open_directory()) < 0)
         return false;
+    launch_at_exit(remove_file);
     remove_stale_file();
     mutex_lock(&lock);
     if (!exiting)

@@ -8,7 +8,8 @@ fuzzed = $(patsubst %,$(FUZZ)/%.o,$(wildcard $(1:%=src/%.c)))
 $(FUZZ)/class_file: $(call fuzzed,classfile/* link/verify link/verify_code link/verify_frames link/verify_types \
 	interp/code interp/decode interp/flow interp/ref_map interp/translate)
 $(FUZZ)/options: $(call fuzzed,api/arguments check/report check/suppress explore/search link/assertions)
-$(FUZZ)/attach: $(call fuzzed,tools/commands classfile/symbol)
+$(FUZZ)/attach: $(call fuzzed,tools/commands tools/heap_commands tools/thread_commands tools/vm_commands \
+	tools/management_agent classfile/symbol)
 
 $(FUZZERS:%=$(FUZZ)/%): $(FUZZ)/%: $(FUZZ)/tests/fuzz/%.c.o $(FUZZ)/tests/fuzz/harness.c.o $(call fuzzed,base/*)
 	$(call step,LINK,$@) clang $(FUZZ_CFLAGS) -no-pie -Wl,--unresolved-symbols=ignore-all -o $@ $^

@@ -40,12 +40,11 @@ jint jmm_dump_heap(JNIEnv *env, jstring file, jboolean live_only)
 jobjectArray jmm_get_commands(JNIEnv *env)
 {
     JNI_ENTER(env);
-    i32 count = 0;
-    while (commands[count].name)
-        count++;
-    Object *names = management_new_array(self, KNOWN_String, count);
-    for (i32 i = 0; i < count && !has_exception(self); i++)
-        array_set(names, i, string_new(self, commands[i].name));
+    u32 count;
+    AUTO_FREE const Command **commands = commands_sorted(&count);
+    Object *names = management_new_array(self, KNOWN_String, (i32)count);
+    for (u32 i = 0; i < count && !has_exception(self); i++)
+        array_set(names, (i32)i, string_new(self, commands[i]->name));
     return jni_local(self, names);
 }
 
@@ -66,7 +65,7 @@ void jmm_describe_commands(JNIEnv *env, jobjectArray names, JmmCommand *infos)
         if (!command)
             return;
         infos[i] = (JmmCommand){command->name, command->help, command->impact,
-                                .parameter_count = (int)command_parameter_count(command), .enabled = true};
+                                .parameter_count = (int)command->parameter_count, .enabled = true};
     }
 }
 
@@ -76,9 +75,13 @@ void jmm_describe_parameters(JNIEnv *env, jstring name, JmmParameter *infos, jin
     const Command *command = command_named(self, jni_object(name));
     for (jint i = 0; command && i < count; i++) {
         const CommandParameter *parameter = &command->parameters[i];
-        bool option = *parameter->name == '-';
-        infos[i] = (JmmParameter){parameter->name,      parameter->help,  parameter->type,
-                                  .mandatory = !option, .option = option, .position = option ? -1 : i};
+        bool option = parameter->kind > PARAMETER_OPTIONAL_ARGUMENT;
+        infos[i] = (JmmParameter){parameter->name,
+                                  parameter->help,
+                                  command_parameter_type(parameter),
+                                  .mandatory = parameter->kind == PARAMETER_ARGUMENT,
+                                  .option = option,
+                                  .position = option ? -1 : i};
     }
 }
 
@@ -91,7 +94,7 @@ jstring jmm_run_command(JNIEnv *env, jstring command)
     AUTO_FREE char *text = NULL;
     size_t length;
     FILE *out = open_text_stream(&text, &length);
-    command_run(self, out, line);
+    command_run(self, out, line, true);
     fclose(out);
     return has_exception(self) ? NULL : jni_local(self, string_from_utf8(self, text, length));
 }
