@@ -1,0 +1,3 @@
+#include "base/events.h"
+
+u32 events_heard;
