@@ -8,6 +8,7 @@ import java.nio.file.Path;
 public class ForkedChild {
     static native int forkAndExit(int status);
 
+    @SuppressWarnings("restricted")
     public static void main(String[] arguments) throws Exception {
         System.loadLibrary("ForkedChild");
         String pid = Long.toString(ProcessHandle.current().pid());
