@@ -18,6 +18,7 @@
 #include "link/loader.h"
 #include "link/native_lookup.h"
 #include "link/throw.h"
+#include "thread/halt.h"
 #include "thread/java_thread.h"
 #include "thread/safepoint.h"
 #include "thread/schedule.h"
@@ -34,8 +35,10 @@ static _Noreturn void fail(Thread *self, const char *reason)
     dprintf(STDOUT_FILENO, "Error occurred during initialization of VM\n");
     if (reason)
         dprintf(STDOUT_FILENO, "%s\n", reason);
-    if (self)
+    if (self) {
         exception_print(take_exception(self));
+        halt_other_threads(self);
+    }
     if (hooks.abort)
         hooks.abort();
     exit(1);

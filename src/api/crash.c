@@ -9,6 +9,7 @@
 #include "interp/backtrace.h"
 #include "interp/engine_init.h"
 #include "link/strings.h"
+#include "thread/os_thread.h"
 #include "thread/safepoint.h"
 
 #include <dlfcn.h>
@@ -24,7 +25,6 @@
 
 enum { MAX_FRAMES = 64, REPORT_SECONDS = 10, SIGNAL_STACK_SIZE = 128 * KB };
 
-static const int fault_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
 static struct sigaction earlier_actions[COUNT_OF(fault_signals)];
 
 /* The first thread to crash owns the rest. */
@@ -219,18 +219,9 @@ static void handle_fault(int number, siginfo_t *info, void *context)
     report();
 }
 
-void crash_admit_faults(void)
-{
-    sigset_t faults;
-    sigemptyset(&faults);
-    for (size_t i = 0; i < COUNT_OF(fault_signals); i++)
-        sigaddset(&faults, fault_signals[i]);
-    pthread_sigmask(SIG_UNBLOCK, &faults, NULL);
-}
-
 void crash_init(void)
 {
-    crash_admit_faults();
+    os_thread_admit_faults();
     /* Lets the main thread report an overflow of its C stack. */
     stack_t existing;
     if (sigaltstack(NULL, &existing) == 0 && existing.ss_flags & SS_DISABLE)

@@ -5,9 +5,6 @@
 
 /* Installs the handlers. One that an embedding program installed earlier gets what the VM does not expect. */
 void crash_init(void);
-/* For each thread that the VM did not start. A fault whose signal is blocked kills the process, and optimised
- * code finds null by one. */
-void crash_admit_faults(void);
 
 /* Whether the signal is one of those. */
 bool crash_owns_signal(int number);

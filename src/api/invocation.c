@@ -2,15 +2,14 @@
 #include "api/agent.h"
 #include "api/arguments.h"
 #include "api/boot.h"
-#include "api/crash.h"
 #include "api/jni_functions.h"
 #include "base/launch.h"
 #include "base/options.h"
-#include "heap/host.h"
+#include "thread/halt.h"
 #include "thread/java_thread.h"
+#include "thread/os_thread.h"
 
 #include <time.h>
-#include <unistd.h>
 
 /* A process gets one attempt: not even a refused option is undone. */
 typedef enum VmState { VM_ABSENT, VM_BOOTING, VM_RUNNING, VM_GONE } VmState;
@@ -108,7 +107,6 @@ static bool give_identity(Thread *self, const JavaVMAttachArgs *arguments, bool 
 {
     VM_ENTER(self);
     bool described = arguments && jni_version_is_supported(arguments->version);
-    java_thread_mark_foreign(self);
     bool attached = java_thread_attach(self, described ? arguments->name : NULL,
                                        described ? jni_object(arguments->group) : NULL, daemon);
     take_exception(self);
@@ -120,12 +118,13 @@ static jint attach(void **env, const JavaVMAttachArgs *arguments, bool daemon)
     if (!current_thread) {
         while (load_acquire(&state) == VM_BOOTING)
             futex_wait(&state, VM_BOOTING, NO_DEADLINE);
-        if (load_acquire(&state) != VM_RUNNING)
+        if (load_acquire(&state) != VM_RUNNING || vm_has_halted())
             return JNI_ERR;
         Thread *self = thread_new(java_stack_size(0));
         if (!self)
             return JNI_ENOMEM;
-        crash_admit_faults();
+        os_thread_admit_faults();
+        self->life.is_hosted = true;
         thread_attach(self);
         thread_become_safe(self);
         if (!give_identity(self, arguments, daemon)) {
@@ -156,38 +155,13 @@ static void end_identity(Thread *self)
 static jint detach_current_thread(JavaVM *vm)
 {
     Thread *self = current_thread;
-    if (!self || load_acquire(&state) == VM_GONE)
+    if (!self || vm_has_halted())
         return JNI_OK;
     if (self->upcalls)
         return JNI_ERR; /* it has Java frames */
     end_identity(self);
     forget_thread(self);
     return JNI_OK;
-}
-
-static void hold_world(void *stopped)
-{
-    store_release((u32 *)stopped, true);
-    futex_wake(stopped, 1);
-    for (;;)
-        pause();
-}
-
-static void stop_world_for_good(Thread *self, void *stopped)
-{
-    safepoint_run(self, "Exit", hold_world, stopped);
-}
-
-/* Daemons must not run on in a program that outlives its VM. The launcher is about to exit, and need not
- * wait. */
-static void freeze_daemons(void)
-{
-    static u32 stopped;
-    if (launch_property("sun.java.launcher") ||
-        !host_start_service_thread("VM Exit", stop_world_for_good, &stopped))
-        return;
-    while (!load_acquire(&stopped))
-        futex_wait(&stopped, false, NO_DEADLINE);
 }
 
 static void shut_down(Thread *self)
@@ -198,6 +172,8 @@ static void shut_down(Thread *self)
     call_known(self, KNOWN_Shutdown_shutdown, NULL);
     take_exception(self);
     boot_conclude(self, 0);
+    java_thread_detach(self);
+    halt_other_threads(self);
 }
 
 static jint destroy_java_vm(JavaVM *vm)
@@ -210,9 +186,8 @@ static jint destroy_java_vm(JavaVM *vm)
     if (current_thread->upcalls)
         return JNI_ERR;
     shut_down(current_thread);
-    detach_current_thread(vm);
+    forget_thread(current_thread);
     store_release(&state, VM_GONE);
-    freeze_daemons();
     return JNI_OK;
 }
 

@@ -3,7 +3,7 @@
  * Every access to its memory is a @Scoped method that first checks that the session is open. The library
  * marks it closed before it calls here, and frees the memory afterwards; in between, each thread in turn is
  * seen to be past any check that it made earlier. Optimised code may have hoisted that check out of a loop,
- * so it is deoptimised; in a virtual thread that was preempted there, it already has been.
+ * so it is deoptimised.
  *
  * Rejected: throwing into a thread that is in mid-access. An access is short, or a bulk operation that
  * waiting lets finish, and no code has to cope with asynchronous exceptions. */

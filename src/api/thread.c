@@ -1,6 +1,7 @@
 /* thread.c: the native methods of Thread and VirtualThread, parking, and the threads that the VM makes. */
 #include "api/jni_support.h"
 #include "api/thread_list.h"
+#include "base/launch.h"
 #include "link/initialize.h"
 #include "link/loader.h"
 #include "link/native.h"
@@ -11,6 +12,7 @@
 #include "thread/os_thread.h"
 #include "thread/platform_thread.h"
 #include "thread/schedule.h"
+#include "thread/spare_carriers.h"
 #include "thread/status.h"
 #include "thread/virtual_thread.h"
 
@@ -79,7 +81,7 @@ bool java_thread_attach(Thread *self, const char *name, Object *group, bool daem
 
 bool java_thread_create_main(Thread *self)
 {
-    os_thread_init();
+    self->life.is_hosted = !launch_property("sun.java.launcher");
     Object *system = allocate_known(self, KNOWN_ThreadGroup);
     Object *group = system ? allocate_known(self, KNOWN_ThreadGroup) : NULL;
     Object *name = group ? string_new(self, "main") : NULL;
@@ -282,19 +284,12 @@ static WaitKind kind_of_park(const Object *thread)
     return barging ? WAIT_FOR_LOCK : WAIT_FOR_PERMIT;
 }
 
-static i64 park_deadline(bool absolute, i64 time)
+static void await_permit(Thread *self, WaitKind kind, bool absolute, i64 time)
 {
-    if (!absolute)
-        return time ? deadline_after(time, 1) : NO_DEADLINE;
-    struct timespec now;
-    if (is_scheduled)
-        now = (struct timespec){schedule_wall_nanos() / NANOS_PER_SECOND,
-                                schedule_wall_nanos() % NANOS_PER_SECOND};
+    if (absolute)
+        parker_await_date(self, SIGNAL_PERMIT, time);
     else
-        clock_gettime(CLOCK_REALTIME, &now);
-    i64 millis = time - now.tv_sec * 1000;
-    i64 deadline = millis > 0 ? deadline_after(millis, NANOS_PER_MILLI) : 0;
-    return deadline == NO_DEADLINE ? deadline : deadline - now.tv_nsec;
+        parker_await(self, SIGNAL_PERMIT, kind, time ? deadline_after(time, 1) : NO_DEADLINE);
 }
 
 static Slot park(Thread *self, Slot *arguments)
@@ -309,7 +304,7 @@ static Slot park(Thread *self, Slot *arguments)
     WaitKind kind = kind_of_park(thread);
     status_enter(self, time ? STATUS_PARKED_TIMED : STATUS_PARKED);
     carrier_became_idle(self);
-    WITHOUT_PINS(self, parker_await(self, SIGNAL_PERMIT, kind, park_deadline(absolute, time)));
+    WITHOUT_PINS(self, await_permit(self, kind, absolute, time));
     carrier_became_busy(self);
     status_leave(self);
     return 0;

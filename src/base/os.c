@@ -58,16 +58,26 @@ void os_leave_processor(int processor)
     next_time = os_nanos() + 2 * NANOS_PER_MILLI;
 }
 
-bool futex_wait(u32 *word, u32 expected, i64 deadline)
+static bool wait_on_clock(int clock, u32 *word, u32 expected, i64 deadline)
 {
     struct timespec until = {MAX(deadline, 0) / NANOS_PER_SECOND, MAX(deadline, 0) % NANOS_PER_SECOND};
     /* Native code reads errno after calls that may have waited for a safepoint. */
     int saved_errno = errno;
-    bool timed_out = syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, expected,
+    bool timed_out = syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE | clock, expected,
                              deadline == NO_DEADLINE ? NULL : &until, NULL, FUTEX_BITSET_MATCH_ANY) != 0 &&
                      errno == ETIMEDOUT;
     errno = saved_errno;
     return !timed_out;
+}
+
+bool futex_wait(u32 *word, u32 expected, i64 deadline)
+{
+    return wait_on_clock(0, word, expected, deadline);
+}
+
+bool futex_wait_until_date(u32 *word, u32 expected, i64 epoch_nanos)
+{
+    return wait_on_clock(FUTEX_CLOCK_REALTIME, word, expected, epoch_nanos);
 }
 
 void futex_wake(u32 *word, int count)

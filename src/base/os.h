@@ -28,6 +28,7 @@ void os_leave_processor(int processor);
 
 /* Sleeps while *word is `expected`. May return early; false means that the deadline has passed. */
 bool futex_wait(u32 *word, u32 expected, i64 deadline);
+bool futex_wait_until_date(u32 *word, u32 expected, i64 epoch_nanos);
 void futex_wake(u32 *word, int count);
 /* Advice that so many threads, a power of two, may sleep at once. It can take milliseconds. */
 void futex_expect_sleepers(u32 count);

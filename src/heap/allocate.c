@@ -250,6 +250,7 @@ static Object *initialize_or_throw(Thread *self, Object *object, Class *cls, u32
 
 Object *heap_allocate_slow(Thread *self, Class *cls, size_t size, u32 length_offset, u32 length)
 {
+    host_before_allocation(self, size);
     return initialize_or_throw(self, allocate_or_collect(self, cls, size), cls, length_offset, length);
 }
 

@@ -9,6 +9,8 @@ void host_stop_world(Thread *self, const char *name, void (*operation)(void *), 
 /* Runs `wait`, which must not touch the heap, while other threads may stop the world. */
 void host_block(Thread *self, void (*wait)(void *), void *argument);
 void host_poll(Thread *self);
+/* The thread has come to the slow path for so many bytes. May block. */
+void host_before_allocation(Thread *self, size_t size);
 /* Starts a thread that the collector owns: it has no Java identity, and takes part in safepoints like any
  * other. It begins ACTIVE, so it must poll or block. False if the system refuses. */
 bool host_start_service_thread(const char *name, void (*run)(Thread *self, void *), void *argument);

@@ -101,6 +101,9 @@ static inline Insn insn_load(const Insn *insn)
 /* Leaf, for any thread. The instruction, resolved now if that has no effect that a program could see. */
 Insn code_peek(Code *code, u32 index);
 
+/* Leaf. The monitors that the method holds before that instruction, if its locking is structured. */
+u32 code_monitor_depth(const Code *code, u32 index);
+
 static inline void *insn_pointer(Insn insn)
 {
     return low_address(insn.operand);

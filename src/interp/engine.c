@@ -59,23 +59,36 @@ static void run_upcall(Thread *self, void *argument)
 }
 
 /* The arguments are in Thread.arguments. */
-static Slot call_with_arguments(Thread *self, Method *method)
+static Slot call_with_arguments(Thread *self, Method *method, bool pins)
 {
     VM_ASSERT(self->state == THREAD_ACTIVE && !mutex_ranks_held, "calling Java while safe, or under a lock");
     VM_ASSERT(!has_exception(self), "calling %s with an exception pending", method_external_name(method));
     Upcall upcall = {method, 0};
     if (UNLIKELY((uintptr_t)__builtin_frame_address(0) < self->c_stack_limit))
         throw_stack_overflow(self);
-    else
+    else if (pins)
         thread_anchored(self, run_upcall, &upcall);
+    else
+        WITHOUT_PINS(self, thread_anchored(self, run_upcall, &upcall));
     return has_exception(self) || method->result == TYPE_VOID ? 0 : upcall.result;
+}
+
+static void pass_slots(Thread *self, const Method *method, const Slot *arguments)
+{
+    for (u32 slot = 0; slot < method->argument_slots; slot++)
+        self->arguments[slot] = arguments[slot];
 }
 
 Slot call_java_slots(Thread *self, Method *method, const Slot *arguments)
 {
-    for (u32 slot = 0; slot < method->argument_slots; slot++)
-        self->arguments[slot] = arguments[slot];
-    return call_with_arguments(self, method);
+    pass_slots(self, method, arguments);
+    return call_with_arguments(self, method, true);
+}
+
+Slot call_java_unpinned(Thread *self, Method *method, const Slot *arguments)
+{
+    pass_slots(self, method, arguments);
+    return call_with_arguments(self, method, false);
 }
 
 Value call_java(Thread *self, Method *method, const Value *arguments)
@@ -88,5 +101,5 @@ Value call_java(Thread *self, Method *method, const Value *arguments)
         *slot = value_to_slot(basic, *arguments++);
         slot += type_facts[basic].slots;
     }
-    return slot_to_value(method->result, call_with_arguments(self, method));
+    return slot_to_value(method->result, call_with_arguments(self, method, true));
 }

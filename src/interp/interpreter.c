@@ -245,8 +245,7 @@ LOOP:
     NEXT();
 poll:
     PUBLISH(retry);
-    if (serve_poll(self))
-        preempt(self);
+    serve_poll(self);
     goto resume;
 tier_up:
     PUBLISH(retry);

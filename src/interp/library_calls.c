@@ -21,6 +21,13 @@ Value call_known(Thread *self, KnownMethod id, const Value *arguments)
     return dispatch(self, known_method(self, id), arguments);
 }
 
+void call_thread_run(Thread *self)
+{
+    Method *run = known_method(self, KNOWN_Thread_run);
+    if (run && (run = select_method(self, class_of(decode_nonnull(self->carrier)), run)))
+        call_java_unpinned(self, run, &(Slot){self->carrier});
+}
+
 Value call_named(Thread *self, Class *cls, const char *name, const char *descriptor, const Value *arguments)
 {
     if (has_exception(self) || !class_initialize(self, cls))

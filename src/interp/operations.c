@@ -11,8 +11,6 @@
 
 /* How far a method marked @ReservedStackAccess may be from the frame that needs the reserve. */
 enum { RESERVED_CALL_DEPTH = 32 };
-/* How many polls a request to unmount waits for application code. */
-enum { PREEMPT_PATIENCE = 4096 };
 /* What the VM's own Java code needs to suspend a virtual thread. */
 enum { SUSPENSION_STACK = 16 * KB };
 
@@ -48,40 +46,14 @@ static bool can_suspend(const Thread *self)
     return continuation_can_yield(self) && (uintptr_t)self->java_sp > self->stack_limit + SUSPENSION_STACK;
 }
 
-/* The JDK's own code counts on keeping its carrier between the points where it may block. */
-static bool runs_application_code(Thread *self)
-{
-    StackWalk walk = stack_walk(self);
-    return stack_walk_next(&walk) && walk.method->holder->loader != boot_loader &&
-           !walk.method->holder->file->privileged;
-}
-
-bool serve_poll(Thread *self)
+void serve_poll(Thread *self)
 {
     WITHOUT_PINS(self, safepoint_poll(self));
     TELL_DEBUGGER(debugger_on_poll(self));
     if (load_relaxed(&self->requests) & REQUEST_ACCESS_ERROR) {
         safepoint_take_request(self, REQUEST_ACCESS_ERROR);
         throw_new(self, KNOWN_InternalError, "a fault occurred in an unsafe memory access operation");
-        return false;
     }
-    if (!(load_relaxed(&self->requests) & REQUEST_PREEMPT))
-        return false;
-    bool suspend = can_suspend(self);
-    if (suspend && !runs_application_code(self)) {
-        if (++self->preempt_refusals < PREEMPT_PATIENCE)
-            return false;
-        suspend = false;
-    }
-    self->preempt_refusals = 0;
-    safepoint_take_request(self, REQUEST_PREEMPT);
-    return suspend;
-}
-
-void preempt(Thread *self)
-{
-    if (!has_exception(self))
-        push_known(self, KNOWN_WeftTimeSlices_preempt, NULL);
 }
 
 void enter_monitor(Thread *self, Object *object)

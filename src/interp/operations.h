@@ -7,10 +7,8 @@
 /* Whether a frame of that method may be pushed down to `sp`. If not, throws StackOverflowError. */
 bool check_stack(Thread *self, const Method *method, const Slot *sp);
 
-/* Serves the requests that have armed the poll. After true, the virtual thread's time slice is over, and the
- * caller ends it with `preempt`. */
-bool serve_poll(Thread *self);
-void preempt(Thread *self);
+/* Serves the requests that have armed the poll. */
+void serve_poll(Thread *self);
 
 /* The top frame is paused in the call, since a Java method may have to finish the job. */
 void enter_monitor(Thread *self, Object *object);

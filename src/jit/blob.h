@@ -78,7 +78,6 @@ typedef struct Site {
     /* There is no call: the instruction that begins one byte earlier faults on null, and the signal's handler
      * makes it seem to have called gate `trap`. B1 does not apply, since nothing returns here. */
     bool faults;
-    u8 monitors; /* that the code has really entered, and holds when the call returns */
 } Site;
 
 typedef enum BlobKind { BLOB_BASELINE, BLOB_OPTIMIZED } BlobKind;
@@ -104,8 +103,7 @@ typedef struct Blob {
     Code *code;
     u32 loop; /* the OP_LOOP at which it starts, or NO_LOOP */
     u32 site_count, entry_count;
-    u8 kind;              /* BlobKind */
-    bool checks_sessions; /* it has inlined a @Scoped method; see api/scoped_memory.c */
+    u8 kind; /* BlobKind */
 
     /* Guarded by the code lock, or by stopping the world. */
     bool retired; /* no new frame can enter it */
@@ -183,7 +181,6 @@ typedef struct BlobBuilder {
     Code *code;
     u32 loop;
     u32 frame_slots;
-    bool checks_sessions;
 
     VECTOR(Site) sites;
     VECTOR(BlobEntry) entries;

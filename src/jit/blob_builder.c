@@ -252,7 +252,6 @@ Blob *blob_new(const BlobBuilder *builder, const MachineCode *machine_code)
         .site_count = builder->sites.count,
         .entry_count = builder->entries.count,
         .kind = builder->kind,
-        .checks_sessions = builder->checks_sessions,
     };
     mutex_lock(&code_lock);
     bool placed = code_space_add(blob);

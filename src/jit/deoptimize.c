@@ -151,6 +151,18 @@ static void build_frames(Deoptimization *deoptimization)
     }
 }
 
+/* Counted from the bytecode, since code that was entered at a loop knows nothing of what came before. */
+static i32 monitors_held(const Frame *frame)
+{
+    i32 held = frame->pause == PAUSE_IN_CALL && frame->code->insns[frame->insn].op == OP_MONITORENTER;
+    for (const Scope *scope = frame->scope; scope; scope = scope_caller(frame->blob, scope)) {
+        held += (i32)code_monitor_depth(low_address(scope->code), scope->insn);
+        for (u32 index = 0; index < scope->binding_count; index++)
+            held -= scope->bindings[index].target == ELIDED_LOCK;
+    }
+    return held;
+}
+
 Slot deoptimize(Thread *self, const Frame *frame, Slot result)
 {
     bool returns_object =
@@ -169,7 +181,7 @@ Slot deoptimize(Thread *self, const Frame *frame, Slot result)
         if (exception)
             self->exception = encode(exception);
     } else {
-        for (u32 held = frame->site->monitors; held; held--)
+        for (i32 held = monitors_held(frame); held > 0 && self->lock_top > self->lock_base; held--)
             monitor_exit(self, decode(self->lock_top[-1].object));
         self->java_sp = frame_caller_sp(frame);
     }

@@ -30,15 +30,8 @@ Slot runtime_poll(Thread *self, Slot *arguments)
     static u32 polls;
     if (options.DeoptimizeALot && fetch_add(&polls, 1) % options.DeoptimizeALot == 0)
         lifetime_revoke_all(self);
-    if (!serve_poll(self))
-        return resume(self, 0);
-    /* Closing an Arena deoptimises only top frames, and this one is about to be covered. */
-    Frame frame;
-    frame_at(self->java_sp, &frame);
-    self->top_frame_is_stale |= frame.kind == FRAME_OPTIMIZED && frame.blob->checks_sessions;
-    resume(self, 0);
-    preempt(self);
-    return 0;
+    serve_poll(self);
+    return resume(self, 0);
 }
 
 Slot runtime_enter(Thread *self, Slot *arguments)

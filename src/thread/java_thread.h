@@ -24,7 +24,7 @@ bool java_thread_start_daemon(Thread *self, const char *name, void (*run)(Thread
 void java_threads_await_non_daemons(Thread *self);
 
 /* Tells a thread that it runs native code from outside the JDK, which may change its signal mask,
- * thread-local storage and more. Its OS thread will then serve no other java.lang.Thread. */
+ * thread-local storage and more. Its OS thread will then serve no other java.lang.Thread. See heritage.h. */
 static inline void java_thread_mark_foreign(Thread *self)
 {
     self->life.foreign = true;

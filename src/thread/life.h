@@ -19,6 +19,12 @@ typedef struct Activities {
     i64 streak_since;
 } Activities;
 
+/* See heritage.h. */
+typedef struct Heritage {
+    u64 lineage;
+    u64 scheduling; /* a digest of affinity and priority */
+} Heritage;
+
 /* Owned by the thread, or by whoever has stopped it. */
 typedef struct Life {
     struct PlatformThread *platform; /* NULL for a service thread */
@@ -27,6 +33,14 @@ typedef struct Life {
     Spinner spinner;
     Tally blocked, waited;
     Activities activities;
-    bool foreign; /* see java_thread_mark_foreign */
+    struct Turn *turn; /* on a spare carrier that runs a task */
+    bool is_crowded;   /* a carrier among more than the program has asked for; any thread may store it */
+    bool has_halted;   /* see halt.h */
+
+    /* See heritage.h. */
+    u64 lineage;
+    bool foreign;     /* it has run foreign code since the lineage began */
+    bool was_foreign; /* or before */
+    bool is_hosted;   /* foreign code has attached it, or has created the VM on it */
 } Life;
 #endif

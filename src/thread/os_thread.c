@@ -23,12 +23,15 @@ enum { JAVA_STACK_SCALE = 4 };
 #define MIN_STACK (64 * KB)
 #define MAX_STACK (1 * GB)
 
-static sigset_t initial_signal_mask;
-static bool has_initial_signal_mask;
+const int fault_signals[FAULT_SIGNAL_COUNT] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
 
-void os_thread_init(void)
+void os_thread_admit_faults(void)
 {
-    has_initial_signal_mask = pthread_sigmask(SIG_BLOCK, NULL, &initial_signal_mask) == 0;
+    sigset_t faults;
+    sigemptyset(&faults);
+    for (size_t i = 0; i < COUNT_OF(fault_signals); i++)
+        sigaddset(&faults, fault_signals[i]);
+    pthread_sigmask(SIG_UNBLOCK, &faults, NULL);
 }
 
 static size_t nominal_stack_size(i64 requested)
@@ -66,8 +69,7 @@ static void *os_thread_main(void *argument)
 {
     Thread *self = argument;
     Body body = *(Body *)self->arguments;
-    if (has_initial_signal_mask)
-        pthread_sigmask(SIG_SETMASK, &initial_signal_mask, NULL);
+    os_thread_admit_faults();
     expect_more_threads();
     thread_attach(self);
     body.run(self, body.argument);
@@ -106,6 +108,10 @@ static void run_service(Thread *self, void *argument)
     Service service = *(Service *)argument;
     free(argument);
     prctl(PR_SET_NAME, service.name);
+    /* Whichever thread first needed it may be bound to one processor. */
+    cpu_set_t processors;
+    if (sched_getaffinity(getpid(), sizeof processors, &processors) == 0)
+        sched_setaffinity(0, sizeof processors, &processors);
     self->life.service_name = service.name;
     service.run(self, service.argument);
 }

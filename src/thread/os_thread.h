@@ -3,8 +3,11 @@
 #define WEFT_OS_THREAD_H
 #include "thread/thread.h"
 
-/* Notes the caller's signal mask as the one that every new thread begins with. */
-void os_thread_init(void);
+enum { FAULT_SIGNAL_COUNT = 5 };
+extern const int fault_signals[FAULT_SIGNAL_COUNT];
+/* Leaf. Unblocks them on this thread. A blocked fault kills the process, and optimised code finds null by
+ * one. */
+void os_thread_admit_faults(void);
 
 /* Leaf. Makes a Thread with stacks fit for a Thread.stackSize, and an OS thread that attaches it, runs `run`,
  * and detaches and frees it. Returns 0, or an errno. */

@@ -24,11 +24,11 @@ typedef struct Wait {
     bool signalled;
 } Wait;
 
-static bool sleep_for(Parker *parker, ParkSignal signal, i64 deadline)
+static bool sleep_for(Parker *parker, ParkSignal signal, bool (*sleep)(u32 *, u32, i64), i64 deadline)
 {
     u32 asleep = signal << ASLEEP_SHIFT;
     u32 word = fetch_or(&parker->word, asleep) | asleep;
-    while (!(word & signal) && futex_wait(&parker->word, word, deadline))
+    while (!(word & signal) && sleep(&parker->word, word, deadline))
         word = load_relaxed(&parker->word);
     return fetch_and(&parker->word, ~(asleep | signal)) & signal;
 }
@@ -44,7 +44,7 @@ static void spin_then_sleep(void *argument)
             return;
         }
     }
-    wait->signalled = sleep_for(parker, wait->signal, wait->deadline);
+    wait->signalled = sleep_for(parker, wait->signal, futex_wait, wait->deadline);
     spin_slept(&spin);
 }
 
@@ -63,6 +63,27 @@ bool parker_await(Thread *self, ParkSignal signal, WaitKind kind, i64 deadline)
         return schedule_await(self, is_signalled, &wait, deadline) &&
                parker_take(&self->life.platform->parker, signal);
     thread_block(self, spin_then_sleep, &wait);
+    return wait.signalled;
+}
+
+static void sleep_until_date(void *argument)
+{
+    Wait *wait = argument;
+    wait->signalled =
+        sleep_for(&wait->life->platform->parker, wait->signal, futex_wait_until_date, wait->deadline);
+}
+
+bool parker_await_date(Thread *self, ParkSignal signal, i64 millis)
+{
+    Wait wait = {.life = &self->life, .signal = signal};
+    if (__builtin_mul_overflow(millis, NANOS_PER_MILLI, &wait.deadline))
+        wait.deadline = NO_DEADLINE;
+    if (UNLIKELY(is_scheduled))
+        return parker_await(self, signal, WAIT_FOR_WORK,
+                            wait.deadline == NO_DEADLINE
+                                ? NO_DEADLINE
+                                : deadline_after(wait.deadline - schedule_wall_nanos(), 1));
+    thread_block(self, sleep_until_date, &wait);
     return wait.signalled;
 }
 

@@ -28,6 +28,8 @@ static inline bool parker_take(Parker *parker, ParkSignal signal)
 
 /* Waits, SAFE, for a signal to the caller's parker and takes it. False at the deadline. Never throws. */
 bool parker_await(Thread *self, ParkSignal signal, WaitKind kind, i64 deadline);
+/* The same, until so many milliseconds of the epoch, even if the clock is set meanwhile. */
+bool parker_await_date(Thread *self, ParkSignal signal, i64 millis);
 
 /* That many units of time from now, or NO_DEADLINE if the clock will never get there. */
 i64 deadline_after(i64 amount, i64 nanos_per_unit);

@@ -2,15 +2,17 @@
 
 #include "base/log.h"
 #include "thread/agent_hooks.h"
+#include "thread/halt.h"
+#include "thread/heritage.h"
 #include "thread/java_thread.h"
 #include "thread/monitor.h"
 #include "thread/monitor_wait.h"
 #include "thread/os_thread.h"
 #include "thread/safepoint.h"
 #include "thread/schedule.h"
+#include "thread/spare_carriers.h"
 #include "thread/status.h"
 #include "thread/upcall.h"
-#include "thread/virtual_thread.h"
 
 #include <pthread.h>
 #include <sys/prctl.h>
@@ -182,7 +184,8 @@ void platform_thread_set_os_name(Thread *self, const char name[OS_NAME_SIZE])
 static void occupy(Thread *self, PlatformThread *platform)
 {
     ASSERT_LOCKED(&threads_lock);
-    self->life = (Life){.platform = platform};
+    self->life = (Life){.platform = platform, .is_hosted = self->life.is_hosted};
+    halt_if_due(self);
     platform->thread = self;
     platform->cpu_base = platform->user_base = platform->cpu_at_user_base = 0;
     pthread_getcpuclockid(pthread_self(), &platform->cpu_clock);
@@ -327,9 +330,12 @@ static NOINLINE bool run_task(Thread *self)
     if (platform->task.run)
         platform->task.run(self, platform->task.argument);
     else
-        call_known(self, KNOWN_Thread_run, &(Value){.l = decode(self->carrier)});
+        call_thread_run(self);
     run_exit_code(self);
-    return !self->life.foreign && !is_scheduled && requested_stack_size(decode(self->carrier)) <= 0;
+    if (is_scheduled || requested_stack_size(decode(self->carrier)) > 0)
+        return false;
+    platform->heritage = heritage_of(self);
+    return !self->life.was_foreign;
 }
 
 static void serve(Thread *self, void *argument)
@@ -337,6 +343,7 @@ static void serve(Thread *self, void *argument)
     PlatformThread *platform = argument;
     mutex_lock(&threads_lock);
     occupy(self, platform);
+    self->life.lineage = platform->heritage.lineage;
     mutex_unlock(&threads_lock);
     for (bool goes_on = true; goes_on;) {
         goes_on = run_task(self);
@@ -382,15 +389,31 @@ static bool fail_to_start(Thread *self, Object *thread, const Creation *creation
     return false;
 }
 
+static PlatformThread *take_from_pool(Heritage heritage)
+{
+    enum { MAX_CANDIDATES = 16 };
+    PlatformThread *candidate = pool.last;
+    for (u32 i = 0; candidate && i < MAX_CANDIDATES; i++, candidate = candidate->link.previous) {
+        if (heritages_are_equal(candidate->heritage, heritage)) {
+            list_remove(&pool, &candidate->link);
+            return candidate;
+        }
+    }
+    return NULL;
+}
+
 bool platform_thread_start(Thread *self, Object *thread, const Task *task)
 {
     i64 stack_size = requested_stack_size(thread);
     log_info(LOG_THREAD, "#%ld is started by #%ld", thread_id(thread), thread_id(decode(self->current)));
 
+    Heritage heritage = is_scheduled ? (Heritage){0} : heritage_of(self);
+
     mutex_lock(&threads_lock);
-    PlatformThread *pooled = stack_size <= 0 && !is_scheduled ? take_last(&pool) : NULL;
+    PlatformThread *pooled = stack_size <= 0 && !is_scheduled ? take_from_pool(heritage) : NULL;
     PlatformThread *platform = pooled ?: new_record();
     platform->task = *task;
+    platform->heritage = heritage;
     bind(platform, thread);
     enlist(platform, thread);
     mutex_unlock(&threads_lock);

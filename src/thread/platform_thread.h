@@ -5,6 +5,7 @@
  *
  * P1  Nothing carries over: not the permit, the name, the CPU time or any count. What foreign code may
  *     have changed cannot be undone, so a thread that has run any is not pooled.
+ *     Nor does a pooled thread serve a starter with another heritage (heritage.h).
  * P2  A PlatformThread is never freed, only used again. So whoever has read Thread.eetop may signal its
  *     parker with no lock; at worst a later thread wakes early, which every wait allows.
  *
@@ -37,6 +38,7 @@ typedef struct PlatformThread {
     bool is_attached; /* native code made the OS thread */
     i64 last_mounted_id;
     Task task;
+    Heritage heritage; /* of the OS thread, as it was created or as it joined the pool */
 
     /* Written by its own thread. The bases are valid while `has_begun`. */
     bool is_busy;  /* see carrier_became_busy */

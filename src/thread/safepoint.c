@@ -126,15 +126,25 @@ void safepoint_announce_safe(Thread *self)
     }
 }
 
+static _Noreturn void stay_halted(Thread *self)
+{
+    store_relaxed(&self->life.has_halted, true);
+    for (;;)
+        futex_wait(&(u32){0}, 0, NO_DEADLINE);
+}
+
 void safepoint_await_release(Thread *self)
 {
     for (;;) {
         disarm_if_idle(self);
         u32 seen = load_acquire(&releases);
-        if (!(load_seq_cst(&self->requests) & REQUEST_STOP))
+        u32 requests = load_seq_cst(&self->requests);
+        if (!(requests & (REQUEST_STOP | REQUEST_HALT)))
             return;
         store_seq_cst(&self->state, THREAD_SAFE);
         safepoint_announce_safe(self);
+        if (requests & REQUEST_HALT)
+            stay_halted(self);
         await_next_release(seen, false);
         store_seq_cst(&self->state, THREAD_ACTIVE);
     }

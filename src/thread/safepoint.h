@@ -41,9 +41,9 @@ void thread_anchored(Thread *self, void (*function)(Thread *self, void *), void 
 typedef enum Request {
     REQUEST_STOP = 1,
     REQUEST_ARRIVAL = 2,      /* the stopper has not yet counted it as SAFE */
-    REQUEST_PREEMPT = 4,      /* unmount the virtual thread; dropped if the next poll is no place for that */
-    REQUEST_ACCESS_ERROR = 8, /* throw InternalError: an access to a mapped file has failed */
-    REQUEST_WATCH = 16,       /* see agent/watch.h */
+    REQUEST_ACCESS_ERROR = 4, /* throw InternalError: an access to a mapped file has failed */
+    REQUEST_WATCH = 8,        /* see agent/watch.h */
+    REQUEST_HALT = 16,        /* see halt.h */
 } Request;
 
 /* Leaf, for any thread. The caller keeps the target from ending. */

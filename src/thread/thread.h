@@ -68,7 +68,6 @@ struct Thread {
     const void *c_frames;    /* the high end of the VM's current C frames; NULL if they hold no pointers */
     Anchor *anchors;         /* earlier stretches, newest first */
     u32 upcalls;             /* calls from C to Java that have not returned */
-    u32 preempt_refusals;    /* polls since REQUEST_PREEMPT that were no place to unmount */
     Ref reported_exception;  /* to a debugger, as thrown and not yet as caught */
     bool transferring;       /* in a bulk operation of Unsafe, though SAFE */
     bool top_frame_is_stale; /* see stack_deoptimize_top */

@@ -8,6 +8,11 @@
 Value call_java(Thread *self, Method *method, const Value *arguments);
 /* The same with the arguments already in slots. */
 Slot call_java_slots(Thread *self, Method *method, const Slot *arguments);
+/* The same for a call that may last as long as its thread, so that no stale word in the caller's frames keeps
+ * an object alive. Every object pointer that they hold is stale afterwards. */
+Slot call_java_unpinned(Thread *self, Method *method, const Slot *arguments);
+/* Calls run() on the caller's java.lang.Thread in that way. */
+void call_thread_run(Thread *self);
 /* Loads and initialises the method's class first, and dispatches on the receiver if there is one. */
 Value call_known(Thread *self, KnownMethod method, const Value *arguments);
 /* The same for a method that is too seldom called to be known, whatever its access; the second loads its

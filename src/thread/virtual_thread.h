@@ -1,7 +1,7 @@
-/* virtual_thread.h: the VM's part in VirtualThread's states, and in sharing out its carriers.
+/* virtual_thread.h: the VM's part in VirtualThread's states.
  *
  * Only Java code can hand a virtual thread to its scheduler, and the release of a monitor runs none. It asks
- * the library's unblocker thread instead, which between such errands also keeps time for the carriers. */
+ * the library's unblocker thread instead, which between such errands also keeps time for spare_carriers.h. */
 #ifndef WEFT_VIRTUAL_THREAD_H
 #define WEFT_VIRTUAL_THREAD_H
 #include "thread/continuation.h"
@@ -13,6 +13,7 @@ typedef enum VirtualState {
     VIRTUAL_RUNNING = 2,
     VIRTUAL_PARKED = 4,
     VIRTUAL_TIMED_PARKED = 7,
+    VIRTUAL_UNPARKED = 9,
     VIRTUAL_BLOCKING = 12,
     VIRTUAL_BLOCKED = 13,
     VIRTUAL_UNBLOCKED = 14,
@@ -48,10 +49,7 @@ bool virtual_thread_unblock(Object *thread);
 /* Has the unblocker do both. Does nothing for NULL. */
 void virtual_thread_unblock_later(Object *thread);
 
-/* Bracket the time in which a thread, if it is a carrier of the default scheduler, may run virtual threads.
- */
-void carrier_became_busy(Thread *self);
-void carrier_became_idle(Thread *self);
+void virtual_threads_wake_unblocker(void);
 
 /* The unblocker's wait: returns the threads to unblock, linked by VirtualThread.next. */
 Object *virtual_threads_await_unblocked(Thread *self);

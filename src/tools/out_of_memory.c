@@ -2,6 +2,7 @@
 #include "base/launch.h"
 #include "base/options.h"
 #include "link/throw.h"
+#include "thread/halt.h"
 #include "thread/safepoint.h"
 #include "tools/heap_dump.h"
 
@@ -59,6 +60,7 @@ void report_out_of_memory(Thread *self, const char *message)
         fflush(stdout);
         if (options.CrashOnOutOfMemoryError)
             abort();
+        halt_other_threads(self);
         exit(OUT_OF_MEMORY_STATUS);
     }
 }

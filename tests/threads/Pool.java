@@ -61,10 +61,7 @@ public class Pool {
         }
         check(osThreads.size() < 3, "no OS thread served twice");
 
-        Crew.PLATFORM.run(() -> {
-            blockSignal();
-            Crew.PLATFORM.run(() -> check(!isSignalBlocked(), "a signal mask was inherited"));
-        });
+        Crew.PLATFORM.run(Pool::blockSignal);
         Crew.PLATFORM.run(() -> check(!isSignalBlocked(), "a signal mask carried over"));
         for (Path osThread : osThreads) {
             while (Files.exists(osThread)) {

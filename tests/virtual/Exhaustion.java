@@ -86,7 +86,9 @@ public class Exhaustion {
         while (done.getCount() > 0) {
             synchronized (monitor) {
                 monitor.notify();
-                Thread.yield();
+                for (int i = 0; i < 100; i++) {
+                    Thread.onSpinWait(); // a yield would cost a whole time slice on a busy machine
+                }
             }
         }
     }

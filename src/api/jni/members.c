@@ -130,7 +130,8 @@ static jvalue invoke(JNIEnv *env, Dispatch dispatch, jobject target, jmethodID i
         *slot = jvalue_to_slot(type, next_argument(&arguments, type));
         slot += type_facts[type].slots;
     }
-    Slot result = call_java_slots(self, method, slots);
+    bool holds_objects = dispatch == DISPATCH_NEW || earlier_.exception;
+    Slot result = (holds_objects ? call_java_slots : call_java_unpinned)(self, method, slots);
     if (has_exception(self))
         return (jvalue){.j = 0};
     return dispatch == DISPATCH_NEW ? (jvalue){.l = jni_local(self, receiver)}

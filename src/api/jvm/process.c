@@ -8,6 +8,7 @@
 #include "base/machine.h"
 #include "base/options.h"
 #include "link/native_lookup.h"
+#include "thread/halt.h"
 #include "thread/java_thread.h"
 
 #include <dlfcn.h>
@@ -146,13 +147,12 @@ JNIEXPORT void JVM_BeforeHalt(void)
 {
 }
 
-/* Other threads run until the process ends: stopping them first would only delay that, and would hang an exit
- * handler that uses JNI. */
 JNIEXPORT void JVM_Halt(jint status)
 {
     if (current_thread) {
         VM_ENTER(current_thread);
         boot_conclude(current_thread, status);
+        halt_other_threads(current_thread);
     }
     if (hooks.exit)
         hooks.exit(status);

@@ -451,7 +451,6 @@ Node *build_inlined(Builder *builder, const Outline *outline, Node **arguments)
     Activation frame;
     builder->graph->block->splittable = false;
     blob_use_class(&builder->graph->blob, outline->code->method->holder);
-    builder->graph->blob.checks_sessions |= outline->code->method->scoped;
     begin_activation(builder, &frame, outline);
     memcpy(frame.slots, arguments, outline->code->method->argument_slots * sizeof(Node *));
     read_method(builder, outline->span_at[0]);

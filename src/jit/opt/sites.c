@@ -112,17 +112,6 @@ static VirtualObject describe_virtual(Describer *describer, const Node *object)
                            state ? bind_values(describer, state, bindings) : 0, bindings};
 }
 
-static u8 count_monitors(Graph *graph, const Node *node)
-{
-    u32 count = node->op == IR_MONITOR_ENTER;
-    for (const State *state = state_activation(node->state); state; state = state->outer)
-        for (u32 i = 0; i < state->count; i++)
-            count += state->targets[i] == HELD_LOCK && state->values[i]->op != IR_VIRTUAL;
-    if (count > UINT8_MAX)
-        graph_abandon(graph, OUTCOME_REFUSED, "it holds too many monitors");
-    return (u8)count;
-}
-
 void describe_site(Graph *graph, const Allocation *allocation, const Node *node, Site site)
 {
     const Placement *placement = &allocation->placements[node->id];
@@ -138,7 +127,6 @@ void describe_site(Graph *graph, const Allocation *allocation, const Node *node,
     const State *activation = state_activation(node->state);
     site.scope = describe_activation(&describer, activation);
     site.pause = activation->pause;
-    site.monitors = count_monitors(graph, node);
     for (u32 i = 0; i < describer.virtual_count; i++)
         virtuals[i] = describe_virtual(&describer, objects[i]);
     if (describer.gathers && !describer.virtual_count)

@@ -1,6 +1,8 @@
 /* generate.c: the optimiser's machine code: frames, blocks, jumps, calls and traps. */
 #include "jit/x64/emitter.h"
 
+#include <sys/syscall.h>
+
 typedef struct CallSite {
     struct CallSite *next;
     const Node *node;
@@ -249,6 +251,25 @@ static void generate_guard(Emitter *emitter)
     emit_jump(emitter->as, negate(holds), &add_stub(emitter, generate_trap)->entry);
 }
 
+/* On a crowded carrier, what the loop waits for probably needs this processor. */
+static void generate_spin_wait(Assembler *as)
+{
+    static const Register clobbered[] = {RAX, RCX, R11};
+    Label done = {0};
+    emit_u8(as, 0xF3); /* pause */
+    emit_u8(as, 0x90);
+    emit_alu_immediate(as, ALU_CMP, W8, THREAD_FIELD(life.is_crowded), 0);
+    emit_jump_short(as, CC_EQUAL, &done);
+    for (size_t i = 0; i < COUNT_OF(clobbered); i++)
+        emit_store(as, W64, THREAD_FIELD(arguments[i]), clobbered[i]);
+    emit_move_immediate(as, RAX, SYS_sched_yield);
+    emit_u8(as, 0x0F); /* syscall */
+    emit_u8(as, 0x05);
+    for (size_t i = 0; i < COUNT_OF(clobbered); i++)
+        emit_move(as, W64, clobbered[i], THREAD_FIELD(arguments[i]));
+    emit_bind(as, &done);
+}
+
 static void generate_exit(Emitter *emitter)
 {
     Assembler *as = emitter->as;
@@ -293,10 +314,7 @@ static void generate_operation(Emitter *emitter)
     case IR_ESCAPE: break;
     case IR_EXTEND_CONTEXT:
     case IR_PROBE: generate_probe(emitter); break;
-    case IR_SPIN_WAIT:
-        emit_u8(emitter->as, 0xF3); /* pause */
-        emit_u8(emitter->as, 0x90);
-        break;
+    case IR_SPIN_WAIT: generate_spin_wait(emitter->as); break;
     case IR_ENTER:
     case IR_POLL: generate_poll(emitter); break;
     case IR_UNPOLLED: describe_unpolled_loop(emitter->graph, emitter->node, emitter->as->size); break;

@@ -7,8 +7,8 @@ import java.lang.foreign.ValueLayout;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 
-/** A shared arena is closed while a loop that has hoisted its check waits for a carrier. HotSpot 25 hangs here. */
-public class PreemptedArena {
+/** A shared arena is closed on a spare carrier, under a loop that has hoisted its check. HotSpot 25 hangs here. */
+public class ArenaClosedBySleeper {
     /** Large enough that the C library gives it back to the kernel, so that a late access would crash. */
     static final long SIZE = 40 << 20;
 
@@ -33,9 +33,11 @@ public class PreemptedArena {
             reading.countDown();
             return read(segment, Integer.MAX_VALUE);
         });
+        Crew.VIRTUAL.startUntil(Thread.State.WAITING, () -> {
+            reading.await();
+            arena.close();
+        });
         Thread reader = Thread.ofVirtual().start(task);
-        reading.await();
-        Thread.ofVirtual().start(arena::close);
         reader.join();
         if (!(task.exceptionNow() instanceof IllegalStateException)) {
             throw new AssertionError(task.exceptionNow());
