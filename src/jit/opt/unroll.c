@@ -261,18 +261,22 @@ static void split_loop(Unrolling *unrolling)
         block_append(graph->block, node_new(graph, IR_END_VECTORS, KIND_VOID, 0));
     exit->predecessor_count = 0;
     block_goto(graph, graph->block, exit);
-    FOR_EACH_NODE (node, body)
-        if (node->used_after_loop)
+    FOR_EACH_NODE (node, body) {
+        if (node->used_after_loop) {
             node->replacement = carrier_of(body, node)->copy;
+            node->op = IR_PARAMETER; /* opaque: folding in a later loop must not reach the dead inputs */
+        }
+    }
 }
 
+/* In the order of their blocks: folding may give a loop new uses of values in those before it. */
 void unroll_loops(Graph *graph)
 {
     bool searched = false, changed = false;
-    for (u32 i = 0; i < graph->order.loop_count; i++) {
-        const Loop *loop = graph->order.loops[i];
-        Unrolling unrolling = {graph, loop, loop->header, .factor = 1};
-        if (!is_candidate(loop, &unrolling.induction))
+    FOR_EACH_BLOCK (block, graph) {
+        const Loop *loop = block->loop;
+        Unrolling unrolling = {graph, loop, block, .factor = 1};
+        if (!block_is_header(block) || !is_candidate(loop, &unrolling.induction))
             continue;
         if (!searched)
             find_uses_after_loops(graph);
