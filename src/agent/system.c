@@ -71,7 +71,7 @@ static jvmtiError get_timer_info(jvmtiEnv *env, jvmtiTimerInfo *info)
 static jvmtiError get_processors(jvmtiEnv *env, jint *count)
 {
     REQUIRE_POINTERS(count);
-    *count = machine_processors();
+    *count = machine_current_processors();
     return JVMTI_ERROR_NONE;
 }
 

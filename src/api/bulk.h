@@ -2,6 +2,7 @@
  * microseconds; a pointer into it pins it meanwhile. */
 #ifndef WEFT_BULK_H
 #define WEFT_BULK_H
+#include "base/atomic_copy.h"
 #include "link/native.h"
 #include "thread/safepoint.h"
 #include "thread/upcall.h"

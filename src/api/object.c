@@ -26,7 +26,7 @@ static Slot object_clone(Thread *self, Slot *arguments)
     size_t size = object_size(original);
     if (LIKELY(allowed && !cls->has_finalizer && is_quick_allocation(self, size))) {
         Object *copy = heap_allocate(self, cls, size, 0, 0);
-        memcpy(copy + 1, original + 1, size - sizeof(Object));
+        atomic_copy(copy + 1, original + 1, size - sizeof(Object));
         fence_release();
         return encode(copy);
     }
@@ -59,8 +59,8 @@ static ALWAYS_INLINE bool copy_if_simple(const Slot *arguments)
     if (UNLIKELY(!fits || !array_ranges_fit(from, (i32)from_index, to, (i32)to_index, (i32)count)))
         return false;
     size_t shift = cls->element_shift;
-    u8 *target = memmove((u8 *)to + cls->instance_size + (to_index << shift),
-                         (const u8 *)from + cls->instance_size + (from_index << shift), count << shift);
+    u8 *target = (u8 *)to + cls->instance_size + (to_index << shift);
+    atomic_copy(target, (const u8 *)from + cls->instance_size + (from_index << shift), count << shift);
     if (references)
         write_barrier_range(target, count * sizeof(Ref));
     return true;

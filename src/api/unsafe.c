@@ -188,6 +188,15 @@ static void reverse_elements(u8 *start, size_t size, size_t element_size)
     }
 }
 
+/* Through a buffer, so that no element is ever stored with its bytes in the wrong order. */
+static void copy_reversing(u8 *to, const u8 *from, size_t size, size_t element_size)
+{
+    u64 buffer[SLICE / sizeof(u64)];
+    atomic_copy(buffer, from, size);
+    reverse_elements((u8 *)buffer, size, element_size);
+    atomic_copy(to, buffer, size);
+}
+
 typedef struct Transfer {
     Thread *self;
     u8 *to;
@@ -207,12 +216,12 @@ static void run_transfer(void *argument)
             safepoint_poll(self);
         slice = MIN(transfer->size - done, (size_t)SLICE);
         size_t at = transfer->to > transfer->from ? transfer->size - done - slice : done;
-        if (transfer->element_size)
-            memmove(transfer->to + at, transfer->from + at, slice);
+        if (transfer->element_size > 1)
+            copy_reversing(transfer->to + at, transfer->from + at, slice, transfer->element_size);
+        else if (transfer->element_size)
+            atomic_copy(transfer->to + at, transfer->from + at, slice);
         else
-            memset(transfer->to + at, transfer->filler, slice);
-        if (transfer->element_size > 1 && !has_faulted(self))
-            reverse_elements(transfer->to + at, slice, transfer->element_size);
+            atomic_fill(transfer->to + at, transfer->filler, slice);
     }
 }
 

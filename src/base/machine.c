@@ -1,8 +1,8 @@
 /* machine.c: what the kernel and the process's control groups allow.
  *
- * Each limit is read once, when first asked for. Control groups are looked for where every distribution and
- * container runtime mounts them. Rejected: finding them in /proc/self/mountinfo, which the kernel takes
- * longer to write than all of this takes. */
+ * The VM sizes itself by each limit as it is when first asked for. Control groups are looked for where every
+ * distribution and container runtime mounts them. Rejected: finding them in /proc/self/mountinfo, which the
+ * kernel takes longer to write than all of this takes. */
 #include "base/machine.h"
 
 #include "base/low_space.h"
@@ -181,6 +181,23 @@ int machine_processors(void)
     if (options.ActiveProcessorCount > 0)
         return (int)MIN(options.ActiveProcessorCount, INT_MAX);
     return (int)cached_minimum(&count, allowed_processors, processor_limit);
+}
+
+int machine_current_processors(void)
+{
+    /* Reading a control group's files takes tens of microseconds, and libraries ask in their inner loops. */
+    const i64 quota_lifetime = 20 * NANOS_PER_MILLI;
+    static u64 quota;
+    static i64 quota_expiry;
+    if (options.ActiveProcessorCount > 0)
+        return machine_processors();
+    i64 now = os_nanos();
+    if (now >= load_acquire(&quota_expiry)) {
+        store_relaxed(&quota, processor_limit());
+        store_release(&quota_expiry, now + quota_lifetime);
+    }
+    u64 allowed = allowed_processors();
+    return (int)MAX(MIN(allowed, load_relaxed(&quota)), 1);
 }
 
 u64 machine_memory(void)

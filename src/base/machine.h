@@ -4,6 +4,8 @@
 #include "base/base.h"
 
 int machine_processors(void);
+/* The same as it is now, for the calling thread. */
+int machine_current_processors(void);
 u64 machine_memory(void);
 /* Whether the process seems to be confined by a container. */
 bool machine_is_containerized(void);

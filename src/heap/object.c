@@ -1,10 +1,9 @@
 /* object.c: making, copying and hashing objects, on top of allocation. */
 #include "heap/heap.h"
 
+#include "base/atomic_copy.h"
 #include "base/persistent.h"
 #include "heap/host.h"
-
-#include <string.h>
 
 /* A few microseconds' worth, even from main memory. */
 enum { COPY_SLICE = 32 * KB };
@@ -32,15 +31,14 @@ Object *heap_clone(Thread *self, Object *original)
     if (is_array)
         heap_copy_elements(self, original, 0, copy, 0, array_length(original));
     else
-        memcpy(copy + 1, original + 1, cls->instance_size - sizeof(Object));
+        atomic_copy(copy + 1, original + 1, cls->instance_size - sizeof(Object));
     fence_release();
     return copy;
 }
 
-/* The C library moves aligned elements whole: it splits its accesses only at cache lines. */
 static ALWAYS_INLINE void copy_slice(u8 *to, const u8 *from, size_t size, bool references)
 {
-    memmove(to, from, size);
+    atomic_copy(to, from, size);
     if (references)
         write_barrier_range(to, size);
 }

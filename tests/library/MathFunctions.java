@@ -3,7 +3,8 @@ import java.util.function.DoubleUnaryOperator;
 
 /** Math's special cases are exact, and its other results lie next to StrictMath's. */
 public class MathFunctions {
-    static final double[] SPECIAL = {0.0, -0.0, 1, -1, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY, Double.NaN};
+    static final double[] SPECIAL = {0.0, -0.0, 1, -1, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY, Double.NaN,
+        Double.longBitsToDouble(0x7ff0000000000001L)};
     /** Doubles that lie extremely close to a multiple of pi/2. */
     static final double[] NEAR_RIGHT_ANGLES = {Math.scalb(6381956970095103.0, 797), 0x1.604759040fb6fp68, 0x1.81ae0dffa3b33p959};
 

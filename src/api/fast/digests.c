@@ -20,7 +20,8 @@ static struct {
 
 static void load_libcrypto(void)
 {
-    void *library = dlopen("libcrypto.so.3", RTLD_LAZY | RTLD_LOCAL);
+    /* In the program's namespace it would stand in for any library of that name that the program brings. */
+    void *library = dlmopen(LM_ID_NEWLM, "libcrypto.so.3", RTLD_LAZY);
     if (!library)
         return;
 #define DIGEST(holder, name) transforms.holder = (Transform *)dlsym(library, #name "_Transform");

@@ -33,7 +33,9 @@ static Slot math_pow(Thread *self, Slot *arguments)
         return double_slot(base * base);
     if (exponent == 0.5 && base > 0)
         return double_slot(sqrt(base));
-    /* C gives 1 here. */
+    /* C gives NaN for a signalling NaN here, and 1 in the next case. */
+    if (exponent == 0)
+        return double_slot(1);
     if (UNLIKELY(fabs(base) == 1 && !isfinite(exponent)))
         return double_slot(NAN);
     return double_slot(pow(base, exponent));

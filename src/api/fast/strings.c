@@ -266,7 +266,7 @@ static Slot get_chars(Thread *self, Slot *arguments)
     if (!bulk_begin(&self, arguments, MAX(from.length, to.length)))
         return BUILTIN_DECLINED;
     FOR_EACH_SLICE (self, done, slice, from.length * sizeof(u16))
-        memcpy(to.start + done, from.start + done, slice);
+        atomic_copy(to.start + done, from.start + done, slice);
     return 0;
 }
 

@@ -3,6 +3,7 @@
  * A critical section pins its array and nothing else, so it never holds up a collection. Get...ArrayElements
  * copies all the same: programs count on JNI_ABORT to discard their changes. */
 #include "api/jni_functions.h"
+#include "base/atomic_copy.h"
 #include "link/initialize.h"
 #include "link/loader.h"
 #include "link/strings.h"
@@ -20,7 +21,7 @@ typedef struct Copy {
 static void run_copy(void *argument)
 {
     const Copy *copy = argument;
-    memcpy(copy->to, copy->from, copy->size);
+    atomic_copy(copy->to, copy->from, copy->size);
 }
 
 /* Between the heap and C memory. The world may stop during a long one; `copy` pins the array. */

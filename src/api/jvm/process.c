@@ -112,7 +112,7 @@ JNIEXPORT jstring JVM_GetTemporaryDirectory(JNIEnv *env)
 
 JNIEXPORT jint JVM_ActiveProcessorCount(void)
 {
-    return machine_processors();
+    return machine_current_processors();
 }
 
 JNIEXPORT jboolean JVM_IsUseContainerSupport(void)
