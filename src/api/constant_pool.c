@@ -2,6 +2,7 @@
  * Its natives take the ConstantPool, the mirror that it holds, and an index that nobody has checked. */
 #include "api/class.h"
 
+#include "link/annotation_pool.h"
 #include "link/dynamic.h"
 #include "link/reflection.h"
 #include "link/strings.h"
@@ -21,10 +22,11 @@ bool check_pool_entry(Thread *self, const ClassFile *file, u32 index, u32 tags)
 }
 
 /* Declares `file` and `index`, or returns having thrown. */
-#define ENTRY(tags)                                        \
-    ClassFile *file = slot_class(arguments[1])->file;      \
-    u32 index = (u32)arguments[2];                         \
-    if (!check_pool_entry(self, file, index, (u32)(tags))) \
+#define ENTRY(tags)                                                                              \
+    PoolEntry entry_ = annotation_pool_entry(slot_class(arguments[1])->file, (u32)arguments[2]); \
+    ClassFile *file = entry_.file;                                                               \
+    u32 index = entry_.index;                                                                    \
+    if (!check_pool_entry(self, file, index, (u32)(tags)))                                       \
     return 0
 
 static Slot constant_pool(Thread *self, Slot *arguments)
@@ -37,7 +39,7 @@ static Slot constant_pool(Thread *self, Slot *arguments)
 
 static Slot size(Thread *self, Slot *arguments)
 {
-    return slot_class(arguments[1])->file->pool_count;
+    return annotation_pool_size(slot_class(arguments[1])->file);
 }
 
 static Slot tag_at(Thread *self, Slot *arguments)

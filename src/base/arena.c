@@ -15,8 +15,9 @@ enum { SMALLEST_LOW_CHUNK = 1 * KB, SMALLEST_CHUNK = 4 * KB, LARGEST_SHARED_CHUN
 void *arena_grow(Arena *arena, size_t size)
 {
     size_t chunk_size = arena->low ? SMALLEST_LOW_CHUNK : SMALLEST_CHUNK;
-    while (chunk_size < size + sizeof(ArenaChunk) || chunk_size < MIN(arena->size / 2, LARGEST_SHARED_CHUNK))
+    while (chunk_size < MIN(MAX(arena->size / 2, size + sizeof(ArenaChunk)), LARGEST_SHARED_CHUNK))
         chunk_size *= 2;
+    chunk_size = MAX(chunk_size, ALIGN_UP(size + sizeof(ArenaChunk), LOW_GRAIN));
     ArenaChunk *chunk = arena->low ? low_space_allocate(chunk_size) : allocate(chunk_size);
     *chunk = (ArenaChunk){arena->chunks, chunk_size};
     arena->chunks = chunk;

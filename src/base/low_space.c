@@ -1,5 +1,6 @@
 #include "base/low_space.h"
 
+#include "base/low_blocks.h"
 #include "base/mutex.h"
 #include "base/os.h"
 #include "base/persistent.h"
@@ -7,22 +8,18 @@
 #include <string.h>
 #include <sys/mman.h>
 
-typedef struct FreeBlock {
-    struct FreeBlock *next;
-} FreeBlock;
-
 u8 *code_space;
 size_t metadata_capacity;
 
 static Mutex lock = {.rank = RANK_LOW_SPACE};
 static u8 *top PERSISTENT, *end PERSISTENT;
 static size_t used;
-static FreeBlock *free_blocks[32]; /* by the logarithm of their size */
 
 /* The other sections are cut from the end of the space. */
 #define SECTION_CAPACITY (64 * MB)
 bool sections_are_open;
-static ByteRange sections[SECTION_COUNT];
+static ByteRange sections[SECTION_COUNT] PERSISTENT;
+static size_t unclaimed PERSISTENT; /* of their capacity, in a process that has mapped them */
 
 static bool reserve(uintptr_t address, size_t size)
 {
@@ -55,20 +52,37 @@ bool low_space_init(void)
     return false;
 }
 
+static u8 *page_end(const u8 *address)
+{
+    return (u8 *)ALIGN_UP((uintptr_t)address, os_page_size());
+}
+
+static ByteRange gap_after(Section section)
+{
+    return (ByteRange){page_end(sections[section].end), end + (SECTION_COUNT - section) * SECTION_CAPACITY};
+}
+
+/* Only when they are needed, since listing a block touches its pages. */
+static void claim_gaps(void)
+{
+    for (Section section = SECTION_GENERAL + 1; section < SECTION_COUNT; section++)
+        low_blocks_give(gap_after(section).start,
+                        (size_t)(gap_after(section).end - gap_after(section).start));
+    store_relaxed(&unclaimed, 0);
+}
+
 void *low_space_allocate(size_t size)
 {
+    VM_ASSERT(size % LOW_GRAIN == 0, "a block of %zu bytes", size);
     mutex_lock(&lock);
-    FreeBlock **list = &free_blocks[__builtin_ctzl(size)];
-    FreeBlock *block = *list;
-    bool recycled = block != NULL;
-    if (recycled) {
-        *list = block->next;
-    } else {
+    if (size > (size_t)(end - top) && unclaimed && !sections_are_open)
+        claim_gaps();
+    void *recycled = low_blocks_take(size), *block = recycled ?: top;
+    if (!recycled) {
         VM_REQUIRE(size <= (size_t)(end - top), "class metadata exceeds %zu MB", metadata_capacity / MB);
-        block = (FreeBlock *)top;
-        top += size;
+        store_relaxed(&top, top + size);
     }
-    used += size;
+    store_relaxed(&used, used + size);
     mutex_unlock(&lock);
     unpoison(block, size);
     return recycled ? memset(block, 0, size) : block;
@@ -77,11 +91,8 @@ void *low_space_allocate(size_t size)
 void low_space_free(void *block, size_t size)
 {
     mutex_lock(&lock);
-    FreeBlock **list = &free_blocks[__builtin_ctzl(size)];
-    ((FreeBlock *)block)->next = *list;
-    *list = block;
-    poison((FreeBlock *)block + 1, size - sizeof(FreeBlock));
-    used -= size;
+    low_blocks_give(block, size);
+    store_relaxed(&used, used - size);
     mutex_unlock(&lock);
 }
 
@@ -90,9 +101,17 @@ size_t low_space_used(void)
     return load_relaxed(&used);
 }
 
-size_t low_space_extent(void)
+size_t low_space_room(void)
 {
-    return (size_t)(load_relaxed(&top) - code_space) - CODE_SPACE_SIZE;
+    return (size_t)(end - load_relaxed(&top)) + load_relaxed(&unclaimed) + low_blocks_roomy_bytes();
+}
+
+bool low_space_discard_some(void)
+{
+    mutex_lock(&lock);
+    bool found = low_blocks_discard_some();
+    mutex_unlock(&lock);
+    return found;
 }
 
 void sections_open(void)
@@ -102,6 +121,7 @@ void sections_open(void)
     for (Section section = SECTION_GENERAL + 1; section < SECTION_COUNT; section++) {
         end -= SECTION_CAPACITY;
         sections[section] = (ByteRange){end, end};
+        unclaimed += SECTION_CAPACITY;
     }
 }
 
@@ -110,15 +130,11 @@ void *section_allocate(Section section, size_t size)
     mutex_lock(&lock);
     u8 *block = sections[section].end;
     sections[section].end += ALIGN_UP(size, 8);
-    VM_CHECK(sections[section].end <= end + (SECTION_COUNT - section) * SECTION_CAPACITY,
+    unclaimed -= ALIGN_UP(size, 8);
+    VM_CHECK(sections[section].end <= gap_after(section).end,
              "a section of the start-up image exceeds %zu MB", SECTION_CAPACITY / MB);
     mutex_unlock(&lock);
     return block;
-}
-
-static u8 *page_end(const u8 *address)
-{
-    return (u8 *)ALIGN_UP((uintptr_t)address, os_page_size());
 }
 
 void section_restart(Section section)

@@ -19,12 +19,15 @@ extern size_t metadata_capacity;
 /* False if the addresses are taken. */
 bool low_space_init(void);
 
-/* Zeroed metadata blocks whose size is a power of two, 256 bytes or more. */
+/* Zeroed metadata blocks, whose size is a multiple of LOW_GRAIN. See link/metadata_room.h for running out. */
+enum { LOW_GRAIN = 256 };
 void *low_space_allocate(size_t size);
 void low_space_free(void *block, size_t size);
 size_t low_space_used(void);
-/* How far past the code space blocks have ever reached. */
-size_t low_space_extent(void);
+/* What can still be allocated, not counting small gaps. */
+size_t low_space_room(void);
+/* Returns some free pages to the system, in well under a millisecond. False if there were none. */
+bool low_space_discard_some(void);
 
 static inline LowPointer low_pointer(const void *address)
 {

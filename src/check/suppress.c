@@ -39,23 +39,34 @@ static bool add_line(char *line)
     return false;
 }
 
-const char *suppressions_read(const char *path)
+/* A line ends in LF, CRLF or CR. */
+static char *add_lines(char *text, const char *path)
 {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    FILE *file = fopen(path, "re");
-    char *line = NULL, *error = NULL;
-    size_t capacity = 0;
-    for (u32 number = 1; file && !error && getline(&line, &capacity, file) >= 0; number++) {
-        size_t skipped = number == 1 && !strncmp(line, byte_order_mark, 3) ? 3 : 0;
-        if (number == 1 && (u8)line[0] >= 0xFE)
-            error = format_string("-Xrace: %s is in UTF-16; save it as UTF-8", path);
-        else if (!add_line(line + skipped))
-            error = format_string(
+    text += strncmp(text, byte_order_mark, 3) ? 0 : 3;
+    for (u32 number = 1; text; number++) {
+        bool ends_in_pair = !strncmp(text + strcspn(text, "\r\n"), "\r\n", 2);
+        if (!add_line(strsep(&text, "\r\n")))
+            return format_string(
                 "-Xrace: %s, line %u: expected class:PATTERN, field:PATTERN or method:PATTERN", path, number);
+        if (ends_in_pair)
+            text++;
     }
+    return NULL;
+}
+
+const char *suppressions_read(const char *path)
+{
+    FILE *file = fopen(path, "re");
+    AUTO_FREE char *text = NULL;
+    ssize_t length = file ? getdelim(&text, &(size_t){0}, '\0', file) : -1;
+    char *error = NULL;
     if (!file || ferror(file))
         error = format_string("-Xrace: cannot read %s: %s", path, strerror(errno));
-    free(line);
+    else if (length > 0 && ((u8)text[0] >= 0xFE || !text[length - 1]))
+        error = format_string("-Xrace: %s is in UTF-16 or is no text; save it as UTF-8", path);
+    else if (length > 0)
+        error = add_lines(text, path);
     if (file)
         fclose(file);
     return error;

@@ -14,7 +14,7 @@ LowPointer class_empty_lookup(void)
 {
     static LowPointer empty PERSISTENT;
     if (!load_acquire(&empty))
-        compare_and_set(&empty, 0, low_pointer((LookupEntry *)low_space_allocate(256) + 1));
+        compare_and_set(&empty, 0, low_pointer((LookupEntry *)low_space_allocate(LOW_GRAIN) + 1));
     return empty;
 }
 

@@ -152,10 +152,11 @@ typedef struct ClassFile {
     /* What each entry has resolved to, or 0: a LowPointer to its Symbol, or what link/outcome.h says.
      * Written with release ordering. */
     u32 *resolved;
-    u32 *bootstrap_offsets;          /* of each entry of the BootstrapMethods attribute in the file */
-    Field *fields;                   /* in the file's order, then those injected */
-    Method *methods;                 /* in the file's order */
-    u16 *field_index, *method_index; /* see member_index.h */
+    u32 *bootstrap_offsets;                 /* of each entry of the BootstrapMethods attribute in the file */
+    Field *fields;                          /* in the file's order, then those injected */
+    Method *methods;                        /* in the file's order */
+    u16 *field_index, *method_index;        /* see member_index.h */
+    struct AnnotationPool *annotation_pool; /* NULL in a class's first version */
 } ClassFile;
 
 /* The constant pool. An index must be in range and of the kind that the function's name says. */

@@ -3,14 +3,13 @@
 #include "base/low_space.h"
 #include "base/persistent.h"
 
-enum { REALM_BLOCK = 256 };
-_Static_assert(sizeof(Realm) <= REALM_BLOCK, "a realm fits the smallest block");
+_Static_assert(sizeof(Realm) <= LOW_GRAIN, "a realm fits the smallest block");
 
 Realm *realms PERSISTENT;
 
 Realm *realm_new(struct Loader *loader, bool permanent)
 {
-    Realm *realm = low_space_allocate(REALM_BLOCK);
+    Realm *realm = low_space_allocate(LOW_GRAIN);
     *realm = (Realm){.loader = loader, .permanent = permanent, .lock.rank = RANK_REALM, .arena.low = true};
     do
         realm->next = load_relaxed(&realms);
@@ -25,7 +24,7 @@ void realm_free(Realm *realm)
         free(*block);
     vector_free(&realm->large);
     vector_free(&realm->roots);
-    low_space_free(realm, REALM_BLOCK);
+    low_space_free(realm, LOW_GRAIN);
 }
 
 void *realm_allocate(Realm *realm, size_t size)

@@ -132,7 +132,7 @@ static NOINLINE void grow(void)
 static size_t size_for(size_t length)
 {
     size_t size = ALIGN_UP(sizeof(Symbol) + length + 1, GRAIN);
-    return size <= LARGEST_SHARED ? size : (size_t)2 << (63 - __builtin_clzl(size - 1));
+    return size <= LARGEST_SHARED ? size : ALIGN_UP(size, LOW_GRAIN);
 }
 
 /* Zeroed. */
@@ -261,7 +261,7 @@ enum { MARKS_SIZE = (CODE_SPACE_SIZE + METADATA_SPACE_SIZE) / GRAIN / 8 };
 
 __attribute__((no_sanitize("address"))) void symbols_mark(const void *start, size_t size)
 {
-    u32 low = low_pointer(code_space), extent = (u32)(CODE_SPACE_SIZE + low_space_extent());
+    u32 low = low_pointer(code_space), extent = (u32)(CODE_SPACE_SIZE + metadata_capacity);
     for (size_t index = 0; index < size / sizeof(u32); index++) {
         u32 offset = ((const u32 *)start)[index] - low;
         if (offset < extent)

@@ -100,8 +100,15 @@ static void give_back(Thread *self, u32 count)
     }
 }
 
+static void give_back_metadata(Thread *self)
+{
+    while (low_space_discard_some())
+        host_poll(self);
+}
+
 void backing_give_back_all(Thread *self)
 {
+    give_back_metadata(self);
     give_back(self, surplus_regions());
 }
 
@@ -121,6 +128,7 @@ static void trim_c_heap(void *unused)
 
 bool backing_give_back_unneeded(Thread *self)
 {
+    give_back_metadata(self);
     host_block(self, trim_c_heap, NULL);
     i64 now = os_nanos();
     if (now >= next_give_back) {

@@ -28,6 +28,7 @@ enum {
     /* A program that only this many full collections in a row keep going is out of memory. */
     MAX_FUTILE_COLLECTIONS = 3,
     FUTILE_FRACTION = 50,
+    METADATA_BETWEEN_PAUSES = 32 * MB,
 };
 
 typedef enum Goal { GOAL_ROOM, GOAL_YOUNG, GOAL_COMPLETE_MARKING, GOAL_FULL, GOAL_STRESS } Goal;
@@ -38,6 +39,7 @@ typedef struct Pause {
     const char *cause;
     u32 needed_regions;
     u64 seen;
+    bool clears_soft_references;
 
     const char *name; /* NULL if there was nothing to do */
     bool collected_old, out_of_memory;
@@ -60,6 +62,7 @@ static struct {
     bool cramped;
     u32 futile_collections;
     u32 completion_attempts;
+    size_t metadata_at_last_pause;
 } state;
 
 u64 collect_count(void)
@@ -279,13 +282,16 @@ static void run_pause(void *argument)
     case GOAL_ROOM: make_room(pause); break;
     case GOAL_YOUNG: empty_young(pause); break;
     case GOAL_COMPLETE_MARKING: try_to_complete_marking(pause); break;
-    case GOAL_FULL: collect_everything(pause, soft_cutoff()); break;
+    case GOAL_FULL:
+        collect_everything(pause, pause->clears_soft_references ? KEEP_NO_SOFT : soft_cutoff());
+        break;
     case GOAL_STRESS: stress(pause); break;
     }
     if (!pause->out_of_memory && collect_room() > 2)
         state.reserve_released = false;
     state.cramped &= collect_room() < region_counts.max / 4;
     heap_is_read_concurrently = marking_is_active() || candidates_exist();
+    state.metadata_at_last_pause = low_space_used();
     references_tick();
     open_eden();
     pause->end = os_nanos();
@@ -363,4 +369,16 @@ void heap_collect(Thread *self, const char *cause)
 {
     pause_for(self, &(Pause){.goal = GOAL_FULL, .cause = cause});
     backing_give_back_all(self);
+}
+
+void heap_collect_soft_references(Thread *self, const char *cause)
+{
+    pause_for(self, &(Pause){.goal = GOAL_FULL, .cause = cause, .clears_soft_references = true});
+    backing_give_back_all(self);
+}
+
+void heap_note_metadata_growth(Thread *self)
+{
+    if (low_space_used() > load_relaxed(&state.metadata_at_last_pause) + METADATA_BETWEEN_PAUSES)
+        pause_for(self, &(Pause){.goal = GOAL_ROOM, .cause = "Metadata GC Threshold", .seen = state.pauses});
 }

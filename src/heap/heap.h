@@ -67,6 +67,11 @@ u64 heap_allocated_bytes(const Tlab *tlab);
 
 /* Collects the whole heap; `cause` is for the log. */
 void heap_collect(Thread *self, const char *cause);
+/* The same, and no soft reference keeps anything alive. */
+void heap_collect_soft_references(Thread *self, const char *cause);
+/* Begins a marking if metadata has grown enough. A program can define classes and allocate hardly anything.
+ */
+void heap_note_metadata_growth(Thread *self);
 
 /* Note [Chunk access]. The collector's thread reads the frames of stack chunks while the world runs. So
  * whoever changes a chunk's frames or its `sp` does so between these two leaves, with no poll in between;

@@ -67,7 +67,8 @@ typedef struct Code {
     u32 code_attribute;     /* 0 if it did not come from bytecode */
     u32 insn_count, handler_count;
     u32 local_count, stack_slots;
-    u32 frame_slots; /* of an interpreted or baseline frame, without the return address */
+    u32 frame_slots;  /* of an interpreted or baseline frame, without the return address */
+    bool was_put_off; /* its baseline code, for want of metadata */
     Origin *origins;
     Handler *handlers; /* the first that matches catches */
 

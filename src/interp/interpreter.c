@@ -7,6 +7,7 @@
 #include "interp/probe.h"
 #include "interp/quicken.h"
 #include "link/initialize.h"
+#include "link/metadata_room.h"
 #include "link/throw.h"
 #include "thread/monitor.h"
 #include "thread/safepoint.h"
@@ -219,7 +220,12 @@ call:
         return callee;
     }
 enter : {
-    Code *code = method_code(callee);
+    Code *code = load_acquire(&callee->code);
+    if (UNLIKELY(!code)) {
+        if (!metadata_admit_method(self, callee, arguments))
+            goto resume;
+        code = code_decode(callee);
+    }
     sp -= 1 + code->frame_slots;
     bool slow = (uintptr_t)sp < load_relaxed(&self->poll);
     if (UNLIKELY(slow) && !check_stack(self, callee, sp))

@@ -3,6 +3,7 @@
 #include "interp/compiled.h"
 #include "interp/interpreter.h"
 #include "jit/tiers.h"
+#include "link/metadata_room.h"
 
 /* An unresolved instruction gets the room of what it may become. */
 static bool profiles_types(Insn insn)
@@ -53,7 +54,7 @@ void profile_note_trap(Profile *profile, u32 insn, TrapReason reason)
 
 void compiled_note_exception(Code *code, u32 insn)
 {
-    if (interpreter_counts)
+    if (interpreter_counts && (code->profile || !metadata_is_tight()))
         profile_note_trap(profile_of(code), insn, TRAP_EXCEPTION);
 }
 

@@ -8,6 +8,7 @@
 #include "jit/compile_queue.h"
 #include "jit/lifetime.h"
 #include "link/engine.h"
+#include "link/metadata_room.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -23,6 +24,8 @@ enum {
     QUEUED_DIVISOR = 4,
     REPROFILE_DIVISOR = 4,
     LOOP_ENTRY_DIVISOR = 256,
+    /* What a method must spend to earn a profile while metadata is tight. */
+    TIGHT_BUDGET = 10000 * CALL_COST,
 };
 
 static int perf_map = -1;
@@ -89,6 +92,11 @@ void compiled_tier_up(Thread *self)
 {
     Frame frame;
     frame_at(self->java_sp, &frame);
+    if (!frame.code->profile && (metadata_is_short() || (metadata_is_tight() && !frame.code->was_put_off))) {
+        frame.code->was_put_off = true;
+        frame.code->budget = TIGHT_BUDGET;
+        return;
+    }
     Blob *blob = baseline_of(frame.code);
     frame.code->budget = blob ? 0 : INT32_MAX;
     if (!blob)
@@ -124,7 +132,7 @@ void tiers_baseline_is_hot(Thread *self, u32 loop)
     Code *code = frame.code;
     Profile *profile = code->profile;
     profile->budget = profile->refused ? INT32_MAX : tiers_budget(QUEUED_DIVISOR);
-    if (profile->refused)
+    if (profile->refused || metadata_is_short())
         return;
 
     Slot return_address = *frame.sp;

@@ -17,6 +17,7 @@
 #include "link/dictionary.h"
 #include "link/hierarchy.h"
 #include "link/layout.h"
+#include "link/metadata_room.h"
 #include "link/mirror.h"
 #include "link/training.h"
 #include "link/vtable.h"
@@ -252,31 +253,9 @@ static Class *define(Thread *self, const Definition *definition, Realm *realm)
     return cls;
 }
 
-/* The low space keeps a margin for what the classes that exist go on to allocate. */
-size_t metadata_limit(void)
-{
-    return MIN(options.MaxMetaspaceSize ?: SIZE_MAX, metadata_capacity / 4 * 3);
-}
-
-static bool metadata_is_full(size_t discounted)
-{
-    return low_space_used() - discounted > metadata_limit();
-}
-
-/* The boot loader is exempt, so that the error can be handled. */
-static bool make_room_for_class(Thread *self, const Loader *loader)
-{
-    if (loader == boot_loader || !metadata_is_full(0))
-        return true;
-    heap_collect(self, "Metadata GC Threshold");
-    if (metadata_is_full(realms_unfreed_size()))
-        host_throw_out_of_memory(self, "Metaspace");
-    return !has_exception(self);
-}
-
 static Class *define_in_its_realm(Thread *self, const Definition *definition)
 {
-    if (!make_room_for_class(self, definition->loader))
+    if (!metadata_admit_class(self, definition->loader))
         return NULL;
     Loader *loader = definition->loader;
     if (definition->hidden && !definition->strong) {

@@ -1,5 +1,6 @@
 #include "link/hierarchy.h"
 
+#include "base/list.h"
 #include "link/engine.h"
 #include "link/module.h"
 #include "link/nest.h"
@@ -21,6 +22,51 @@ bool hierarchy_is_loading_supertypes(const Loader *loader, const Symbol *name)
     while (definition && (definition->draft->name != name || definition->draft->loader != loader))
         definition = definition->outer;
     return definition != NULL;
+}
+
+/* A definition, on any thread, that waits for a supertype. */
+typedef struct Demand {
+    Link link;
+    const Class *draft;
+    const Symbol *supertype;
+} Demand;
+
+static Mutex demands_lock = {.rank = RANK_LEAF};
+static List demands;
+
+/* Each demand is tested as it is made, so the others form no cycle. */
+static bool closes_cycle(const Demand *demand, const Symbol *wanted)
+{
+    if (wanted == demand->draft->name)
+        return true;
+    LIST_FOR_EACH (const Demand, other, &demands)
+        if (other->draft->loader == demand->draft->loader && other->draft->name == wanted &&
+            closes_cycle(demand, other->supertype))
+            return true;
+    return false;
+}
+
+/* Threads that each hold the loader's lock for one class of a cycle would otherwise wait for each other. */
+static Class *load_supertype(Thread *self, const Class *draft, Symbol *name)
+{
+    Class *super = class_find_loaded(draft->loader, name);
+    if (super)
+        return super;
+    Demand demand = {.draft = draft, .supertype = name};
+    mutex_lock(&demands_lock);
+    bool is_circular = closes_cycle(&demand, name);
+    if (!is_circular)
+        list_append(&demands, &demand.link);
+    mutex_unlock(&demands_lock);
+    if (is_circular) {
+        throw_new(self, KNOWN_ClassCircularityError, "%s", name->text);
+        return NULL;
+    }
+    super = class_load(self, draft->loader, name);
+    mutex_lock(&demands_lock);
+    list_remove(&demands, &demand.link);
+    mutex_unlock(&demands_lock);
+    return super;
 }
 
 static const char *module_name(const Class *cls)
@@ -91,7 +137,7 @@ static bool load_interfaces(Thread *self, Class *draft)
         draft->interfaces = realm_allocate(draft->realm, file->interface_count * sizeof(Class *));
     for (u32 index = 0; index < file->interface_count; index++) {
         Symbol *name = pool_name(file, read_u16(file->bytes + file->interfaces + 2 * index));
-        Class *interface = class_load(self, draft->loader, name);
+        Class *interface = load_supertype(self, draft, name);
         if (!interface)
             return false;
         if (!class_is_interface(interface)) {
@@ -110,7 +156,7 @@ static bool load_superclass(Thread *self, Class *draft)
 {
     if (!draft->file->super_index)
         return true;
-    Class *super = class_load(self, draft->loader, pool_name(draft->file, draft->file->super_index));
+    Class *super = load_supertype(self, draft, pool_name(draft->file, draft->file->super_index));
     if (super && class_is_interface(super))
         throw_new(self, KNOWN_IncompatibleClassChangeError, "class %s has interface %s as super class",
                   class_external_name(draft), class_external_name(super));

@@ -30,9 +30,6 @@ typedef struct ClassTotals {
 
 extern ClassTotals class_totals;
 
-/* With more metadata than this in use, only the boot loader may define a class. */
-size_t metadata_limit(void);
-
 /* The boot and platform loaders may define java.* and use the VM's annotations. */
 static inline bool loader_is_privileged(const Loader *loader)
 {

@@ -2,8 +2,10 @@
 
 #include "base/options.h"
 #include "classfile/bytecodes.h"
+#include "link/annotation_pool.h"
 #include "link/define.h"
 #include "link/engine.h"
+#include "link/metadata_room.h"
 #include "link/verify.h"
 #include "thread/safepoint.h"
 
@@ -190,7 +192,8 @@ ClassFile *redefinition_prepare(Thread *self, Class *cls, Bytes bytes, Bytes unt
 {
     Definition definition = {
         .loader = cls->loader, .name = cls->name, .bytes = bytes, .untransformed = untransformed};
-    ClassFile *file = define_parse(self, &definition, cls->realm);
+    /* Unlike its classes, the boot loader's versions have no bound. */
+    ClassFile *file = metadata_admit_class(self, NULL) ? define_parse(self, &definition, cls->realm) : NULL;
     if (!file || (*refusal = compare(cls, file)) != REFUSAL_NONE)
         return NULL;
     file->holder = cls;
@@ -249,6 +252,7 @@ static void install_version(Installation *installation, ClassFile *file)
         install_method(installation, counterpart(cls, &file->methods[i]), &file->methods[i]);
     for (u32 i = 0; i < file->field_count; i++)
         old->fields[i].attributes = file->fields[i].attributes;
+    annotation_pool_pass_on(old, file);
     file->methods = old->methods;
     file->method_index = old->method_index;
     file->fields = old->fields;

@@ -1,5 +1,6 @@
 #include "link/reflection.h"
 
+#include "link/annotation_pool.h"
 #include "link/boxing.h"
 #include "link/dynamic.h"
 #include "link/initialize.h"
@@ -29,7 +30,8 @@ Object *reflect_attribute(Thread *self, const ClassFile *file, u32 attributes, c
     Bytes body = attribute_find(file, attributes, name);
     Object *array = body.start ? new_array(self, array_classes[TYPE_BYTE], (i32)body.length) : NULL;
     if (array)
-        memcpy(ARRAY_DATA(u8, array), body.start, body.length);
+        annotation_pool_renumber(file, name, memcpy(ARRAY_DATA(u8, array), body.start, body.length),
+                                 body.length);
     return array;
 }
 
@@ -95,13 +97,13 @@ Object *reflect_method(Thread *self, Method *method)
              reflect_type(self, loader, descriptor_result(method->descriptor)));
         FILL(object, offsets.ReflectMethod_name, string_of_symbol(self, method->name));
         FILL(object, offsets.ReflectMethod_annotationDefault,
-             reflect_attribute(self, file, attributes, "AnnotationDefault"));
+             reflect_attribute(self, file, attributes, DEFAULT_ANNOTATION));
     }
     FILL(object, OFFSET(exceptionTypes), reflect_exception_types(self, method));
     FILL(object, OFFSET(signature), reflect_signature(self, file, attributes));
     FILL(object, OFFSET(annotations), reflect_attribute(self, file, attributes, ANNOTATIONS));
     FILL(object, OFFSET(parameterAnnotations),
-         reflect_attribute(self, file, attributes, "RuntimeVisibleParameterAnnotations"));
+         reflect_attribute(self, file, attributes, PARAMETER_ANNOTATIONS));
 #undef OFFSET
     return has_exception(self) ? NULL : object;
 }

@@ -21,6 +21,8 @@ Object *new_known_instance(Thread *self, KnownClass id);
 Object *new_known_array(Thread *self, KnownClass component, i32 length);
 
 #define ANNOTATIONS "RuntimeVisibleAnnotations"
+#define PARAMETER_ANNOTATIONS "RuntimeVisibleParameterAnnotations"
+#define DEFAULT_ANNOTATION "AnnotationDefault"
 #define TYPE_ANNOTATIONS "RuntimeVisibleTypeAnnotations"
 
 /* The body of an attribute as a byte[]; NULL with no exception if there is none. */

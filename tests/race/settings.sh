@@ -101,6 +101,9 @@ printed 'found 0 data races.* 2 suppressed'
 printf '\357\273\277# known\r\n\r\n field : *.bal?nce # why\r\n' >windows
 expect 66 java -Xrace:suppress=windows Bank return
 printed 'found 1 data race.* 1 suppressed'
+printf '# known\r\rfield:*.balance # why\r' >classic
+expect 66 java -Xrace:suppress=classic Bank return
+printed 'found 1 data race.* 1 suppressed'
 mkdir 'my files'
 printf 'class:java.util.*' >'my files/known maps'
 expect 0 java '-Xrace:suppress=windows,suppress=my files/known maps,log=my files/a log' Bank return

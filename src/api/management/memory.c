@@ -8,6 +8,7 @@
 #include "base/launch.h"
 #include "link/engine.h"
 #include "link/loader.h"
+#include "link/metadata_room.h"
 #include "link/strings.h"
 #include "thread/java_thread.h"
 
