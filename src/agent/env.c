@@ -257,8 +257,3 @@ Class *checked_class(jclass reference)
     Object *mirror = checked_object(reference, KNOWN_Class);
     return mirror ? mirror_class(mirror) : NULL;
 }
-
-Value call_modules(Thread *self, const char *name, const char *descriptor, const Value *arguments)
-{
-    return call_boot(self, "jdk/internal/module/Modules", name, descriptor, arguments);
-}

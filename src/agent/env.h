@@ -112,6 +112,4 @@ static inline jvmtiError return_references(References references, jint *count, j
 Object *checked_object(jobject reference, KnownClass id);
 Class *checked_class(jclass reference);
 
-/* Calls a static method of jdk.internal.module.Modules. */
-Value call_modules(Thread *self, const char *name, const char *descriptor, const Value *arguments);
 #endif

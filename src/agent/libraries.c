@@ -173,8 +173,7 @@ void agent_attach(Thread *self, FILE *out, const char *name, bool is_path, const
         return;
     }
     if (strcmp(name, "instrument") == 0) {
-        call_modules(self, "loadModule", "(Ljava/lang/String;)Ljava/lang/Module;",
-                     &(Value){.l = string_new(self, "java.instrument")});
+        call_library(self, CALL_loadModule, &(Value){.l = string_new(self, "java.instrument")});
         if (has_exception(self))
             return;
     }

@@ -7,10 +7,6 @@
 
 #include <unistd.h>
 
-#define MODULE "Ljava/lang/Module;"
-#define STRING "Ljava/lang/String;"
-#define CLASS "Ljava/lang/Class;"
-
 static void add_module(Thread *self, References *list, const Module *module)
 {
     Object *object = module ? module_object(module) : NULL;
@@ -53,7 +49,7 @@ static jvmtiError is_modifiable_module(jvmtiEnv *env, jobject module, jboolean *
 }
 
 /* Calls a method of Modules. `kinds` has a letter for each argument: a Module, a Class or text. */
-static jvmtiError update_module(jvmtiEnv *env, const char *name, const char *descriptor, const char *kinds,
+static jvmtiError update_module(jvmtiEnv *env, LibraryCall call, const char *kinds,
                                 const void *const *arguments)
 {
     AGENT_ENTER();
@@ -68,36 +64,33 @@ static jvmtiError update_module(jvmtiEnv *env, const char *name, const char *des
                    : kinds[i] == 'C' ? JVMTI_ERROR_INVALID_CLASS
                                      : JVMTI_ERROR_OUT_OF_MEMORY;
     }
-    call_modules(self, name, descriptor, values);
+    call_library(self, call, values);
     return has_exception(self) ? JVMTI_ERROR_ILLEGAL_ARGUMENT : JVMTI_ERROR_NONE;
 }
 
 static jvmtiError add_reads(jvmtiEnv *env, jobject module, jobject other)
 {
-    return update_module(env, "addReads", "(" MODULE MODULE ")V", "MM", (const void *[]){module, other});
+    return update_module(env, CALL_addReads, "MM", (const void *[]){module, other});
 }
 
 static jvmtiError add_exports(jvmtiEnv *env, jobject module, const char *package, jobject other)
 {
-    return update_module(env, "addExports", "(" MODULE STRING MODULE ")V", "MTM",
-                         (const void *[]){module, package, other});
+    return update_module(env, CALL_addExports, "MTM", (const void *[]){module, package, other});
 }
 
 static jvmtiError add_opens(jvmtiEnv *env, jobject module, const char *package, jobject other)
 {
-    return update_module(env, "addOpens", "(" MODULE STRING MODULE ")V", "MTM",
-                         (const void *[]){module, package, other});
+    return update_module(env, CALL_addOpens, "MTM", (const void *[]){module, package, other});
 }
 
 static jvmtiError add_uses(jvmtiEnv *env, jobject module, jclass service)
 {
-    return update_module(env, "addUses", "(" MODULE CLASS ")V", "MC", (const void *[]){module, service});
+    return update_module(env, CALL_addUses, "MC", (const void *[]){module, service});
 }
 
 static jvmtiError add_provides(jvmtiEnv *env, jobject module, jclass service, jclass provider)
 {
-    return update_module(env, "addProvides", "(" MODULE CLASS CLASS ")V", "MCC",
-                         (const void *[]){module, service, provider});
+    return update_module(env, CALL_addProvides, "MCC", (const void *[]){module, service, provider});
 }
 
 /* Search paths */
@@ -129,12 +122,10 @@ static jvmtiError add_to_system_path(jvmtiEnv *env, const char *path)
     }
     REQUIRE(access(path, R_OK) == 0, ILLEGAL_ARGUMENT);
     AGENT_ENTER();
-    Object *loader = call_named(self, known_classes[KNOWN_ClassLoader], "getSystemClassLoader",
-                                "()Ljava/lang/ClassLoader;", NULL)
-                         .l;
+    Object *loader = call_library(self, CALL_getSystemClassLoader, NULL).l;
     REQUIRE(loader, INTERNAL);
-    call_named(self, class_of(loader), "appendToClassPathForInstrumentation", "(" STRING ")V",
-               (Value[]){{.l = loader}, {.l = string_new(self, path)}});
+    call_library_in(self, class_of(loader), CALL_appendToClassPath,
+                    (Value[]){{.l = loader}, {.l = string_new(self, path)}});
     return has_exception(self) ? JVMTI_ERROR_CLASS_LOADER_UNSUPPORTED : JVMTI_ERROR_NONE;
 }
 

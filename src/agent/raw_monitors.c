@@ -120,21 +120,22 @@ void agent_on_interrupt(const Object *thread)
     mutex_unlock(&agent_lock);
 }
 
-/* Clears the caller's interrupt, and says in `waiter` who the caller is. A virtual thread's is left for the
- * library, which must keep it in step with its carrier's. */
+/* Clears the caller's interrupt, and says in `waiter` who the caller is. The library interrupts a mounted
+ * virtual thread's carrier too. */
 static bool take_interrupt(RawWaiter *waiter)
 {
     Thread *self = current_thread;
     if (!self || self->state != THREAD_SAFE)
         return false;
     VM_ENTER(self);
-    if (!self->carrier || self->current != self->carrier)
+    if (!self->carrier)
         return false;
     Object *thread = decode(self->carrier);
     mutex_lock(&agent_lock);
     waiter->thread_id = thread_id(thread);
     mutex_unlock(&agent_lock);
-    return exchange(&FIELD_AT(u8, thread, offsets.Thread_interrupted), false);
+    bool was_set = exchange(&FIELD_AT(u8, thread, offsets.Thread_interrupted), false);
+    return exchange(&FIELD_AT(u8, decode(self->current), offsets.Thread_interrupted), false) || was_set;
 }
 
 static void change_waiters(void (*change)(List *, Link *), RawWaiter *waiter)

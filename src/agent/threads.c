@@ -79,9 +79,7 @@ static jvmtiError get_thread_info(jvmtiEnv *env, jthread reference, jvmtiThreadI
     const Object *holder = holder_of(thread);
     Object *group = holder ? get_object(holder, offsets.FieldHolder_group) : NULL;
     if (thread_is_virtual(thread))
-        group = call_named(self, known_classes[KNOWN_Thread], "virtualThreadGroup",
-                           "()Ljava/lang/ThreadGroup;", NULL)
-                    .l;
+        group = call_library(self, CALL_virtualThreadGroup, NULL).l;
     *info = (jvmtiThreadInfo){
         .name = text_or_empty(get_object(thread, offsets.Thread_name)),
         .priority = holder ? FIELD_AT(i32, holder, offsets.FieldHolder_priority) : JVMTI_THREAD_NORM_PRIORITY,
@@ -98,7 +96,7 @@ static jvmtiError interrupt_thread(jvmtiEnv *env, jthread reference)
     AGENT_ENTER();
     Object *thread;
     TRY(live_thread(self, reference, &thread));
-    call_named(self, known_classes[KNOWN_Thread], "interrupt", "()V", &(Value){.l = thread});
+    call_library(self, CALL_interrupt, &(Value){.l = thread});
     return JVMTI_ERROR_NONE;
 }
 
@@ -240,9 +238,7 @@ static jvmtiError get_group_children(jvmtiEnv *env, jthreadGroup reference, jint
     AGENT_ENTER();
     Object *group = checked_object(reference, KNOWN_ThreadGroup);
     REQUIRE(group, INVALID_THREAD_GROUP);
-    const Object *children = call_named(self, known_classes[KNOWN_ThreadGroup], "subgroupsAsArray",
-                                        "()[Ljava/lang/ThreadGroup;", &(Value){.l = group})
-                                 .l;
+    const Object *children = call_library(self, CALL_subgroupsAsArray, &(Value){.l = group}).l;
     REQUIRE(children, OUT_OF_MEMORY);
     References groups = {0};
     for (i32 i = 0; i < array_length(children); i++)

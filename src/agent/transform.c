@@ -59,7 +59,7 @@ static void let_module_read_agents(Thread *self, const Class *cls)
     if (!module || exchange(&class_module(cls)->transformed, true))
         return;
     SHELTER_EXCEPTION(self);
-    call_modules(self, "transformedByAgent", "(Ljava/lang/Module;)V", &(Value){.l = module});
+    call_library(self, CALL_transformedByAgent, &(Value){.l = module});
 }
 
 static bool is_own_class(const Symbol *name)

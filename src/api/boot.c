@@ -6,6 +6,7 @@
 #include "api/agent.h"
 #include "api/arguments.h"
 #include "api/crash.h"
+#include "api/jdk_check.h"
 #include "api/signals.h"
 #include "base/launch.h"
 #include "base/options.h"
@@ -63,6 +64,10 @@ static Thread *start_runtime(void)
     require(NULL, heap_init());
     require(NULL, options.DetectRaces ? race_init() : NULL);
     engine_init();
+    if (options.PrintJdkFacts)
+        jdk_print_facts();
+    if (image_is_to_be_made())
+        jdk_check();
     require(NULL, image_init());
     if (options.PrintFlagsFinal)
         options_print(stdout);

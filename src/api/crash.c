@@ -21,11 +21,16 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { MAX_FRAMES = 64, REPORT_SECONDS = 10, SIGNAL_STACK_SIZE = 128 * KB };
 
 static struct sigaction earlier_actions[COUNT_OF(fault_signals)];
+
+/* The JDK's libjsig, if it has been preloaded, keeps the VM's handlers in place and notes those that the
+ * program installs later. */
+static struct sigaction *(*chained_action)(int number);
 
 /* The first thread to crash owns the rest. */
 static struct {
@@ -132,7 +137,8 @@ static _Noreturn void abort_without_report(void)
 {
     if (hooks.abort)
         hooks.abort();
-    signal(SIGABRT, SIG_DFL);
+    /* Not by signal(), which libjsig would intercept. The kernel's default action is all zeros. */
+    syscall(SYS_rt_sigaction, SIGABRT, (u64[4]){0}, NULL, sizeof(u64));
     abort();
 }
 
@@ -172,9 +178,10 @@ static const struct sigaction *earlier_action(int number)
     return NULL;
 }
 
-static bool pass_to_earlier_handler(int number, siginfo_t *info, void *context)
+static bool pass_to_other_handler(int number, siginfo_t *info, void *context)
 {
-    const struct sigaction *action = earlier_action(number);
+    const struct sigaction *action =
+        (chained_action ? chained_action(number) : NULL) ?: earlier_action(number);
     if (action->sa_handler == SIG_DFL || action->sa_handler == SIG_IGN)
         return false;
     if (action->sa_flags & SA_SIGINFO)
@@ -206,7 +213,7 @@ static void handle_fault(int number, siginfo_t *info, void *context)
     }
     if (info->si_code > 0 && current_thread && engine_handle_fault(current_thread, context))
         return;
-    if (survive_mapped_file(info, context) || pass_to_earlier_handler(number, info, context))
+    if (survive_mapped_file(info, context) || pass_to_other_handler(number, info, context))
         return;
 
     while (!compare_and_set(&crash.reporter, 0, gettid()))
@@ -219,6 +226,12 @@ static void handle_fault(int number, siginfo_t *info, void *context)
     report();
 }
 
+static void tell_libjsig(const char *function)
+{
+    if (chained_action)
+        ((void (*)(void))dlsym(RTLD_DEFAULT, function))();
+}
+
 void crash_init(void)
 {
     os_thread_admit_faults();
@@ -229,8 +242,11 @@ void crash_init(void)
 
     struct sigaction action = {.sa_sigaction = handle_fault,
                                .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART};
+    chained_action = dlsym(RTLD_DEFAULT, "JVM_get_signal_action");
+    tell_libjsig("JVM_begin_signal_setting");
     for (size_t i = 0; i < COUNT_OF(fault_signals); i++)
         sigaction(fault_signals[i], &action, &earlier_actions[i]);
+    tell_libjsig("JVM_end_signal_setting");
 }
 
 bool crash_owns_signal(int number)

@@ -11,7 +11,6 @@
 #include <sys/mman.h>
 
 /* VMStorage.type, from the library's X86_64Architecture. */
-enum { STORAGE_INTEGER, STORAGE_VECTOR, STORAGE_X87, STORAGE_STACK, STORAGE_PLACEHOLDER };
 
 /* What a stub adds. Stubs fill a page that is never written again, and each one's Upcall lies a page after
  * it. */

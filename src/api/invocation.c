@@ -11,7 +11,6 @@
 
 #include <time.h>
 
-/* A process gets one attempt: not even a refused option is undone. */
 typedef enum VmState { VM_ABSENT, VM_BOOTING, VM_RUNNING, VM_GONE } VmState;
 
 /* How the arguments of JNI 1.1 began. The launcher asks for them to size the main thread's stack. */
@@ -60,7 +59,7 @@ JNIEXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *init_args)
     const char *error = arguments_parse(arguments);
     if (error) {
         print_diagnostic("%s", error);
-        store_release(&state, VM_GONE);
+        store_release(&state, VM_ABSENT);
         return JNI_ERR;
     }
     Thread *self = boot();

@@ -6,11 +6,12 @@
 
 #include "base/options.h"
 #include "link/reflection.h"
+#include "link/reviewed.h"
 #include "link/shortcuts/caller.h"
 
 static bool is_enabled(void)
 {
-    return options.ReflectionShortcuts;
+    return options.ReflectionShortcuts && feature_is_on(FEATURE_REFLECTION);
 }
 
 /* These accessors acquire and release, which the race detector would take at its word. */

@@ -1,5 +1,6 @@
 /* spares.c: the native methods of WeftSpares.java. */
 #include "link/native.h"
+#include "link/reviewed.h"
 #include "thread/spare_carriers.h"
 #include "thread/virtual_thread.h"
 
@@ -25,7 +26,7 @@ static Slot waking_of(Thread *self, Slot *arguments)
 
 static Slot least_waking(Thread *self, Slot *arguments)
 {
-    return spares_least_waking();
+    return feature_is_on(FEATURE_SPARE_CARRIERS) ? spares_least_waking() : NOT_WOKEN;
 }
 
 static Slot begin_turn(Thread *self, Slot *arguments)

@@ -11,8 +11,6 @@
 #include "link/native.h"
 #include "link/strings.h"
 
-enum { MODE_CLASS_ONLY = 0x2, MODE_SHOW_HIDDEN = 0x20, MODE_LIVE_FRAMES = 0x100 };
-
 typedef struct Walker {
     ScopedWalk walk;
     bool has_frame; /* the walk stands at one that has not been handed out */

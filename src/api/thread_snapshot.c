@@ -563,6 +563,9 @@ static Object *new_thread_snapshot(Thread *self, const Snapshot *snapshot)
     if (is_virtual(thread) || !snapshot->partner) {
         set_object(result, offsets.ThreadSnapshot_blockerObject, handle_or_null(snapshot->blocker));
         FIELD_AT(u32, result, offsets.ThreadSnapshot_blockerTypeOrdinal) = snapshot->blocker_kind;
+        if (offsets.ThreadSnapshot_parkBlockerOwner && snapshot->blocker_kind == BLOCKER_PARK)
+            set_object(result, offsets.ThreadSnapshot_parkBlockerOwner,
+                       handle_or_null(snapshot->blocker_owner));
     }
     return result;
 }

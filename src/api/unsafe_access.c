@@ -1,4 +1,4 @@
-/* unsafe_access.c: a builtin for each accessor in link/unsafe_access.def.
+/* unsafe_access.c: a builtin for each accessor in jdk/unsafe_access.def.
  *
  * They replace the library's Java bodies too, which would make every ordering volatile, and a compare-and-set
  * of a byte a loop over its word. */
@@ -100,12 +100,12 @@ static ALWAYS_INLINE Slot perform_watched(Thread *self, UnsafeAccess access, con
                    ? name##_watched(self, arguments)                                                      \
                    : perform((UnsafeAccess){TYPE_##type, UNSAFE_##operation, UNSAFE_##order}, arguments); \
     }
-#include "link/unsafe_access.def"
+#include "jdk/unsafe_access.def"
 #undef ACCESS
 
 static const Builtin accessors[] = {
 #define ACCESS(name, type, operation, order) LEAF(#name, NULL, name),
-#include "link/unsafe_access.def"
+#include "jdk/unsafe_access.def"
 #undef ACCESS
 };
 

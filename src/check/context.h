@@ -9,7 +9,7 @@
 #define WEFT_CONTEXT_H
 #include "check/site.h"
 
-/* The low bits of a context say what its code is to the detector. policy.def sets them. */
+/* The low bits of a context say what its code is to the detector. jdk/race_policy.def sets them. */
 typedef enum ContextMode {
     MODE_MUTED = 1,                       /* the VM's plumbing, whose synchronisation would hide real races */
     MODE_CHECKED = 1 << MODE_CHECKED_BIT, /* the application, or a JDK object that it uses directly */

@@ -9,7 +9,7 @@ static const struct {
     Role role;
 } class_roles[] = {
 #define CLASS(pattern, role) {pattern, ROLE_##role},
-#include "check/policy.def"
+#include "jdk/race_policy.def"
 };
 
 static const struct {
@@ -17,28 +17,28 @@ static const struct {
     Role role;
 } method_roles[] = {
 #define METHOD(holder, method, role) {holder, method, ROLE_##role},
-#include "check/policy.def"
+#include "jdk/race_policy.def"
 };
 
 static const struct {
     const char *holder, *method, *callee;
 } mutes[] = {
 #define MUTE(holder, method, callee) {holder, method, callee},
-#include "check/policy.def"
+#include "jdk/race_policy.def"
 };
 
 static const struct {
     const char *holder, *field;
 } caches[] = {
 #define CACHE(holder, field) {holder, field},
-#include "check/policy.def"
+#include "jdk/race_policy.def"
 };
 
 static const Hook hooks[] = {
 #define HOOK(holder, method, when, event, local) {holder, method, AT_##when, EVENT_##event, local, 0, 0},
 #define SLICE(holder, method, access, array, start, count) \
     {holder, method, (count) == RESULT ? AT_RETURN : AT_ENTRY, EVENT_##access##_SLICE, array, start, count},
-#include "check/policy.def"
+#include "jdk/race_policy.def"
 };
 
 /* What is known of a class's name. */

@@ -1,4 +1,4 @@
-/* policy.h: which code the race detector checks, and which events it listens for. See policy.def. */
+/* policy.h: which code the race detector checks, and which events it listens for. See jdk/race_policy.def. */
 #ifndef WEFT_POLICY_CHECK_H
 #define WEFT_POLICY_CHECK_H
 #include "check/context.h"

@@ -13,6 +13,14 @@ typedef enum Opcode {
 /* The length of the instruction at `bci`; 0 if it is illegal or runs past the end. */
 u32 bytecode_length(const Bytecode *bytecode, u32 bci);
 
+/* Of two bytes, right after the opcode. */
+static inline bool bytecode_has_pool_index(Opcode opcode)
+{
+    return opcode == BC_LDC_W || opcode == BC_LDC2_W || (opcode >= BC_GETSTATIC && opcode <= BC_NEW) ||
+           opcode == BC_ANEWARRAY || opcode == BC_CHECKCAST || opcode == BC_INSTANCEOF ||
+           opcode == BC_MULTIANEWARRAY;
+}
+
 /* The cases of a whole tableswitch or lookupswitch. Case `count` is the default. */
 typedef struct SwitchBytes {
     const u8 *operands; /* after the padding */

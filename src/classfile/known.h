@@ -5,23 +5,24 @@
 #ifndef WEFT_KNOWN_H
 #define WEFT_KNOWN_H
 #include "classfile/class.h"
+#include "jdk/constants.h"
 
 typedef enum KnownClass {
 #define CLASS(id, name) KNOWN_##id,
-#include "classfile/known.def"
+#include "jdk/known.def"
     KNOWN_CLASS_COUNT
 } KnownClass;
 
 typedef enum KnownMethod {
 #define METHOD(holder, id, name, descriptor) KNOWN_##holder##_##id,
-#include "classfile/known.def"
+#include "jdk/known.def"
     KNOWN_METHOD_COUNT
 } KnownMethod;
 
 typedef struct KnownOffsets {
 #define FIELD(holder, name) u32 holder##_##name;
 #define INJECT(holder, name, descriptor) u32 holder##_##name;
-#include "classfile/known.def"
+#include "jdk/known.def"
 } KnownOffsets;
 
 /* As in `get_object(thread, offsets.Thread_name)`. */
@@ -33,6 +34,7 @@ extern Class *primitive_classes[TYPE_COUNT], *array_classes[TYPE_COUNT];
 
 const char *known_class_name(KnownClass id);
 KnownClass known_method_holder(KnownMethod id);
+bool known_lists_method(const char *holder, const Method *method);
 /* What a boot class of that name is known as; KNOWN_CLASS_COUNT if it is not listed. */
 KnownClass known_class_id(const Symbol *name);
 /* Fills in the entries of a class whose fields have been laid out. A missing member is fatal. */

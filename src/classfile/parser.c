@@ -178,7 +178,7 @@ typedef struct Injection {
 
 static const Injection injections[] = {
 #define INJECT(holder, name, descriptor) {KNOWN_##holder, #name, descriptor},
-#include "classfile/known.def"
+#include "jdk/known.def"
 };
 
 static ALWAYS_INLINE bool is_named(KnownClass id, const Symbol *symbol)
@@ -187,7 +187,7 @@ static ALWAYS_INLINE bool is_named(KnownClass id, const Symbol *symbol)
 #define CLASS(id, name) \
     case KNOWN_##id:    \
         return symbol->length == sizeof(name) - 1 && strcmp(symbol->text, name) == 0;
-#include "classfile/known.def"
+#include "jdk/known.def"
     default: return false;
     }
 }
@@ -201,7 +201,7 @@ static u64 injections_for(const Parser *parser)
 #define INJECT(holder, field, descriptor)            \
     set |= is_named(KNOWN_##holder, name) ? bit : 0; \
     bit <<= 1;
-#include "classfile/known.def"
+#include "jdk/known.def"
     return parser->request->inject_fields ? set : 0;
 }
 

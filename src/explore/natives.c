@@ -7,6 +7,7 @@
 #include "thread/park.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
@@ -23,12 +24,14 @@ typedef enum NativeKind {
     NATIVE_OPENS_POSIX,
     NATIVE_MAPS,
     NATIVE_READS,
-    NATIVE_READS_STREAM, /* of a FileInputStream */
-    NATIVE_WRITES,       /* then an address and a count */
-    NATIVE_CONNECTS,     /* the descriptor in slot n */
-    NATIVE_POLLS,        /* milliseconds in slot n; before them, if there is room, the events */
-    NATIVE_SELECTS,      /* a plain int; milliseconds in slot n */
-    NATIVE_WATCHES,      /* two plain ints */
+    NATIVE_READS_STREAM,  /* of a FileInputStream */
+    NATIVE_WRITES,        /* then an address and a count */
+    NATIVE_WRITES_STREAM, /* of a FileOutputStream: one byte, or an array, an offset and a count */
+    NATIVE_LOCKS,         /* then whether to wait */
+    NATIVE_CONNECTS,      /* the descriptor in slot n */
+    NATIVE_POLLS,         /* milliseconds in slot n; before them, if there is room, the events */
+    NATIVE_SELECTS,       /* a plain int; milliseconds in slot n */
+    NATIVE_WATCHES,       /* two plain ints */
     NATIVE_SPAWNS,
     NATIVE_REAPS, /* a process id */
 } NativeKind;
@@ -39,13 +42,11 @@ typedef struct Native {
     u32 slot;
 } Native;
 
-enum { RANDOM_ACCESS_WRITES = 2, MAP_READ_WRITE = 1, IO_UNAVAILABLE = -2 }; /* as the library has them */
-
 static Native classify(const Method *method)
 {
     static const Native natives[] = {
 #define NATIVE(holder, name, kind, slot) {holder, name, NATIVE_##kind, slot},
-#include "explore/points.def"
+#include "jdk/switch_points.def"
     };
     if (is_application(method->holder) || method->polymorphic)
         return (Native){.kind = NATIVE_FOREIGN};
@@ -150,6 +151,47 @@ static Slot write_in_parts(Thread *self, Method *method, Slot *arguments)
     }
 }
 
+/* A pipe that polls as writable has room for PIPE_BUF bytes. The standard streams are read from outside. */
+static Slot write_stream_in_parts(Thread *self, Method *method, Slot *arguments)
+{
+    enum { STREAM, ARRAY, OFFSET, COUNT };
+    int file = descriptor_of(get_object(slot_object(arguments[STREAM]), offsets.FileOutputStream_fd));
+    if (file <= STDERR_FILENO || type_of(file) != S_IFIFO)
+        return native_call(self, method, arguments);
+    const Object *array = method->descriptor->text[1] == '[' ? slot_object(arguments[ARRAY]) : NULL;
+    bool may_be_cut = array && (i32)arguments[OFFSET] >= 0 &&
+                      (i64)arguments[OFFSET] + (i32)arguments[COUNT] <= array_length(array);
+    scheduler_note_outside_input("writes to a pipe that another process may read", true);
+    for (i32 left = may_be_cut ? (i32)arguments[COUNT] : 0;; arguments[OFFSET] += PIPE_BUF) {
+        if (may_be_cut)
+            arguments[COUNT] = int_slot(MIN(left, PIPE_BUF));
+        await_file(self, file, POLLOUT, -1);
+        native_call(self, method, arguments);
+        io_epoch++;
+        if (left <= PIPE_BUF || has_exception(self))
+            return 0;
+        left -= PIPE_BUF;
+    }
+}
+
+static bool is_never_ready(void *unused)
+{
+    return false;
+}
+
+/* Only another process can hold it. */
+static Slot lock_by_trying(Thread *self, Method *method, Slot *arguments)
+{
+    bool waits = exchange(&arguments[1], false);
+    for (;;) {
+        Slot result = native_call(self, method, arguments);
+        if (!waits || (i32)result != FILE_LOCK_REFUSED)
+            return result;
+        scheduler_note_outside_input("waits for a file lock", true);
+        scheduler_await(self, (Condition){is_never_ready, NULL, deadline_after(1, NANOS_PER_MILLI), true});
+    }
+}
+
 /* Even a connection that is still being made has its own address. */
 static bool stays_on_this_machine(int socket)
 {
@@ -180,6 +222,7 @@ static bool has_effect(Native native, const Slot *arguments)
     case NATIVE_OPENS_POSIX: return arguments[native.slot] & (O_ACCMODE | O_CREAT);
     case NATIVE_MAPS: return arguments[native.slot] == MAP_READ_WRITE;
     case NATIVE_READS:
+    case NATIVE_WRITES_STREAM:
     case NATIVE_READS_STREAM: return false; /* what could be shared with other runs took an effect to make */
     default: return true;
     }
@@ -227,6 +270,10 @@ static Slot call_guarded(Thread *self, Slot *arguments)
     }
     if (native.kind == NATIVE_WRITES)
         return write_in_parts(self, method, arguments);
+    if (native.kind == NATIVE_WRITES_STREAM)
+        return write_stream_in_parts(self, method, arguments);
+    if (native.kind == NATIVE_LOCKS)
+        return lock_by_trying(self, method, arguments);
     prepare(self, native, arguments);
     Slot result = native_call(self, method, arguments);
     io_epoch++;

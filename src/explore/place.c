@@ -20,7 +20,7 @@ bool method_is_quiet(const Method *method)
 {
     static const char *const patterns[][2] = {
 #define QUIET(holder, name) {holder, name},
-#include "explore/points.def"
+#include "jdk/switch_points.def"
     };
     for (size_t i = 0; !is_application(method->holder) && i < COUNT_OF(patterns); i++) {
         if (method_matches(method, patterns[i][0], patterns[i][1]))

@@ -138,7 +138,7 @@ static const Entry *listed_entry(const Method *method)
 {
     static const Entry entries[] = {
 #define POINT(holder, name, action) {holder, name, ACTION_##action},
-#include "explore/points.def"
+#include "jdk/switch_points.def"
     };
     for (size_t i = 0; i < COUNT_OF(entries); i++) {
         if (method_matches(method, entries[i].holder, entries[i].name))

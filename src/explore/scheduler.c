@@ -65,6 +65,7 @@ void scheduler_init(void)
     running = allocate(sizeof(Runner));
     running->has_begun = true;
     vector_push(&runners, running);
+    strategy_seed(0); /* the launcher and agents may take steps before the program does */
 }
 
 /* The library seeds its generators from the clock. */

@@ -71,16 +71,14 @@ static Module *modules_of(int kind)
 static void give_protection_domain(Thread *self, Module *module)
 {
     Value location = {.l = string_of_symbol(self, module->location)};
-    Value uri = call_boot(self, "java/net/URI", "create", "(Ljava/lang/String;)Ljava/net/URI;", &location);
-    Value url = call_boot(self, "java/net/URI", "toURL", "()Ljava/net/URL;", &uri);
+    Value uri = call_library(self, CALL_createUri, &location);
+    Value url = call_library(self, CALL_toUrl, &uri);
     require_no_exception(self);
-    Class *code_source = class_load(self, boot_loader, SYMBOL("java/security/CodeSource"));
+    Class *code_source = class_load(self, boot_loader, library_call_class(CALL_initCodeSource));
     Value source = {.l = code_source ? new_instance(self, code_source) : NULL};
-    call_boot(self, "java/security/CodeSource", "<init>", "(Ljava/net/URL;[Ljava/security/CodeSigner;)V",
-              (Value[]){source, url, {.l = NULL}});
-    Value domain = call_boot(self, "java/security/SecureClassLoader", "getProtectionDomain",
-                             "(Ljava/security/CodeSource;)Ljava/security/ProtectionDomain;",
-                             (Value[]){{.l = decode(module->loader->object)}, source});
+    call_library(self, CALL_initCodeSource, (Value[]){source, url, {.l = NULL}});
+    Value domain = call_library(self, CALL_getProtectionDomain,
+                                (Value[]){{.l = decode(module->loader->object)}, source});
     require_no_exception(self);
     heap_keep(module->loader->realm, &module->protection_domain, domain.l);
 }
@@ -308,6 +306,14 @@ static void write_file(const Immortals *immortals)
     }
 }
 
+/* The others may hold what a changed initialiser has made. An empty file counts as no image. */
+static _Noreturn void do_without_image(const char *reason)
+{
+    dprintf(STDERR_FILENO, "Weft will start slowly on this JDK, without a start-up image: %s\n", reason);
+    unlink(image_path());
+    _exit(creat(image_path(), 0644) < 0);
+}
+
 static void finish(void *self)
 {
     Immortals immortals = {0};
@@ -316,6 +322,8 @@ static void finish(void *self)
         decode_listed();
         error = immortals_copy(&immortals) ?: statics_check(&immortals);
     }
+    if (error && !statics_are_as_reviewed())
+        do_without_image(error);
     if (error)
         fail(error);
     persist_tables(&immortals);

@@ -226,6 +226,11 @@ static void map(int file, const Header *header)
     is_mapped = true;
 }
 
+bool image_is_to_be_made(void)
+{
+    return mode == MODE_DUMP;
+}
+
 const char *image_init(void)
 {
     if (mode == MODE_OFF)
@@ -258,8 +263,9 @@ void image_after_first_classes(Thread *self)
 bool image_after_main_thread(Thread *self)
 {
     if (is_mapped) {
-#define SET_UP(name) call_boot(self, name, "runtimeSetup", "()V", NULL);
-#include "image/kept.def"
+#define SET_UP(name) \
+    call_library_in(self, class_find_loaded(boot_loader, symbol_of(name)), CALL_runtimeSetup, NULL);
+#include "jdk/kept.def"
     }
     return !has_exception(self);
 }
@@ -284,13 +290,11 @@ bool image_after_modules(Thread *self)
     if (!adjusts_modules)
         return true;
     /* The library skips these steps for an archived boot layer. They also remove their properties. */
-    const char *bootstrap = "jdk/internal/module/ModuleBootstrap",
-               *takes_layer = "(Ljava/lang/ModuleLayer;)V";
-    Value layer = call_boot(self, "java/lang/ModuleLayer", "boot", "()Ljava/lang/ModuleLayer;", NULL);
-    call_boot(self, bootstrap, "addModules", "()Ljava/util/Set;", NULL);
-    call_boot(self, bootstrap, "addExtraReads", takes_layer, &layer);
-    call_boot(self, bootstrap, "addExtraExportsAndOpens", takes_layer, &layer);
-    call_boot(self, bootstrap, "addEnableNativeAccess", takes_layer, &layer);
+    Value layer = call_library(self, CALL_bootLayer, NULL);
+    call_library(self, CALL_addModules, NULL);
+    call_library(self, CALL_addExtraReads, &layer);
+    call_library(self, CALL_addExtraExportsAndOpens, &layer);
+    call_library(self, CALL_addEnableNativeAccess, &layer);
     return !has_exception(self);
 }
 

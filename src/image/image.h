@@ -20,4 +20,6 @@ void image_after_first_classes(Thread *self);
 bool image_after_main_thread(Thread *self);
 bool image_after_modules(Thread *self);
 void image_after_boot(Thread *self);
+
+bool image_is_to_be_made(void);
 #endif

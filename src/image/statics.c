@@ -6,6 +6,7 @@
 #include "link/initialize.h"
 #include "link/module.h"
 #include "link/nest.h"
+#include "link/reviewed.h"
 #include "thread/upcall.h"
 
 #include <stdio.h>
@@ -17,22 +18,22 @@ typedef struct FieldName {
 static const char *const kept_classes[] = {
 #define KEEP(name) name,
 #define SET_UP KEEP
-#include "image/kept.def"
+#include "jdk/kept.def"
 };
 
 static const FieldName kept_fields[] = {
 #define KEEP_FIELD(holder, name) {holder, name},
-#include "image/kept.def"
+#include "jdk/kept.def"
 };
 
 static const FieldName repeatable_fields[] = {
 #define MAY_REPEAT(holder, name) {holder, name},
-#include "image/kept.def"
+#include "jdk/kept.def"
 };
 
 static const char *const repeatable_classes[] = {
 #define MAY_REPEAT_ALL(name) name,
-#include "image/kept.def"
+#include "jdk/kept.def"
 };
 
 /* From an object to a static Field that held it, or still does. */
@@ -46,9 +47,26 @@ static bool is_named(const Class *cls, const char *const *names, size_t count)
     return false;
 }
 
+static bool has_reviewed_initializer(const Class *cls)
+{
+    static Map changed, unchanged;
+    const Method *initializer = class_declared_method(cls, SYMBOL("<clinit>"), SYMBOL("()V"));
+    if (!map_get(&changed, cls) && !map_get(&unchanged, cls))
+        map_put(!initializer || method_is_reviewed(initializer) ? &unchanged : &changed, cls, (void *)cls);
+    return map_get(&unchanged, cls);
+}
+
 static bool is_kept(const Class *cls)
 {
-    return is_named(cls, kept_classes, COUNT_OF(kept_classes));
+    return is_named(cls, kept_classes, COUNT_OF(kept_classes)) && has_reviewed_initializer(cls);
+}
+
+bool statics_are_as_reviewed(void)
+{
+    FOR_EACH_CLASS (cls)
+        if (is_named(cls, kept_classes, COUNT_OF(kept_classes)) && !is_kept(cls))
+            return false;
+    return true;
 }
 
 static bool is_made_by_kept_class(const Object *object)
@@ -68,9 +86,8 @@ static bool is_among(const Field *field, const FieldName *names, size_t count)
 
 static void reset_loader(Thread *self, Object *loader)
 {
-    call_boot(self, "java/lang/ClassLoader", "resetArchivedStates", "()V", &(Value){.l = loader});
-    call_boot(self, "jdk/internal/loader/BuiltinClassLoader", "resetArchivedStates", "()V",
-              &(Value){.l = loader});
+    call_library(self, CALL_resetLoader, &(Value){.l = loader});
+    call_library(self, CALL_resetBuiltinLoader, &(Value){.l = loader});
 }
 
 void statics_prepare(Thread *self)
@@ -80,16 +97,12 @@ void statics_prepare(Thread *self)
         if (!cls || !class_initialize(self, cls))
             return;
     }
-    Value layer = call_boot(self, "java/lang/ModuleLayer", "boot", "()Ljava/lang/ModuleLayer;", NULL);
-    call_boot(self, "jdk/internal/module/ArchivedBootLayer", "archive", "(Ljava/lang/ModuleLayer;)V", &layer);
-    Object *loader = call_boot(self, "jdk/internal/loader/ClassLoaders", "appClassLoader",
-                               "()Ljava/lang/ClassLoader;", NULL)
-                         .l;
+    Value layer = call_library(self, CALL_bootLayer, NULL);
+    call_library(self, CALL_archiveBootLayer, &layer);
+    Object *loader = call_library(self, CALL_appClassLoader, NULL).l;
     for (; loader; loader = get_object(loader, offsets.ClassLoader_parent))
         reset_loader(self, loader);
-    reset_loader(self, call_boot(self, "jdk/internal/loader/ClassLoaders", "bootLoader",
-                                 "()Ljdk/internal/loader/BuiltinClassLoader;", NULL)
-                           .l);
+    reset_loader(self, call_library(self, CALL_bootLoader, NULL).l);
 }
 
 static bool is_set_by_initializer(const Field *field)

@@ -15,4 +15,7 @@ const char *statics_forget(Thread *self);
 /* Refuses objects that belong to this process, or that a forgotten field held: its initialiser would make a
  * second one, where the library expects one. */
 const char *statics_check(const Immortals *immortals);
+
+/* False if some class is not kept only because its initialiser has changed. */
+bool statics_are_as_reviewed(void);
 #endif

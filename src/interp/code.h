@@ -68,6 +68,7 @@ typedef struct Code {
     u32 insn_count, handler_count;
     u32 local_count, stack_slots;
     u32 frame_slots;  /* of an interpreted or baseline frame, without the return address */
+    bool is_reviewed; /* once the optimiser has found that: see link/reviewed.h */
     bool was_put_off; /* its baseline code, for want of metadata */
     Origin *origins;
     Handler *handlers; /* the first that matches catches */

@@ -1,4 +1,4 @@
-/* library_calls.c: calling a method of the class library, by its entry in known.def or by its name. */
+/* library_calls.c: calling a method of the class library, by its entry in known.def or calls.def. */
 #include "link/initialize.h"
 #include "link/loader.h"
 #include "link/resolve.h"
@@ -28,19 +28,32 @@ void call_thread_run(Thread *self)
         call_java_unpinned(self, run, &(Slot){self->carrier});
 }
 
-Value call_named(Thread *self, Class *cls, const char *name, const char *descriptor, const Value *arguments)
+static const struct {
+    const char *holder, *name, *descriptor;
+} calls[] = {
+#define CALL(id, holder, name, descriptor) {holder, name, descriptor},
+#include "jdk/calls.def"
+#undef CALL
+};
+
+Symbol *library_call_class(LibraryCall call)
+{
+    return symbol_of(calls[call].holder);
+}
+
+Value call_library_in(Thread *self, Class *cls, LibraryCall call, const Value *arguments)
 {
     if (has_exception(self) || !class_initialize(self, cls))
         return (Value){0};
+    const char *name = calls[call].name, *descriptor = calls[call].descriptor;
     Method *method = find_method(cls, symbol_of(name), symbol_of(descriptor));
     if (!method)
         throw_new(self, KNOWN_NoSuchMethodError, "%s.%s%s", cls->name->text, name, descriptor);
     return dispatch(self, method, arguments);
 }
 
-Value call_boot(Thread *self, const char *class_name, const char *name, const char *descriptor,
-                const Value *arguments)
+Value call_library(Thread *self, LibraryCall call, const Value *arguments)
 {
-    Class *cls = has_exception(self) ? NULL : class_load(self, boot_loader, symbol_of(class_name));
-    return call_named(self, cls, name, descriptor, arguments);
+    Class *cls = has_exception(self) ? NULL : class_load(self, boot_loader, library_call_class(call));
+    return call_library_in(self, cls, call, arguments);
 }

@@ -1,6 +1,7 @@
 /* builtin.c: finding a method among the builtins that the linker has gathered. */
 #include "link/loader.h"
 #include "link/native.h"
+#include "link/reviewed.h"
 
 #include <pthread.h>
 
@@ -65,11 +66,19 @@ static const Builtin *lookup(const Method *method, bool available_only)
 
 const Builtin *builtin_find(const Method *method)
 {
-    return lookup(method, true);
+    const Builtin *builtin = lookup(method, true);
+    return builtin && method_is_reviewed(method) ? builtin : NULL;
 }
 
 bool builtin_depends_on_machine(const Method *method)
 {
     const Builtin *builtin = lookup(method, false);
     return builtin && builtin->is_available;
+}
+
+void builtins_for_each(void (*visit)(const char *holder, const Builtin *builtin))
+{
+    for (const BuiltinClass *list = __start_weft_builtins; list < __stop_weft_builtins; list++)
+        for (size_t position = 0; position < list->count; position++)
+            visit(list->name, &list->builtins[position]);
 }

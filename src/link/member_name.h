@@ -7,16 +7,6 @@
 Opcode reference_kind_opcode(ReferenceKind kind);
 
 /* MemberName.flags, above the access flags. ClassFrameInfo.flags shares some. */
-enum MemberFlags {
-    MEMBER_METHOD = 0x10000,
-    MEMBER_CONSTRUCTOR = 0x20000,
-    MEMBER_FIELD = 0x40000,
-    MEMBER_CALLER_SENSITIVE = 0x100000,
-    MEMBER_TRUSTED_FINAL = 0x200000,
-    MEMBER_HIDDEN = 0x400000,
-    MEMBER_KIND_SHIFT = 24, /* a ReferenceKind */
-};
-
 /* The one ResolvedMethodName of a method. It keeps the method's class alive. */
 Object *resolved_method_name(Thread *self, Method *method);
 

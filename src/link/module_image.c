@@ -168,3 +168,16 @@ Bytes module_image_find_class(const Symbol *module, const Symbol *name)
         return (Bytes){0};
     return read_contents(entry[ENTRY_OFFSET], (u32)entry[ENTRY_SIZE]);
 }
+
+void module_image_list_classes(void (*visit)(Symbol *module, Symbol *name))
+{
+    for (u32 index = 0; index < image.header.table_length; index++) {
+        u64 entry[ENTRY_ATTRIBUTE_LIMIT] = {0};
+        read_entry(index, entry);
+        const char *package = string_at(entry[ENTRY_PACKAGE]);
+        if (!*package || strcmp(string_at(entry[ENTRY_EXTENSION]), "class"))
+            continue;
+        AUTO_FREE char *name = format_string("%s/%s", package, string_at(entry[ENTRY_BASE_NAME]));
+        visit(symbol_of(string_at(entry[ENTRY_MODULE])), symbol_of(name));
+    }
+}

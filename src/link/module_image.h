@@ -10,6 +10,9 @@
 /* NULL, or a message for the user. */
 const char *module_image_open(void);
 
-/* The bytes stay valid for good. Their start is NULL if the module has no such class. */
+/* The bytes are for free(). Their start is NULL if the module has no such class. */
 Bytes module_image_find_class(const Symbol *module, const Symbol *name);
+
+/* Shows each class that is in a package. */
+void module_image_list_classes(void (*visit)(Symbol *module, Symbol *name));
 #endif

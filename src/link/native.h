@@ -73,7 +73,8 @@ typedef struct BuiltinClass {
 /* For registerNatives, and whatever else this VM has no use for. The optimiser drops its calls. */
 Slot builtin_do_nothing(Thread *self, Slot *arguments);
 
-/* Leaf. NULL if the method has none. */
+void builtins_for_each(void (*visit)(const char *holder, const Builtin *builtin));
+/* Leaf. NULL if the method has none, or has changed: see reviewed.h. */
 const Builtin *builtin_find(const Method *method);
 /* Leaf. Whether the answer may differ in another process. */
 bool builtin_depends_on_machine(const Method *method);

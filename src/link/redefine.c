@@ -72,20 +72,13 @@ static bool same_entry(Versions versions, u32 old_index, u32 fresh_index)
     }
 }
 
-static bool has_wide_index(Opcode opcode)
-{
-    return opcode == BC_LDC_W || opcode == BC_LDC2_W || (opcode >= BC_GETSTATIC && opcode <= BC_NEW) ||
-           opcode == BC_ANEWARRAY || opcode == BC_CHECKCAST || opcode == BC_INSTANCEOF ||
-           opcode == BC_MULTIANEWARRAY;
-}
-
 static bool same_instruction(Versions versions, const u8 *old, const u8 *fresh, u32 length)
 {
     if (*old != *fresh)
         return false;
     if (*old == BC_LDC)
         return same_entry(versions, old[1], fresh[1]);
-    if (has_wide_index(*old))
+    if (bytecode_has_pool_index(*old))
         return same_entries(versions, old + 1, fresh + 1, 1) && memcmp(old + 3, fresh + 3, length - 3) == 0;
     return memcmp(old, fresh, length) == 0;
 }

@@ -3,8 +3,6 @@
 #define WEFT_STRINGS_H
 #include "thread/thread.h"
 
-enum { CODER_LATIN1, CODER_UTF16 };
-
 /* Also accepts standard UTF-8; a byte that is neither stands for itself. NULL gives NULL. */
 Object *string_new(Thread *self, const char *text);
 Object *string_from_utf8(Thread *self, const char *text, size_t length);

@@ -8,7 +8,7 @@ static const struct {
     u8 type, operation, order;
 } accessors[] = {
 #define ACCESS(name, type, operation, order) {#name, TYPE_##type, UNSAFE_##operation, UNSAFE_##order},
-#include "link/unsafe_access.def"
+#include "jdk/unsafe_access.def"
 #undef ACCESS
 };
 

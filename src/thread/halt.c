@@ -55,7 +55,7 @@ static bool foreign_code_may_run(const Thread *self)
 
 void halt_other_threads(Thread *self)
 {
-    safepoint_run(self, "Halt", request_halts, self);
+    safepoint_run(self, NULL, request_halts, self);
     for (i64 deadline = os_nanos() + GRACE; foreign_code_may_run(self) && os_nanos() < deadline;)
         usleep(RETRY_MICROSECONDS);
 }

@@ -289,7 +289,7 @@ void safepoint_run(Thread *self, const char *name, void (*operation)(void *), vo
     Stop stop = {.world_operation = operation,
                  .argument = argument,
                  .report.name = name,
-                 .reported = stop_report_is_wanted()};
+                 .reported = name && stop_report_is_wanted()};
     thread_anchored(self, run_stop, &stop);
     if (stop.reported)
         stop_report_write(&stop.report);

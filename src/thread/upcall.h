@@ -15,12 +15,20 @@ Slot call_java_unpinned(Thread *self, Method *method, const Slot *arguments);
 void call_thread_run(Thread *self);
 /* Loads and initialises the method's class first, and dispatches on the receiver if there is one. */
 Value call_known(Thread *self, KnownMethod method, const Value *arguments);
-/* The same for a method that is too seldom called to be known, whatever its access; the second loads its
- * class from the boot loader. They do nothing if an exception is pending, so a series of calls needs one
- * check. */
-Value call_named(Thread *self, Class *cls, const char *name, const char *descriptor, const Value *arguments);
-Value call_boot(Thread *self, const char *class_name, const char *name, const char *descriptor,
-                const Value *arguments);
+
+typedef enum LibraryCall {
+#define CALL(id, holder, name, descriptor) CALL_##id,
+#include "jdk/calls.def"
+#undef CALL
+} LibraryCall;
+
+/* The same for a method that is too seldom called to be known, whatever its access. The first loads its class
+ * from the boot loader; the second looks for such a method in any class. They do nothing if an exception is
+ * pending, so a series of calls needs one check. */
+Value call_library(Thread *self, LibraryCall call, const Value *arguments);
+Value call_library_in(Thread *self, Class *cls, LibraryCall call, const Value *arguments);
+/* Leaf. */
+Symbol *library_call_class(LibraryCall call);
 
 /* Each replaces any pending exception. A NULL format gives no message. */
 COLD void throw_new(Thread *self, KnownClass cls, const char *format, ...) PRINTF_LIKE(3);

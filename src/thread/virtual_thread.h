@@ -4,26 +4,9 @@
  * the library's unblocker thread instead, which between such errands also keeps time for spare_carriers.h. */
 #ifndef WEFT_VIRTUAL_THREAD_H
 #define WEFT_VIRTUAL_THREAD_H
+#include "jdk/constants.h"
 #include "thread/continuation.h"
 #include "thread/status.h"
-
-/* Those values of VirtualThread.state that the VM uses. */
-typedef enum VirtualState {
-    VIRTUAL_NEW = 0,
-    VIRTUAL_RUNNING = 2,
-    VIRTUAL_PARKED = 4,
-    VIRTUAL_TIMED_PARKED = 7,
-    VIRTUAL_UNPARKED = 9,
-    VIRTUAL_BLOCKING = 12,
-    VIRTUAL_BLOCKED = 13,
-    VIRTUAL_UNBLOCKED = 14,
-    VIRTUAL_WAITING = 15,
-    VIRTUAL_WAIT = 16,
-    VIRTUAL_TIMED_WAITING = 17,
-    VIRTUAL_TIMED_WAIT = 18,
-    VIRTUAL_TERMINATED = 99,
-    VIRTUAL_SUSPENDED = 0x100, /* added to another while its stack is being read */
-} VirtualState;
 
 static inline u32 *virtual_state(const Object *thread)
 {

@@ -72,9 +72,9 @@ static void operate(Thread *self, FILE *out, const char *operation, const char *
     else if (!strcmp(operation, "datadump"))
         thread_dump_print(self, STDOUT_FILENO);
     else if (!strcmp(operation, "properties"))
-        print_properties(self, out, "serializePropertiesToByteArray");
+        order_print_result(&(Order){.self = self, .out = out}, CALL_systemProperties, NULL);
     else if (!strcmp(operation, "agentProperties"))
-        print_properties(self, out, "serializeAgentPropertiesToByteArray");
+        order_print_result(&(Order){.self = self, .out = out}, CALL_agentProperties, NULL);
     else if (!strcmp(operation, "load"))
         agent_attach(self, out, arguments[0], !strcmp(arguments[1], "true"), arguments[2]);
     else if (!strcmp(operation, "inspectheap"))

@@ -58,8 +58,9 @@ i64 order_number(const Order *order, const char *name, i64 if_absent)
     return text && parse_integer(text, &number) ? number : if_absent;
 }
 
-void order_print_bytes(const Order *order, const Object *bytes)
+void order_print_result(const Order *order, LibraryCall call, const Value *arguments)
 {
+    const Object *bytes = call_library(order->self, call, arguments).l;
     if (bytes)
         fwrite(array_data(bytes), 1, (size_t)array_length(bytes), order->out);
 }

@@ -9,7 +9,7 @@
 #ifndef WEFT_COMMANDS_H
 #define WEFT_COMMANDS_H
 #include "base/text.h"
-#include "thread/thread.h"
+#include "thread/upcall.h"
 
 #include <stdio.h>
 
@@ -65,8 +65,8 @@ struct Command {
 /* The value of one of the command's parameters. NULL if it was not given, or is a switch that is off. */
 const char *order_value(const Order *order, const char *name);
 i64 order_number(const Order *order, const char *name, i64 if_absent);
-/* Prints the byte array that a method of the library has returned, unless that is null. */
-void order_print_bytes(const Order *order, const Object *bytes);
+/* Calls a method of the library, and prints the bytes that it returns. */
+void order_print_result(const Order *order, LibraryCall call, const Value *arguments);
 
 /* All commands in the order of their names, for free(). */
 const Command **commands_sorted(u32 *count);
@@ -77,9 +77,6 @@ const char *command_parameter_type(const CommandParameter *parameter);
 
 /* Runs a line such as "GC.heap_dump -all file". A mistake in it throws IllegalArgumentException. */
 void command_run(Thread *self, FILE *out, const char *line, bool is_from_bean);
-
-/* Prints what that method of VMSupport serialises. */
-void print_properties(Thread *self, FILE *out, const char *method);
 
 /* Starts remote management as the com.sun.management properties say. */
 bool management_agent_start(Thread *self);

@@ -11,7 +11,7 @@ static void collect(const Order *order)
 
 static void run_finalization(const Order *order)
 {
-    call_boot(order->self, "java/lang/System", "runFinalization", "()V", NULL);
+    call_library(order->self, CALL_runFinalization, NULL);
 }
 
 static void print_heap_info(const Order *order)

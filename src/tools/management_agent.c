@@ -5,42 +5,36 @@
 #include "thread/upcall.h"
 #include "tools/commands.h"
 
-#define STRING "Ljava/lang/String;"
-
-static Value call_agent(Thread *self, const char *name, const char *descriptor, const char *argument)
+static Value call_agent(Thread *self, LibraryCall call, const char *argument)
 {
     Object *module =
-        call_boot(self, "jdk/internal/module/Modules", "loadModule", "(" STRING ")Ljava/lang/Module;",
-                  &(Value){.l = string_new(self, "jdk.management.agent")})
-            .l;
+        call_library(self, CALL_loadModule, &(Value){.l = string_new(self, "jdk.management.agent")}).l;
     if (!module)
         return (Value){0};
     Loader *loader = loader_of(get_object(module, offsets.Module_loader));
-    Class *agent = class_load(self, loader, SYMBOL("jdk/internal/agent/Agent"));
-    return call_named(self, agent, name, descriptor,
-                      &(Value){.l = agent ? string_new(self, argument) : NULL});
+    Class *agent = class_load(self, loader, library_call_class(call));
+    return call_library_in(self, agent, call, &(Value){.l = agent ? string_new(self, argument) : NULL});
 }
 
 bool management_agent_start(Thread *self)
 {
-    call_agent(self, "startAgent", "()V", NULL);
+    call_agent(self, CALL_startAgent, NULL);
     return !has_exception(self);
 }
 
 static void start_local_agent(const Order *order)
 {
-    call_agent(order->self, "startLocalManagementAgent", "()V", NULL);
+    call_agent(order->self, CALL_startLocalAgent, NULL);
 }
 
 static void stop_agent(const Order *order)
 {
-    call_agent(order->self, "stopRemoteManagementAgent", "()V", NULL);
+    call_agent(order->self, CALL_stopRemoteAgent, NULL);
 }
 
 static void print_agent_status(const Order *order)
 {
-    AUTO_FREE char *status =
-        string_to_utf8(call_agent(order->self, "getManagementAgentStatus", "()" STRING, NULL).l);
+    AUTO_FREE char *status = string_to_utf8(call_agent(order->self, CALL_agentStatus, NULL).l);
     fputs(status ?: "", order->out);
 }
 
@@ -52,7 +46,7 @@ static void start_agent(const Order *order)
         AUTO_FREE char *earlier = settings;
         settings = format_string("%s%scom.sun.management.%s", earlier, *earlier ? "," : "", word);
     }
-    call_agent(order->self, "startRemoteManagementAgent", "(" STRING ")V", settings);
+    call_agent(order->self, CALL_startRemoteAgent, settings);
 }
 
 /* clang-format off */

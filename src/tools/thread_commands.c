@@ -18,26 +18,17 @@ static void dump_threads(const Order *order)
     AUTO_FREE char *path = launch_expand_path(order_value(order, "filepath"));
     bool json = !strcmp(order_value(order, "-format") ?: "plain", "json");
     Value arguments[] = {{.l = string_new(self, path)}, {.i = order_value(order, "-overwrite") != NULL}};
-    order_print_bytes(order, call_boot(self, "jdk/internal/vm/ThreadDumper",
-                                       json ? "dumpThreadsToJson" : "dumpThreads", "(Ljava/lang/String;Z)[B",
-                                       arguments)
-                                 .l);
-}
-
-static void print_virtual_threads(const Order *order, const char *method)
-{
-    order_print_bytes(order,
-                      call_boot(order->self, "jdk/internal/vm/JcmdVThreadCommands", method, "()[B", NULL).l);
+    order_print_result(order, json ? CALL_dumpThreadsToJson : CALL_dumpThreads, arguments);
 }
 
 static void print_scheduler(const Order *order)
 {
-    print_virtual_threads(order, "printScheduler");
+    order_print_result(order, CALL_printScheduler, NULL);
 }
 
 static void print_pollers(const Order *order)
 {
-    print_virtual_threads(order, "printPollers");
+    order_print_result(order, CALL_printPollers, NULL);
 }
 
 /* clang-format off */

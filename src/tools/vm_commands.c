@@ -39,15 +39,9 @@ static void print_version(const Order *order)
             launch_property("java.vm.version"), launch_property("java.vm.specification.version"));
 }
 
-void print_properties(Thread *self, FILE *out, const char *method)
-{
-    order_print_bytes(&(Order){.out = out},
-                      call_boot(self, "jdk/internal/vm/VMSupport", method, "()[B", NULL).l);
-}
-
 static void print_system_properties(const Order *order)
 {
-    print_properties(order->self, order->out, "serializePropertiesToByteArray");
+    order_print_result(order, CALL_systemProperties, NULL);
 }
 
 static void print_uptime(const Order *order)

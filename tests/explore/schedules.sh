@@ -58,3 +58,32 @@ expect 67 java -Xexplore:steps=1000 Scenes forever
 printed 'fails: livelock' '^Replay it with -Xschedule:1,steps=1000$'
 expect 0 java -Xexplore:seconds=1,jobs=1 Scenes fresh
 printed 'schedules passed, from seed 1, in 1\.'
+
+# The launcher reads the clock as it opens a jar, before the program has begun.
+cat >Piped.java <<'JAVA'
+public class Piped {
+    public static void main(String[] args) throws Exception {
+        var in = new java.io.RandomAccessFile("fifo", "rw");
+        var out = new java.io.FileOutputStream("fifo");
+        Thread reader = new Thread(() -> {
+            try (var stream = new java.io.FileInputStream("fifo")) {
+                for (int left = 200_000; left > 0; left -= stream.read(new byte[left])) {}
+                System.out.println("all read");
+            } catch (java.io.IOException e) {
+                throw new AssertionError(e);
+            }
+        });
+        reader.start();
+        out.write(new byte[200_000]); // more than the pipe holds
+        reader.join();
+        in.close();
+    }
+}
+JAVA
+compile Piped.java
+"$JDK/bin/jar" --create --file piped.jar --main-class Piped Piped.class
+mkfifo fifo
+expect 0 java -Xschedule:1 -jar piped.jar
+printed '^all read'
+expect 0 java -Xexplore:runs=6,jobs=1 -jar piped.jar
+printed '6 schedules passed'

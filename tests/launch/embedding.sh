@@ -47,6 +47,9 @@ int main(int count, char **words)
     JNI_GetCreatedJavaVMs(&found, 1, &before);
     SAY("ancient %d", JNI_CreateJavaVM(&vm, (void **)&env, &arguments));
     arguments.version = JNI_VERSION_1_8;
+    arguments.ignoreUnrecognized = JNI_FALSE;
+    SAY("refused %d", JNI_CreateJavaVM(&vm, (void **)&env, &arguments));
+    arguments.ignoreUnrecognized = JNI_TRUE;
     SAY("first %d", JNI_CreateJavaVM(&vm, (void **)&env, &arguments));
     SAY("second %d", JNI_CreateJavaVM(&found, &(void *){0}, &arguments));
     JNI_GetCreatedJavaVMs(&found, 1, &after);
@@ -73,6 +76,6 @@ compile Ticker.java
 # Such an executable has its C heap at low addresses, where the VM wants its classes; the mmap is its worst case.
 build -no-pie -o host host.c
 expect 0 ./host
-printed '^ancient -3$' '^first 0$' '^second -5$' '^created 0 1 1$' '^hook$' '^destroyed 0$' '^frozen 1, left 0$'
+printed '^ancient -3$' '^refused -1$' '^first 0$' '^second -5$' '^created 0 1 1$' '^hook$' '^destroyed 0$' '^frozen 1, left 0$'
 expect 5 ./host exit
 printed '^hook$' '^exit hook 5$'

@@ -2,6 +2,7 @@
  * library's tables, those take the same time whatever the key. They work on the schedule in the Java object,
  * which libcrypto could not: it would keep a second copy of each key, and expand it anew at each change. */
 #include "api/bulk.h"
+#include "link/reviewed.h"
 
 #ifdef __x86_64__
 #include <tmmintrin.h>
@@ -13,10 +14,20 @@
 /* So many blocks at once keep the processor's pipeline full. */
 enum { BLOCK = 16, BATCH = 8 };
 
-static bool is_available(void)
+static bool has_instructions(void)
 {
     return __builtin_cpu_supports("aes") && __builtin_cpu_supports("pclmul") &&
            __builtin_cpu_supports("ssse3");
+}
+
+static bool has_aes(void)
+{
+    return has_instructions() && feature_is_on(FEATURE_AES);
+}
+
+static bool has_ghash(void)
+{
+    return has_instructions() && feature_is_on(FEATURE_GHASH);
 }
 
 /* The library keeps the schedule as big-endian words. */
@@ -85,9 +96,8 @@ static WITH_AES Slot decrypt_block(Thread *self, Slot *arguments)
     return transform_block(self, arguments, true);
 }
 
-BUILTINS(aes, "com/sun/crypto/provider/AESCrypt",
-         BULK_IF(is_available, "implEncryptBlock", NULL, encrypt_block),
-         BULK_IF(is_available, "implDecryptBlock", NULL, decrypt_block));
+BUILTINS(aes, "com/sun/crypto/provider/AESCrypt", BULK_IF(has_aes, "implEncryptBlock", NULL, encrypt_block),
+         BULK_IF(has_aes, "implDecryptBlock", NULL, decrypt_block));
 
 typedef enum Mode { MODE_COUNT, MODE_CHAIN, MODE_UNCHAIN, MODE_ENCRYPT, MODE_DECRYPT } Mode;
 
@@ -176,12 +186,12 @@ static WITH_AES ALWAYS_INLINE Slot run_mode(Thread *self, const Slot *arguments,
     MODE(encrypt, MODE_ENCRYPT, "ElectronicCodeBook", "implECBEncrypt") \
     MODE(decrypt, MODE_DECRYPT, "ElectronicCodeBook", "implECBDecrypt")
 #define PROVIDER "com/sun/crypto/provider/"
-#define MODE(name, mode, holder, method)                                                                  \
-    static WITH_AES Slot run_##name(Thread *self, Slot *arguments)                                        \
-    {                                                                                                     \
-        return run_mode(self, arguments, mode);                                                           \
-    }                                                                                                     \
-    BUILTINS(name, PROVIDER holder, PRELUDE_IF(is_available, method, NULL, PROVIDER "WeftModes." #name)); \
+#define MODE(name, mode, holder, method)                                                             \
+    static WITH_AES Slot run_##name(Thread *self, Slot *arguments)                                   \
+    {                                                                                                \
+        return run_mode(self, arguments, mode);                                                      \
+    }                                                                                                \
+    BUILTINS(name, PROVIDER holder, PRELUDE_IF(has_aes, method, NULL, PROVIDER "WeftModes." #name)); \
     BUILTINS(name##_prelude, PROVIDER "WeftModes", BULK(#name, NULL, run_##name));
 MODES(MODE)
 
@@ -252,5 +262,5 @@ static WITH_AES Slot hash_blocks(Thread *self, Slot *arguments)
     return 0;
 }
 
-BUILTINS(ghash, PROVIDER "GHASH", BULK_IF(is_available, "processBlocks", NULL, hash_blocks));
+BUILTINS(ghash, PROVIDER "GHASH", BULK_IF(has_ghash, "processBlocks", NULL, hash_blocks));
 #endif

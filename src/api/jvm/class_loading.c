@@ -7,7 +7,6 @@
 #include "link/strings.h"
 
 /* The flags of Lookup's class definer. */
-enum { DEFINE_NESTMATE = 1, DEFINE_HIDDEN = 2, DEFINE_STRONG = 4, DEFINE_PRIVILEGED = 8 };
 
 JNIEXPORT jclass JVM_FindClassFromBootLoader(JNIEnv *env, const char *name)
 {

@@ -10,6 +10,7 @@
 #include "interp/stack.h"
 #include "interp/switch_point.h"
 #include "link/loader.h"
+#include "link/reviewed.h"
 
 static Node *last_operand(const Invocation *call)
 {
@@ -416,7 +417,8 @@ typedef struct Intrinsic {
 
 /* An entry stands for all the overloads of its name. */
 static const Intrinsic intrinsics[] = {
-#include "jit/opt/intrinsics.def"
+#define INTRINSIC(holder, name, build, variant) {holder, name, build, variant},
+#include "jdk/intrinsics.def"
 };
 
 static const Intrinsic *intrinsic_of(const Method *method)
@@ -432,17 +434,26 @@ static const Intrinsic *intrinsic_of(const Method *method)
     return NULL;
 }
 
+static bool is_reviewed(Method *method)
+{
+    Code *code = method_code(method);
+    if (!load_relaxed(&code->is_reviewed) && method_is_reviewed(method))
+        store_relaxed(&code->is_reviewed, true);
+    return load_relaxed(&code->is_reviewed);
+}
+
 bool build_intrinsic(Builder *builder, Method *method, Node **arguments, Node **result)
 {
     if (method->holder->loader != boot_loader || (options.DetectRaces && probe_forbids_intrinsic(method)) ||
         (options.ControlSchedule && schedule_alters(method)))
         return false;
     Invocation call = {builder, builder->graph, method, arguments, 0, NULL};
-    UnsafeAccess access;
+    UnsafeAccess access = {0};
     const Intrinsic *intrinsic = intrinsic_of(method);
+    if ((!intrinsic && !unsafe_access_of(method, &access)) || !is_reviewed(method))
+        return false;
     call.variant = intrinsic ? intrinsic->variant : 0;
-    bool built = intrinsic ? intrinsic->build(&call)
-                           : unsafe_access_of(method, &access) && unsafe_access(&call, access);
+    bool built = intrinsic ? intrinsic->build(&call) : unsafe_access(&call, access);
     *result = call.result;
     return built;
 }

@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "link/initialize.h"
 #include "link/loader.h"
+#include "link/reviewed.h"
 #include "thread/upcall.h"
 
 #define LOOKUP_AND_NAME "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;"
@@ -14,19 +15,22 @@
 static const struct {
     const char *holder, *name, *descriptor;
     bool (*link)(Site *site);
+    Feature feature;
 } bootstraps[] = {
     {"java/lang/invoke/LambdaMetafactory", "metafactory",
-     LOOKUP_AND_NAME METHOD_TYPE METHOD_TYPE METHOD_HANDLE METHOD_TYPE RETURNS_SITE, link_lambda},
+     LOOKUP_AND_NAME METHOD_TYPE METHOD_TYPE METHOD_HANDLE METHOD_TYPE RETURNS_SITE, link_lambda,
+     FEATURE_LAMBDAS},
     {"java/lang/invoke/LambdaMetafactory", "altMetafactory",
-     LOOKUP_AND_NAME METHOD_TYPE "[Ljava/lang/Object;" RETURNS_SITE, link_extended_lambda},
+     LOOKUP_AND_NAME METHOD_TYPE "[Ljava/lang/Object;" RETURNS_SITE, link_extended_lambda, FEATURE_LAMBDAS},
     {"java/lang/invoke/StringConcatFactory", "makeConcatWithConstants",
-     LOOKUP_AND_NAME METHOD_TYPE "Ljava/lang/String;[Ljava/lang/Object;" RETURNS_SITE, link_concatenation},
+     LOOKUP_AND_NAME METHOD_TYPE "Ljava/lang/String;[Ljava/lang/Object;" RETURNS_SITE, link_concatenation,
+     FEATURE_CONCATENATIONS},
     {"java/lang/runtime/ObjectMethods", "bootstrap",
      LOOKUP_AND_NAME "Ljava/lang/invoke/TypeDescriptor;Ljava/lang/Class;Ljava/lang/String;[" METHOD_HANDLE
                      ")Ljava/lang/Object;",
-     link_record_method},
+     link_record_method, FEATURE_RECORD_METHODS},
     {"java/lang/runtime/SwitchBootstraps", "typeSwitch",
-     LOOKUP_AND_NAME METHOD_TYPE "[Ljava/lang/Object;" RETURNS_SITE, link_type_switch},
+     LOOKUP_AND_NAME METHOD_TYPE "[Ljava/lang/Object;" RETURNS_SITE, link_type_switch, FEATURE_TYPE_SWITCHES},
 };
 
 /* An index in `bootstraps`, or -1. */
@@ -52,7 +56,7 @@ bool shortcut_call_site(Thread *self, ClassFile *file, u32 index, Shortcut *shor
         return false;
     const u8 *specifier = file->bytes + file->bootstrap_offsets[read_u16(pool_entry(file, index))];
     int bootstrap = find_bootstrap(file, read_u16(specifier));
-    if (bootstrap < 0)
+    if (bootstrap < 0 || !feature_is_on(bootstraps[bootstrap].feature))
         return false;
     Site site = {
         .self = self,

@@ -99,7 +99,7 @@ final class WeftSpares implements Runnable {
     private static boolean hasWork() {
         int least = leastWaking();
         for (ForkJoinPool.WorkQueue queue : SCHEDULER.queues) {
-            if (queue != null && search(queue, least, false) != null) {
+            if (least != NOT_WOKEN && queue != null && search(queue, least, false) != null) {
                 return true;
             }
         }
