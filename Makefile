@@ -125,6 +125,7 @@ $(BUILD)/$1/%.o: src/% $(BUILD)/$1/flags build/jdk.id
 	$$(call step,CC,$$<) $(CC) $(LANGUAGE) $(CODE) $($2) $(WERROR) -MMD -MP -c $$< -o $$@
 
 $(BUILD)/$1/tools/timeline.c.o: src/tools/timeline.html
+$(BUILD)/$1/base/hotspot_options.c.o: src/base/hotspot_options.txt
 $(BUILD)/$1/link/reviewed.c.o: src/jdk/reviewed.txt
 
 $(BUILD)/$1/embedded.o: $(BUILD)/embedded.c $(BUILD)/$1/flags src/link/embedded.h

@@ -8,8 +8,10 @@
 #include "base/launch.h"
 #include "base/log.h"
 #include "base/options.h"
+#include "base/text.h"
 #include "base/words.h"
 #include "check/race.h"
+#include "classfile/compile_commands.h"
 #include "explore/explore.h"
 #include "image/image.h"
 #include "link/assertions.h"
@@ -127,16 +129,32 @@ static const char *read_options_file(const Rule *rule, const char *path)
     static bool reading;
     if (reading)
         return format_string("The options file '%s' is named by another, which is not allowed.", path);
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return format_string("Could not open options file '%s'", path);
-    char *text = NULL;
-    bool empty = getdelim(&text, &(size_t){0}, '\0', file) < 0;
-    fclose(file);
+    char *text = read_text_file(path);
+    if (!text)
+        return format_string("Could not open options file '%s': %m", path);
     reading = true;
-    const char *error = empty ? NULL : take_options_from(text, path);
+    const char *error = take_options_from(text, path);
     reading = false;
     return error;
+}
+
+/* Its words are what would follow -XX:, and # begins a comment. */
+static const char *read_flags_file(const Rule *rule, const char *path)
+{
+    char *text = read_text_file(path);
+    const char *error = text ? NULL : format_string("Could not open flags file '%s': %m", path);
+    while (text && !error) {
+        char *line = strsep(&text, "\r\n");
+        for (char *word; !error && (word = next_word(&line, NULL)) && *word != '#';)
+            error = options_set(word);
+    }
+    return error;
+}
+
+/* HotSpot takes these two with a colon as well. */
+static const char *set_option_after_colon(const Rule *rule, const char *value)
+{
+    return options_set(format_string("%s=%s", rule->detail, value));
 }
 
 /* The detail is a format for the value. */
@@ -263,6 +281,10 @@ static const char *define_property(const Rule *rule, const char *definition)
 static const Rule rules[] = {
     {"-D*", define_property, NULL},
     {"-XX:VMOptionsFile=*", read_options_file, NULL},
+    {"-XX:Flags=*", read_flags_file, NULL},
+    {"-XX:StartFlightRecording", set_option_after_colon, "StartFlightRecording"},
+    {"-XX:StartFlightRecording:*", set_option_after_colon, "StartFlightRecording"},
+    {"-XX:FlightRecorderOptions:*", set_option_after_colon, "FlightRecorderOptions"},
     {"-XX:+PrintGC", print_gc, NULL},
     {"-XX:+PrintGCDetails", print_gc, NULL},
     {"-XX:-PrintGC", ignore, NULL},
@@ -305,6 +327,8 @@ static const Rule rules[] = {
     {"-Xverify:remote", set_options, "+BytecodeVerificationRemote -BytecodeVerificationLocal"},
     {"-Xverify:none", set_options, "-BytecodeVerificationRemote -BytecodeVerificationLocal"},
     {"-Xshare:*", set_sharing, NULL},
+    {"-Xcheck:jni", set_options, "+CheckJNICalls"},
+    {"-Xprintflags", set_options, "+PrintFlagsInitial"},
     {"-Xinternalversion", print_version, NULL},
 
     {"-Xlog", configure_log, ""},
@@ -322,7 +346,7 @@ static const Rule rules[] = {
     {"-Xminf*", ignore, NULL},
     {"-Xmaxjitcodesize*", ignore, NULL},
     {"-Xnoclassgc", ignore, NULL},
-    {"-Xcheck:jni", ignore, NULL},
+    {"-Xprof", ignore, NULL},
     {"-Xdebug", ignore, NULL},
     {"-Xfuture", ignore, NULL},
     {"--illegal-access=*", ignore, NULL},
@@ -504,7 +528,7 @@ const char *arguments_parse(const JavaVMInitArgs *arguments)
     i64 default_stack_size = options.ThreadStackSize;
     options.IgnoreUnrecognizedVMOptions = asks_to_ignore_unrecognized(arguments);
     log_configure("all=warning");
-    const char *error = take_environment("JAVA_TOOL_OPTIONS") ?: take_arguments(arguments) ?: take_environment("_JAVA_OPTIONS") ?: check_stack_size(default_stack_size);
+    const char *error = take_environment("JAVA_TOOL_OPTIONS") ?: take_arguments(arguments) ?: take_environment("_JAVA_OPTIONS") ?: check_stack_size(default_stack_size) ?: compile_commands_init();
     if (error)
         return error;
     if (!(launch.java_home = find_java_home()))
@@ -515,6 +539,7 @@ const char *arguments_parse(const JavaVMInitArgs *arguments)
         log_configure("safepoint");
     if (options.PrintCompilation)
         log_configure("jit");
+    launch.managed |= options.ManagementServer;
     if (launch.managed)
         add_property(&(Rule){.detail = ADD_MODULES}, "jdk.management.agent");
     vector_push(&launch.patches, NULL);

@@ -4,12 +4,13 @@
 #include "api/boot.h"
 
 #include "api/agent.h"
+#include "api/archives.h"
 #include "api/arguments.h"
 #include "api/crash.h"
 #include "api/jdk_check.h"
 #include "api/signals.h"
 #include "base/launch.h"
-#include "base/options.h"
+#include "base/option_list.h"
 #include "check/race.h"
 #include "explore/explore.h"
 #include "image/image.h"
@@ -51,6 +52,18 @@ static void require(Thread *self, const char *error)
         fail(self, error);
 }
 
+static void list_options(void)
+{
+    if (options.PrintCommandLineFlags || options.PrintVMOptions)
+        options_print_given(stdout);
+    if (options.PrintFlagsFinal || options.PrintFlagsInitial)
+        options_print(stdout);
+    if (options.PrintFlagsHelp)
+        options_print_help(stdout);
+    if (options.PrintFlagsInitial || options.PrintFlagsHelp)
+        exit(0);
+}
+
 static Thread *start_runtime(void)
 {
     require(NULL, options.ControlSchedule ? explore_init() : NULL);
@@ -69,8 +82,7 @@ static Thread *start_runtime(void)
     if (image_is_to_be_made())
         jdk_check();
     require(NULL, image_init());
-    if (options.PrintFlagsFinal)
-        options_print(stdout);
+    list_options();
 
     Thread *self = thread_new(java_stack_size(0));
     if (!self)
@@ -145,6 +157,7 @@ void boot_finish(Thread *self)
 
 Thread *boot(void)
 {
+    archives_serve_options();
     require(NULL, agents_load());
     Thread *self = start_runtime();
     thread_become_safe(self);

@@ -5,6 +5,8 @@
 #include "api/crash.h"
 
 #include "api/arguments.h"
+#include "base/launch.h"
+#include "base/options.h"
 #include "base/os.h"
 #include "interp/backtrace.h"
 #include "interp/engine_init.h"
@@ -36,6 +38,9 @@ static struct sigaction *(*chained_action)(int number);
 static struct {
     i32 reporter;
     bool reporting;
+    int file; /* that the report is being written to */
+    char *path,
+        *commands; /* of ErrorFile and OnError; made in advance, since malloc may be what has crashed */
     const siginfo_t *info;
     ucontext_t *context;
     sigjmp_buf abandon_section;
@@ -92,25 +97,25 @@ static void print_c_frame(const u8 *pc)
     Dl_info place;
     if (!dladdr(pc, &place)) {
         bool generated = (size_t)(pc - code_space) < CODE_SPACE_SIZE;
-        dprintf(STDERR_FILENO, "\tat %p%s\n", pc, generated ? " (generated code)" : "");
+        dprintf(crash.file, "\tat %p%s\n", pc, generated ? " (generated code)" : "");
         return;
     }
     uintptr_t offset = (uintptr_t)(pc - (const u8 *)place.dli_fbase);
-    dprintf(STDERR_FILENO, "\tat %s (%s+%#zx)\n", function_in_file(place.dli_fname, offset) ?: place.dli_sname ?: "?",
+    dprintf(crash.file, "\tat %s (%s+%#zx)\n", function_in_file(place.dli_fname, offset) ?: place.dli_sname ?: "?",
             basename(place.dli_fname), offset);
 }
 
 static void report_signal(void)
 {
-    dprintf(STDERR_FILENO, "\nWeft has crashed: SIG%s", sigabbrev_np(crash.info->si_signo));
+    dprintf(crash.file, "\nWeft has crashed: SIG%s", sigabbrev_np(crash.info->si_signo));
     if (crash.info->si_code > 0)
-        dprintf(STDERR_FILENO, " at address %p", crash.info->si_addr);
-    dprintf(STDERR_FILENO, ", in thread %d of process %d\n", gettid(), getpid());
+        dprintf(crash.file, " at address %p", crash.info->si_addr);
+    dprintf(crash.file, ", in thread %d of process %d\n", gettid(), getpid());
 }
 
 static void report_c_stack(void)
 {
-    dprintf(STDERR_FILENO, "\nC stack:\n");
+    dprintf(crash.file, "\nC stack:\n");
     print_c_frame(fault_pc());
     void *frames[MAX_FRAMES];
     int count = backtrace(frames, MAX_FRAMES), first = 0;
@@ -128,9 +133,9 @@ static void report_java_stack(void)
     if (!self || !self->current || !(self->java_sp = engine_fault_sp(self, crash.context)))
         return;
     char *name = thread_name_text(decode(self->current));
-    dprintf(STDERR_FILENO, "\nJava stack of \"%s\":\n", name ?: "");
+    dprintf(crash.file, "\nJava stack of \"%s\":\n", name ?: "");
     free(name);
-    print_java_stack(STDERR_FILENO, self);
+    print_java_stack(crash.file, self);
 }
 
 static _Noreturn void abort_without_report(void)
@@ -147,7 +152,15 @@ static void report_section(void (*section)(void))
     if (sigsetjmp(crash.abandon_section, true) == 0)
         section();
     else
-        dprintf(STDERR_FILENO, "\t(the rest cannot be read)\n");
+        dprintf(crash.file, "\t(the rest cannot be read)\n");
+}
+
+static void report_to(int file)
+{
+    crash.file = file;
+    report_section(report_signal);
+    report_section(report_c_stack);
+    report_section(report_java_stack);
 }
 
 static _Noreturn void report(void)
@@ -156,9 +169,14 @@ static _Noreturn void report(void)
     mutex_ranks_held = 0;
     signal(SIGALRM, SIG_DFL);
     alarm(REPORT_SECONDS);
-    report_section(report_signal);
-    report_section(report_c_stack);
-    report_section(report_java_stack);
+    report_to(STDERR_FILENO);
+    if (options.ErrorFileToStdout)
+        report_to(STDOUT_FILENO);
+    int file = crash.path ? open(crash.path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666) : -1;
+    if (file >= 0)
+        report_to(file);
+    alarm(0);
+    launch_run_commands(crash.commands);
     abort_without_report();
 }
 
@@ -234,6 +252,8 @@ static void tell_libjsig(const char *function)
 
 void crash_init(void)
 {
+    crash.path = options.ErrorFile ? launch_expand_path(options.ErrorFile) : NULL;
+    crash.commands = options.OnError ? launch_expand_path(options.OnError) : NULL;
     os_thread_admit_faults();
     /* Lets the main thread report an overflow of its C stack. */
     stack_t existing;

@@ -33,7 +33,7 @@ static const char usage[] =
     "    --source, --finalization, --sun-misc-unsafe-memory-access\n"
     "                         as in any JDK 25\n"
     "\n"
-    "-XX:+PrintFlagsFinal lists the -XX options. HotSpot's tuning options are accepted and ignored.\n";
+    "-XX:+PrintFlagsHelp lists the -XX options. HotSpot's tuning options are accepted and ignored.\n";
 
 static Slot print_usage(Thread *self, Slot *arguments)
 {

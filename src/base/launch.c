@@ -2,10 +2,13 @@
 
 #include "base/text.h"
 
+#include <errno.h>
 #include <limits.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -89,4 +92,14 @@ char *launch_expand_path(const char *name)
     }
     fclose(stream);
     return path;
+}
+
+void launch_run_commands(char *lines)
+{
+    for (char *command; (command = strsep(&lines, "\n"));) {
+        dprintf(STDOUT_FILENO, "#   Executing /bin/sh -c \"%s\"...\n", command);
+        pid_t child;
+        if (posix_spawn(&child, "/bin/sh", NULL, NULL, (char *[]){"sh", "-c", command, NULL}, environ) == 0)
+            TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+    }
 }

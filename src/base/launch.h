@@ -35,4 +35,7 @@ void launch_at_exit(void (*function)(int status));
 /* Both for free(). The second replaces %p by the process id, %t by the time and %hn by the host's name. */
 char *launch_joined_arguments(void);
 char *launch_expand_path(const char *name);
+
+/* Runs each line with the shell, in turn, and says so on the standard output. */
+void launch_run_commands(char *lines);
 #endif

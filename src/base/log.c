@@ -53,6 +53,7 @@ enum {
 typedef struct Output {
     const char *name;
     const char *path; /* NULL for a standard stream */
+    bool is_shared;   /* its file is also a standard stream's, as with /dev/stdout */
     u8 levels[LOG_TAG_COUNT];
     u32 decorators;
     u64 file_count, file_size; /* how many full files are kept beside this one, and what is full */
@@ -91,10 +92,12 @@ static Mutex deferred_lock = {.rank = RANK_LOG}; /* never held while writing */
 
 /* Files */
 
+/* What it holds is lost only if the user has asked for no archives. */
 static bool open_file(Output *output)
 {
+    int truncation = output->file_count || output->is_shared ? 0 : O_TRUNC;
     output->written = 0;
-    output->file = open(output->path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666);
+    output->file = open(output->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | truncation, 0666);
     return output->file >= 0;
 }
 
@@ -102,11 +105,28 @@ static bool open_file(Output *output)
 static void archive_file(Output *output)
 {
     struct stat status;
-    if (!output->file_count || lstat(output->path, &status) != 0 || !S_ISREG(status.st_mode))
+    if (!output->file_count || output->is_shared || lstat(output->path, &status) != 0 ||
+        !S_ISREG(status.st_mode))
         return;
     char *archive = format_string("%s.%" PRIu64, output->path, output->next_archive++ % output->file_count);
     rename(output->path, archive);
     free(archive);
+}
+
+static bool is_open_as(const struct stat *file, int descriptor)
+{
+    struct stat other;
+    return fstat(descriptor, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+}
+
+/* Behind a symbolic link, it is the target that rotates. */
+static void follow_link(Output *output)
+{
+    struct stat status;
+    if (stat(output->path, &status) != 0 || !S_ISREG(status.st_mode))
+        return;
+    output->is_shared = is_open_as(&status, STDOUT_FILENO) || is_open_as(&status, STDERR_FILENO);
+    output->path = realpath(output->path, NULL) ?: output->path;
 }
 
 /* Goes on from where an earlier run stopped: with the first archive that is missing, or else the oldest. */
@@ -346,6 +366,7 @@ static char *configure_output(char *fields)
                       ?: apply_each(output, fields, apply_output_option);
     if (error || output->file >= 0)
         return error;
+    follow_link(output);
     choose_first_archive(output);
     archive_file(output);
     return open_file(output) ? NULL : format_string("Error opening log file '%s': %m", output->path);

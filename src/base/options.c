@@ -1,9 +1,13 @@
-/* options.c: setting and listing the -XX options. */
+/* options.c: setting the -XX options. */
 #include "base/options.h"
 
+#include "base/hotspot_options.h"
+#include "base/text.h"
+
 #include <errno.h>
-#include <fnmatch.h>
 #include <inttypes.h>
+#include <locale.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,15 +23,6 @@ const OptionInfo option_infos[OPTION_COUNT] = {
 #include "base/options.def"
 #undef OPTION
 };
-
-/* Each name is followed by a space. */
-static const char ignored_names[] =
-#define IGNORED(subject, names) names " "
-#include "base/ignored_options.def"
-#undef IGNORED
-    ;
-
-enum { MAX_NAME = 64 };
 
 static const bool is_fixed[OPTION_COUNT] = {
 #define OPTION(type, name, initial, help)
@@ -69,9 +64,11 @@ bool option_is_writable(const OptionInfo *option)
     return is_writable[option - option_infos];
 }
 
-bool option_was_changed(const OptionInfo *option)
+OptionOrigin option_origin(const OptionInfo *option)
 {
-    return was_changed[option - option_infos];
+    return was_changed[option - option_infos] ? ORIGIN_MANAGEMENT
+           : option_was_set(option)           ? ORIGIN_COMMAND_LINE
+                                              : ORIGIN_DEFAULT;
 }
 
 char *option_text(const OptionInfo *option)
@@ -81,16 +78,12 @@ char *option_text(const OptionInfo *option)
     case OPTION_TYPE_FLAG: return format_string("%s", *(const bool *)value ? "true" : "false");
     case OPTION_TYPE_NUMBER: return format_string("%" PRId64, *(const i64 *)value);
     case OPTION_TYPE_SIZE: return format_string("%" PRIu64, *(const u64 *)value);
+    case OPTION_TYPE_PERCENT: { /* with a point, whatever the locale */
+        i64 millionths = (i64)(*(const double *)value * 1e6 + 0.5);
+        return format_string("%" PRId64 ".%06" PRId64, millionths / 1000000, millionths % 1000000);
+    }
     default: return format_string("%s", *(const char *const *)value ?: "");
     }
-}
-
-char *option_setting(const OptionInfo *option)
-{
-    if (option->type == OPTION_TYPE_FLAG)
-        return format_string("-XX:%c%s", *(const bool *)address_of(option) ? '+' : '-', option->name);
-    AUTO_FREE char *value = option_text(option);
-    return format_string("-XX:%s=%s", option->name, value);
 }
 
 bool parse_size(const char *text, u64 *size)
@@ -118,15 +111,21 @@ bool parse_integer(const char *text, i64 *number)
     return true;
 }
 
-/* Scripts write these as 75.0. They are kept to the nearest whole percent, but never rounded to none. */
-static bool parse_percentage(const char *text, i64 *number)
+bool parse_fraction(const char *text, double *number)
 {
     char *end;
-    i64 whole = strtoll(text, &end, 10);
-    const char *fraction = end + (*end == '.');
-    if (*text < '0' || *text > '9' || whole > 100 || fraction[strspn(fraction, "0123456789")])
+    locale_t plain = newlocale(LC_NUMERIC_MASK, "C", NULL);
+    *number = strtod_l(text, &end, plain);
+    freelocale(plain);
+    return end != text && !*end;
+}
+
+static bool parse_percentage(const char *text, double *percent)
+{
+    double number;
+    if (!parse_fraction(text, &number) || !(number >= 0 && number <= 100))
         return false;
-    *number = MIN(MAX(whole + (*fraction >= '5'), 1), 100);
+    *percent = number;
     return true;
 }
 
@@ -135,8 +134,13 @@ static bool assign(const OptionInfo *option, const char *value)
     void *address = address_of(option);
     switch (option->type) {
     case OPTION_TYPE_FLAG: return false;
-    case OPTION_TYPE_NUMBER:
-        return (strstr(option->name, "Percentage") ? parse_percentage : parse_integer)(value, address);
+    case OPTION_TYPE_NUMBER: return parse_integer(value, address);
+    case OPTION_TYPE_PERCENT: return parse_percentage(value, address);
+    case OPTION_TYPE_LINES: {
+        const char **lines = address;
+        *lines = format_string("%s%s%s", *lines ?: "", *lines ? "\n" : "", value);
+        return true;
+    }
     case OPTION_TYPE_SIZE: return parse_size(value, address);
     default: store_release((const char **)address, format_string("%s", value)); return true;
     }
@@ -145,9 +149,18 @@ static bool assign(const OptionInfo *option, const char *value)
 char *option_change(const char *name, const char *value)
 {
     const OptionInfo *option = option_find(name);
+    bool is_true = !strcmp(value, "true") || !strcmp(value, "1");
+    HotspotOption other;
+    if (!option && hotspot_option_find(name, &other) && other.is_writable) {
+        hotspot_option_set(&other,
+                           other.type != OPTION_TYPE_FLAG ? value
+                           : is_true                      ? "true"
+                                                          : "false",
+                           ORIGIN_MANAGEMENT);
+        return NULL;
+    }
     if (!option || !option_is_writable(option))
         return format_string("flag '%s' cannot be changed", name);
-    bool is_true = !strcmp(value, "true") || !strcmp(value, "1");
     if (option->type == OPTION_TYPE_FLAG && (is_true || !strcmp(value, "false") || !strcmp(value, "0")))
         store_relaxed((bool *)address_of(option), is_true);
     else if (!assign(option, value))
@@ -156,28 +169,10 @@ char *option_change(const char *name, const char *value)
     return NULL;
 }
 
-/* Copies the ignored name at `cursor`, and returns where the next begins; NULL after the last. */
-static const char *next_ignored(const char *cursor, char name[MAX_NAME])
-{
-    int length = (int)strcspn(cursor, " ");
-    snprintf(name, MAX_NAME, "%.*s", length, cursor);
-    return length ? cursor + length + 1 : NULL;
-}
-
-static bool is_ignored(const char *name)
-{
-    char pattern[MAX_NAME];
-    for (const char *cursor = ignored_names; (cursor = next_ignored(cursor, pattern));) {
-        if (fnmatch(pattern, name, 0) == 0)
-            return true;
-    }
-    return false;
-}
-
-/* Levenshtein's, blind to case. `known` is shorter than MAX_NAME. */
+/* Levenshtein's, blind to case. `known` is shorter than MAX_OPTION_NAME. */
 static size_t edit_distance(const char *given, const char *known)
 {
-    size_t row[MAX_NAME], length = strlen(known);
+    size_t row[MAX_OPTION_NAME], length = strlen(known);
     for (size_t j = 0; j <= length; j++)
         row[j] = j;
     for (; *given; given++) {
@@ -192,19 +187,18 @@ static size_t edit_distance(const char *given, const char *known)
 }
 
 /* Leaves `nearest` empty if every name differs in more than a third of its letters. */
-static void find_nearest(const char *name, char nearest[MAX_NAME])
+static void find_nearest(const char *name, char nearest[MAX_OPTION_NAME])
 {
     size_t best = strlen(name) / 3 + 1;
-    const char *cursor = ignored_names;
+    const char *cursor = NULL;
     *nearest = '\0';
     for (size_t i = 0;; i++) {
-        char candidate[MAX_NAME];
-        if (i < OPTION_COUNT)
-            snprintf(candidate, sizeof candidate, "%s", option_infos[i].name);
-        else if (!(cursor = next_ignored(cursor, candidate)))
+        HotspotOption other;
+        if (i >= OPTION_COUNT && !hotspot_option_next(&cursor, &other))
             return;
+        const char *candidate = i < OPTION_COUNT ? option_infos[i].name : other.name;
         size_t distance = edit_distance(name, candidate);
-        if (distance < best && !strchr(candidate, '*')) {
+        if (distance < best) {
             best = distance;
             strcpy(nearest, candidate);
         }
@@ -213,10 +207,7 @@ static void find_nearest(const char *name, char nearest[MAX_NAME])
 
 static char *unrecognized(const char *name, const char *text, bool has_sign)
 {
-    if (!strcmp(name, "StartFlightRecording"))
-        return format_string(
-            "Weft has no Flight Recorder; -Xtimeline:FILE records threads, locks and pauses");
-    char nearest[MAX_NAME];
+    char nearest[MAX_OPTION_NAME];
     find_nearest(name, nearest);
     if (!*nearest)
         return format_string("Unrecognized VM option '%s'", text);
@@ -226,17 +217,42 @@ static char *unrecognized(const char *name, const char *text, bool has_sign)
                          nearest, flag ? "" : "=<value>");
 }
 
+void options_warn(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *message = format_arguments(format, arguments);
+    va_end(arguments);
+    if (options.PrintWarnings)
+        fprintf(stderr, "Weft warning: %s\n", message);
+}
+
+/* Its value is not checked. */
+static void set_hotspots(const HotspotOption *option, const char *setting, const char *equals)
+{
+    OptionOrigin origin;
+    AUTO_FREE char *before = hotspot_option_text(option, &origin);
+    const char *value = *equals ? equals + 1 : *setting == '-' ? "false" : "true";
+    if (option->is_missed && strcmp(value, before) && !strcmp(before, option->initial))
+        options_warn("-XX:%s has no effect.", setting);
+    hotspot_option_set(option, value, ORIGIN_COMMAND_LINE);
+}
+
 char *options_set(const char *setting)
 {
     bool has_sign = *setting == '+' || *setting == '-';
     const char *text = setting + has_sign, *equals = strchrnul(text, '=');
-    char name[MAX_NAME];
+    char name[MAX_OPTION_NAME];
     snprintf(name, sizeof name, "%.*s", (int)(equals - text), text);
 
     const OptionInfo *option = option_find(name);
+    HotspotOption other;
+    if (!option && hotspot_option_find(name, &other)) {
+        set_hotspots(&other, setting, equals);
+        return NULL;
+    }
     if (!option)
-        return is_ignored(name) || options.IgnoreUnrecognizedVMOptions ? NULL
-                                                                       : unrecognized(name, text, has_sign);
+        return options.IgnoreUnrecognizedVMOptions ? NULL : unrecognized(name, text, has_sign);
     if (option->type == OPTION_TYPE_FLAG && !has_sign)
         return format_string("Missing +/- setting for VM option '%s'", text);
     if (option->type != OPTION_TYPE_FLAG && has_sign)
@@ -249,30 +265,4 @@ char *options_set(const char *setting)
         return format_string("Improperly specified VM option '%s'", text);
     was_set[option - option_infos] = true;
     return NULL;
-}
-
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp((*(const OptionInfo *const *)a)->name, (*(const OptionInfo *const *)b)->name);
-}
-
-void options_print(FILE *out)
-{
-    static const char type_names[][8] = {[OPTION_TYPE_FLAG] = "bool",
-                                         [OPTION_TYPE_NUMBER] = "intx",
-                                         [OPTION_TYPE_SIZE] = "size_t",
-                                         [OPTION_TYPE_TEXT] = "ccstr"};
-    const OptionInfo *sorted[OPTION_COUNT];
-    for (size_t i = 0; i < OPTION_COUNT; i++)
-        sorted[i] = &option_infos[i];
-    qsort(sorted, OPTION_COUNT, sizeof(const OptionInfo *), compare_names);
-
-    fputs("[Global flags]\n", out);
-    for (size_t i = 0; i < OPTION_COUNT; i++) {
-        char *value = option_text(sorted[i]);
-        fprintf(out, "%9s %-40s = %-12s {product} %-14s %s\n", type_names[sorted[i]->type], sorted[i]->name,
-                value, option_was_set(sorted[i]) ? "{command line}" : "{default}", sorted[i]->help);
-        free(value);
-    }
-    fflush(out);
 }

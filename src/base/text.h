@@ -10,4 +10,7 @@
 char *format_arguments(const char *format, va_list arguments) __attribute__((returns_nonnull));
 /* Once the stream is closed, `*text` is what was written to it, for free(). */
 FILE *open_text_stream(char **text, size_t *length) __attribute__((returns_nonnull));
+
+/* For free(); NULL with errno set if it cannot be read, or is not text. Without a byte order mark. */
+char *read_text_file(const char *path);
 #endif

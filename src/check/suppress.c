@@ -1,6 +1,8 @@
 /* suppress.c: the file that -Xrace:suppress names. Each line is a kind, a colon and a pattern. */
 #include "check/report.h"
 
+#include "base/text.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <fnmatch.h>
@@ -42,8 +44,6 @@ static bool add_line(char *line)
 /* A line ends in LF, CRLF or CR. */
 static char *add_lines(char *text, const char *path)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    text += strncmp(text, byte_order_mark, 3) ? 0 : 3;
     for (u32 number = 1; text; number++) {
         bool ends_in_pair = !strncmp(text + strcspn(text, "\r\n"), "\r\n", 2);
         if (!add_line(strsep(&text, "\r\n")))
@@ -57,19 +57,11 @@ static char *add_lines(char *text, const char *path)
 
 const char *suppressions_read(const char *path)
 {
-    FILE *file = fopen(path, "re");
-    AUTO_FREE char *text = NULL;
-    ssize_t length = file ? getdelim(&text, &(size_t){0}, '\0', file) : -1;
-    char *error = NULL;
-    if (!file || ferror(file))
-        error = format_string("-Xrace: cannot read %s: %s", path, strerror(errno));
-    else if (length > 0 && ((u8)text[0] >= 0xFE || !text[length - 1]))
-        error = format_string("-Xrace: %s is in UTF-16 or is no text; save it as UTF-8", path);
-    else if (length > 0)
-        error = add_lines(text, path);
-    if (file)
-        fclose(file);
-    return error;
+    AUTO_FREE char *text = read_text_file(path);
+    if (text)
+        return add_lines(text, path);
+    return errno == EILSEQ ? format_string("-Xrace: %s is in UTF-16; save it as UTF-8", path)
+                           : format_string("-Xrace: cannot read %s: %s", path, strerror(errno));
 }
 
 /* Frees the name. */

@@ -17,6 +17,7 @@
 #include "heap/verify.h"
 
 #define SMALLEST_HEAP (2 * MB)
+#define LARGEST_HEAP (32 * GB)
 
 enum {
     /* What a pause may spend on trying to complete a marking. It doubles after each few failures. */
@@ -92,17 +93,28 @@ static void open_eden(void)
     eden_open(policy_eden_regions(collect_room()));
 }
 
+/* A small machine gives the heap a larger share. */
+static size_t default_max_size(void)
+{
+    const size_t modest = 128 * MB;
+    double percent = (double)machine_memory() / 100;
+    size_t share = MAX((size_t)(percent * options.MaxRAMPercentage),
+                       MIN((size_t)(percent * options.MinRAMPercentage), modest));
+    return MAX(MIN(MIN(share, machine_address_space() / 4), LARGEST_HEAP),
+               MAX(options.InitialHeapSize, SMALLEST_HEAP));
+}
+
 const char *heap_init(void)
 {
-    size_t max = options.MaxHeapSize;
-    if (!max)
-        max = MAX(MIN(machine_memory() / 100 * (u64)options.MaxRAMPercentage, machine_address_space() / 4),
-                  MAX(options.InitialHeapSize, SMALLEST_HEAP));
+    size_t max = options.MaxHeapSize ?: default_max_size();
     if (max < SMALLEST_HEAP)
         return "Too small maximum heap";
     if (options.InitialHeapSize > max)
         return "Initial heap size set to a larger value than the maximum heap size";
-    options.MaxHeapSize = max; /* scripts ask PrintFlagsFinal for it */
+    if (max > LARGEST_HEAP)
+        options_warn("The heap is cut from %zu MB to %zu MB, the most that Weft can address.", max / MB,
+                     LARGEST_HEAP / MB);
+    options.MaxHeapSize = max = MIN(max, LARGEST_HEAP); /* scripts ask PrintFlagsFinal for it */
     if (!regions_init(max))
         return "Could not reserve enough space for object heap";
     policy_init();

@@ -132,6 +132,8 @@ static u32 depth_limit(void)
 
 void backtrace_fill(Thread *self, Object *throwable)
 {
+    if (UNLIKELY(!options.StackTraceInThrowable))
+        return;
     /* A deeper stack is walked again once its size is known. */
     enum { USUAL_DEPTH = 256 };
     union {

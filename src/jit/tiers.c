@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/options.h"
+#include "classfile/compile_commands.h"
 #include "interp/compiled.h"
 #include "jit/backend.h"
 #include "jit/code_space.h"
@@ -97,7 +98,7 @@ void compiled_tier_up(Thread *self)
         frame.code->budget = TIGHT_BUDGET;
         return;
     }
-    Blob *blob = baseline_of(frame.code);
+    Blob *blob = method_is_commanded(frame.code->method, COMMAND_EXCLUDE) ? NULL : baseline_of(frame.code);
     frame.code->budget = blob ? 0 : INT32_MAX;
     if (!blob)
         return;

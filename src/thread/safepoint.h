@@ -17,7 +17,8 @@
 #include "thread/thread.h"
 
 /* Runs `operation` with the world stopped, on this thread. It must not call Java, allocate objects, block
- * or log. `name` says in the log why the world was stopped; NULL leaves it out. A rival's operation may run first. */
+ * or log. `name` says in the log why the world was stopped; NULL leaves it out. A rival's operation may run
+ * first. */
 void safepoint_run(Thread *self, const char *name, void (*operation)(void *), void *argument);
 bool safepoint_world_is_stopped(void);
 /* Takes threads_lock at a moment when no thread is being stopped, so that the list may change. `self` is

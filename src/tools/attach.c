@@ -6,7 +6,7 @@
 #include "tools/attach.h"
 
 #include "base/launch.h"
-#include "base/options.h"
+#include "base/option_list.h"
 #include "link/strings.h"
 #include "thread/agent_hooks.h"
 #include "thread/java_thread.h"
@@ -46,8 +46,10 @@ static bool is_trusted(uid_t user)
 
 static void print_flag(Thread *self, FILE *out, const char *name)
 {
-    const OptionInfo *option = option_find(name);
-    AUTO_FREE char *setting = option ? option_setting(option) : format_string("no such flag '%s'", name);
+    OptionView option = {0};
+    bool exists = option_view(name, &option);
+    AUTO_FREE char *value = option.value;
+    AUTO_FREE char *setting = exists ? option_setting(&option) : format_string("no such flag '%s'", name);
     fprintf(out, "%s\n", setting);
 }
 

@@ -6,10 +6,7 @@
 #include "thread/safepoint.h"
 #include "tools/heap_dump.h"
 
-#include <errno.h>
-#include <spawn.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { OUT_OF_MEMORY_STATUS = 3 };
@@ -27,15 +24,9 @@ static char *dump_path(void)
     return format_string("%s/java_pid%d.hprof", directory, getpid());
 }
 
-static void run_shell(void *command)
+static void run_commands(void *lines)
 {
-    printf("#   Executing /bin/sh -c \"%s\"...\n", (char *)command);
-    fflush(stdout);
-    pid_t child;
-    if (posix_spawn(&child, "/bin/sh", NULL, NULL, (char *[]){"sh", "-c", command, NULL}, environ) != 0)
-        return;
-    while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
-        continue;
+    launch_run_commands(lines);
 }
 
 void report_out_of_memory(Thread *self, const char *message)
@@ -52,7 +43,8 @@ void report_out_of_memory(Thread *self, const char *message)
         AUTO_FREE char *command = launch_expand_path(options.OnOutOfMemoryError);
         printf("#\n# java.lang.OutOfMemoryError: %s\n# -XX:OnOutOfMemoryError=\"%s\"\n", message,
                options.OnOutOfMemoryError);
-        thread_block(self, run_shell, command);
+        fflush(stdout);
+        thread_block(self, run_commands, command);
     }
     if (options.CrashOnOutOfMemoryError || options.ExitOnOutOfMemoryError) {
         printf("%s due to java.lang.OutOfMemoryError: %s\n",

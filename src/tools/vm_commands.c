@@ -1,6 +1,6 @@
 /* vm_commands.c: the diagnostic commands that show how the VM is set up, and change that. */
 #include "base/launch.h"
-#include "base/options.h"
+#include "base/option_list.h"
 #include "base/os.h"
 #include "link/throw.h"
 #include "thread/upcall.h"
@@ -8,17 +8,7 @@
 
 static void print_flags(const Order *order)
 {
-    if (order_value(order, "-all")) {
-        options_print(order->out);
-        return;
-    }
-    for (const OptionInfo *option = option_infos; option < option_infos + OPTION_COUNT; option++) {
-        if (option_was_set(option)) {
-            AUTO_FREE char *setting = option_setting(option);
-            fprintf(order->out, "%s ", setting);
-        }
-    }
-    fputc('\n', order->out);
+    (order_value(order, "-all") ? options_print : options_print_given)(order->out);
 }
 
 void change_option(Thread *self, const char *name, const char *value)

@@ -14,8 +14,8 @@ int main(void)
     printf("%d processors, %ld bytes\n", machine_processors(), (long)machine_memory());
 }
 C
-compile_c -D_GNU_SOURCE '-DSYSTEM_ROOT="mock"' -I"$source" -o probe probe.c "$source/base/machine.c" \
-    "$source/base/base.c" "$source/base/options.c" "$source/base/os.c" "$source/base/text.c" -lm
+compile_c -Wa,-I"$source/.." -D_GNU_SOURCE '-DSYSTEM_ROOT="mock"' -I"$source" -o probe probe.c "$source/base/machine.c" \
+    "$source/base/base.c" "$source/base/options.c" "$source/base/hotspot_options.c" "$source/base/mutex.c" "$source/base/os.c" "$source/base/text.c" -lm
 groups=mock/sys/fs/cgroup
 
 # start LINE...: an empty tree, with those lines as the process's membership.

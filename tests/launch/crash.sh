@@ -47,6 +47,8 @@ expect 134 "$@" 1
 printed 'Weft has crashed: SIGSEGV at address' 'at store_through \(libvictim.so' 'at native_call \(libjvm.so' \
     'Java stack of "worker"' 'at Victim.misbehave\(Native Method\)' 'at Victim.lambda.*\(Victim.java:7\)'
 not_printed hook
+expect 134 env "JAVA_TOOL_OPTIONS=-XX:ErrorFile=report -XX:OnError='cp report first' -XX:OnError='cp first second'" "$@" 1
+grep -q 'at Victim.misbehave' second
 expect 134 "$@" 2
 printed 'Weft has crashed: SIGABRT' 'at Java_Victim_misbehave ' 'at Victim.misbehave'
 expect 134 "$@" 3

@@ -53,8 +53,24 @@ printed 'size_t MaxHeapSize += 67108864 .*command line' 'bool VerifyHeap += fals
 expect 0 java -XX:MaxRAM=1g -XX:MaxRAMPercentage=50.0 -XX:-UseCompressedOops -XX:+PrintFlagsFinal -version
 printed 'MaxHeapSize += 5368[0-9]{5} ' 'UseCompressedOops += true'
 
-# The manual lists every name that is ignored.
-root=$(dirname "$0")/../..
-sed -n 's/^ *"\([^"]*\)".*/\1/p' "$root/src/base/ignored_options.def" | tr -s ' ' '\n' | while read -r name; do
-    grep -Fq -- "\`$name\`" "$root/docs/options.md" || fail "docs/options.md lacks $name"
-done
+expect 0 java -XX:MaxRAM=128m -XX:+PrintFlagsInitial
+printed 'MaxHeapSize += 67108864 '
+expect 0 java -XX:+PrintFlagsHelp
+printed '^MaxHeapSize +Largest heap'
+expect 0 java -Xmx40g -version
+printed 'heap is cut from 40960 MB to 32768 MB'
+
+# Each of HotSpot's options is accepted, can be read back, and has a row that scripts can parse.
+"$JDK/bin/java" -XX:+UnlockDiagnosticVMOptions -XX:+UnlockExperimentalVMOptions -XX:+PrintFlagsFinal -version 2>&1 |
+    awk '$3 == "=" { print $2 }' | sort >theirs
+expect 0 java -XX:G1HeapRegionSize=4m -XX:+AlwaysPreTouch -XX:+PrintFlagsFinal -version
+printed 'size_t G1HeapRegionSize += 4194304 +\{ignored\} \{command line\}$' 'bool AlwaysPreTouch += true '
+awk '$3 == "=" && /\} \{[a-z ]*\}$/ { print $2 }' output | sort | comm -13 - theirs >lacking
+[ ! -s lacking ] || fail "no row for $(cat lacking)"
+refused -XX:G1HeapRegonSize=4m "^Did you mean 'G1HeapRegionSize=<value>'"
+expect 0 java -Xcheck:jni -XX:+CheckJNICalls -XX:-PrintInlining -XX:NativeMemoryTracking=off -version
+[ "$(grep -c 'has no effect' output)" = 1 ] || fail "not one warning"
+
+printf '\357\273\277# tuning\r\n+VerifyHeap MaxTier=1 # why\r\n' >'flags file'
+expect 0 java '-XX:Flags=flags file' -XX:+PrintCommandLineFlags -version
+printed '^-XX:MaxTier=1 -XX:\+PrintCommandLineFlags -XX:\+VerifyHeap $'

@@ -1,3 +1,4 @@
+// weft-only
 // modes: default
 // flags: -Djdk.attach.allowAttachSelf
 import com.sun.tools.attach.VirtualMachine;
@@ -19,7 +20,8 @@ public class ForkedChild {
         }
         VirtualMachine.attach(pid).detach();
 
-        System.out.println("child's status " + forkAndExit(7));
-        System.out.println("counters " + Files.exists(counters) + ", socket " + Files.exists(socket));
+        if (forkAndExit(7) != 7 || !Files.exists(counters) || !Files.exists(socket)) {
+            throw new AssertionError("counters " + Files.exists(counters) + ", socket " + Files.exists(socket));
+        }
     }
 }

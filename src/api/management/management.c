@@ -5,7 +5,7 @@
 #include "base/launch.h"
 #include "base/log.h"
 #include "base/machine.h"
-#include "base/options.h"
+#include "base/option_list.h"
 #include "link/engine.h"
 #include "link/loader.h"
 #include "link/strings.h"
@@ -86,7 +86,7 @@ static jlong get_long_attribute(JNIEnv *env, jobject subject, enum Attribute att
     case COLLECTOR_MILLIS: return management_collector_totals(jni_object(subject)).nanos / NANOS_PER_MILLI;
     case COLLECTOR_COUNT: return (jlong)management_collector_totals(jni_object(subject)).count;
     case COLLECTION_ATTRIBUTE_COUNT: return 1;
-    case VM_OPTION_COUNT: return OPTION_COUNT;
+    case VM_OPTION_COUNT: return options_for_each(NULL, NULL);
     case PROCESS_ID: return getpid();
     case PHYSICAL_MEMORY: return (jlong)machine_memory();
     default: return -1;
@@ -138,31 +138,46 @@ static jboolean reset_statistic(JNIEnv *env, jvalue subject, enum Statistic stat
 typedef struct JmmOption {
     jstring name;
     jvalue value;
-    enum { VALUE_BOOLEAN = 1, VALUE_STRING, VALUE_LONG } type;
-    enum { ORIGIN_DEFAULT = 1, ORIGIN_COMMAND_LINE, ORIGIN_MANAGEMENT } origin;
+    enum { VALUE_BOOLEAN = 1, VALUE_STRING, VALUE_LONG, VALUE_DOUBLE } type;
+    OptionOrigin origin;
     unsigned writable : 1, external : 1;
     void *reserved[2];
 } JmmOption;
 
-static void describe_option(Thread *self, const OptionInfo *info, JmmOption *option)
+/* Where a list of options goes. */
+typedef struct Listing {
+    Thread *self;
+    JmmOption *results;
+    Object *names;
+    i32 count, capacity;
+} Listing;
+
+static void describe_option(const OptionView *view, void *argument)
 {
-    const void *value = (const u8 *)&options + info->offset;
-    *option = (JmmOption){.name = jni_local(self, string_new(self, info->name)),
-                          .origin = option_was_changed(info) ? ORIGIN_MANAGEMENT
-                                    : option_was_set(info)   ? ORIGIN_COMMAND_LINE
-                                                             : ORIGIN_DEFAULT,
-                          .writable = option_is_writable(info),
-                          .external = option_is_writable(info)};
-    switch (info->type) {
+    Listing *listing = argument;
+    Thread *self = listing->self;
+    if (listing->count == listing->capacity || has_exception(self))
+        return;
+    JmmOption *option = &listing->results[listing->count++];
+    *option = (JmmOption){.name = jni_local(self, string_new(self, view->name)),
+                          .origin = view->origin,
+                          .writable = view->is_writable,
+                          .external = view->is_writable};
+    switch (view->type) {
     case OPTION_TYPE_FLAG:
         option->type = VALUE_BOOLEAN;
-        option->value.z = *(const OptionFLAG *)value;
+        option->value.z = !strcmp(view->value, "true");
+        break;
+    case OPTION_TYPE_PERCENT:
+        option->type = VALUE_DOUBLE;
+        parse_fraction(view->value, &option->value.d);
         break;
     case OPTION_TYPE_TEXT:
+    case OPTION_TYPE_LINES:
         option->type = VALUE_STRING;
-        option->value.l = jni_local(self, string_new(self, *(const OptionTEXT *)value));
+        option->value.l = has_exception(self) ? NULL : jni_local(self, string_new(self, view->value));
         break;
-    default: option->type = VALUE_LONG; option->value.j = *(const OptionNUMBER *)value;
+    default: option->type = VALUE_LONG; option->value.j = (jlong)strtoull(view->value, NULL, 10);
     }
 }
 
@@ -170,28 +185,36 @@ static void describe_option(Thread *self, const OptionInfo *info, JmmOption *opt
 static jint get_options(JNIEnv *env, jobjectArray names, JmmOption *results, jint count)
 {
     JNI_ENTER(env);
-    jint found = 0;
-    for (i32 i = 0; i < count && !has_exception(self); i++) {
-        char *name = names ? string_to_utf8(array_get(jni_object(names), i)) : NULL;
-        const OptionInfo *info = name                         ? option_find(name)
-                                 : !names && i < OPTION_COUNT ? &option_infos[i]
-                                                              : NULL;
-        free(name);
+    Listing all = {self, results, .capacity = count};
+    if (!names)
+        options_for_each(describe_option, &all);
+    for (i32 i = 0; names && i < count; i++) {
+        AUTO_FREE char *name = string_to_utf8(array_get(jni_object(names), i));
+        OptionView view = {0};
         results[i].name = NULL;
-        if (info)
-            describe_option(self, info, &results[i]);
-        found += info != NULL;
+        if (name && option_view(name, &view)) {
+            describe_option(&view, &(Listing){self, &results[i], .capacity = 1});
+            all.count++;
+        }
+        free(view.value);
     }
-    return found;
+    return all.count;
+}
+
+static void add_name(const OptionView *view, void *argument)
+{
+    Listing *listing = argument;
+    if (!has_exception(listing->self))
+        array_set(listing->names, listing->count++, string_new(listing->self, view->name));
 }
 
 static jobjectArray get_option_names(JNIEnv *env)
 {
     JNI_ENTER(env);
-    Object *names = management_new_array(self, KNOWN_String, OPTION_COUNT);
-    for (i32 i = 0; i < OPTION_COUNT && !has_exception(self); i++)
-        array_set(names, i, string_new(self, option_infos[i].name));
-    return jni_local(self, names);
+    Listing listing = {self,
+                       .names = management_new_array(self, KNOWN_String, (i32)options_for_each(NULL, NULL))};
+    options_for_each(add_name, &listing);
+    return jni_local(self, listing.names);
 }
 
 /* The library has checked that the option is writable, and has given the value its type. */
@@ -199,8 +222,14 @@ static void set_option(JNIEnv *env, jstring reference, jvalue value)
 {
     JNI_ENTER(env);
     AUTO_FREE char *name = string_to_utf8(jni_object(reference));
-    bool is_text = option_find(name)->type == OPTION_TYPE_TEXT;
-    AUTO_FREE char *text = is_text ? string_to_utf8(jni_object(value.l)) : format_string("%d", value.z != 0);
+    OptionView view;
+    if (!option_view(name, &view))
+        return;
+    free(view.value);
+    AUTO_FREE char *text = view.type == OPTION_TYPE_TEXT      ? string_to_utf8(jni_object(value.l))
+                           : view.type == OPTION_TYPE_FLAG    ? format_string("%d", value.z != 0)
+                           : view.type == OPTION_TYPE_PERCENT ? format_string("%.0fe-6", value.d * 1e6)
+                                                              : format_string("%ld", value.j);
     change_option(self, name, text);
 }
 

@@ -1,5 +1,6 @@
 /* build_call.c: finding what a call runs, and deciding whether to inline it. */
 #include "base/options.h"
+#include "classfile/compile_commands.h"
 #include "interp/probe.h"
 #include "jit/opt/builder.h"
 #include "link/foreign.h"
@@ -115,6 +116,7 @@ static const Outline *outline_to_inline(Builder *builder, Method *method, Node *
     const Activation *frame = builder->frame;
     bool forced = method->force_inline || method->lambda_form;
     if (!method->code_attribute || method->dont_inline || method->changes_current_thread ||
+        method_is_commanded(method, COMMAND_DONT_INLINE | COMMAND_EXCLUDE) ||
         frame->depth >= MAX_FORCED_DEPTH || builder->insns_read > FORCED_INSN_BUDGET)
         return NULL;
     Code *code = load_acquire(&method->code);
@@ -196,10 +198,22 @@ static Node *call_foreign(Builder *builder, Method *method, Node **arguments)
     return call->kind == KIND_VOID ? NULL : call;
 }
 
+static bool swallow_arguments(Builder *builder, Method *method, Node **arguments)
+{
+    if (!method_is_commanded(method, COMMAND_BLACKHOLE) || !(method->access & ACC_STATIC) ||
+        !method->code_attribute || *bytecode_at(method->file, method->code_attribute).start != BC_RETURN)
+        return false;
+    for (u32 slot = 0; slot < method->argument_slots; slot++)
+        if (arguments[slot])
+            reduce(builder->graph, NODE(builder->graph, IR_ESCAPE, KIND_VOID, arguments[slot]));
+    return true;
+}
+
 static Node *invoke(Builder *builder, Method *method, Node **arguments)
 {
     Node *result = NULL;
-    if (!is_reachable(builder) || build_intrinsic(builder, method, arguments, &result))
+    if (!is_reachable(builder) || build_intrinsic(builder, method, arguments, &result) ||
+        swallow_arguments(builder, method, arguments))
         return result;
     if (method->polymorphic == POLYMORPHIC_LINK_TO_NATIVE)
         return call_foreign(builder, method, arguments);
