@@ -4,6 +4,7 @@
 #include "thread/monitor.h"
 #include "thread/monitor_wait.h"
 #include "thread/park.h"
+#include "thread/record_hooks.h"
 #include "thread/status.h"
 #include "thread/upcall.h"
 #include "thread/virtual_thread.h"
@@ -16,10 +17,11 @@ static bool check_owner(Thread *self, const Object *object)
     return held;
 }
 
-static Waiter *new_virtual_waiter(Thread *self)
+static Waiter *new_virtual_waiter(Thread *self, EventKind kind, i64 millis)
 {
     Waiter *waiter = allocate(sizeof *waiter);
     waiter->virtual_thread = handle_new(decode(self->current));
+    RECORD(MONITOR_EVENTS, record_waiter_begin(waiter, kind, nanos_of_millis(millis)));
     return waiter;
 }
 
@@ -61,11 +63,8 @@ static bool may_wait(Thread *self, const Object *object)
 
 static Slot await_on_carrier(Thread *self, Slot *arguments)
 {
-    i64 millis = (i64)arguments[1], deadline = millis ? deadline_after(millis, NANOS_PER_MILLI) : NO_DEADLINE;
-    if (millis && deadline == NO_DEADLINE)
-        deadline--; /* the wait still shows as a timed one */
     if (may_wait(self, slot_object(arguments[0])))
-        monitor_wait(self, slot_object(arguments[0]), deadline);
+        monitor_wait(self, slot_object(arguments[0]), (i64)arguments[1]);
     return 0;
 }
 
@@ -74,7 +73,7 @@ static Slot join_wait_set(Thread *self, Slot *arguments)
     Object *object = slot_object(arguments[0]);
     if (!may_wait(self, object))
         return 0;
-    Waiter *waiter = new_virtual_waiter(self);
+    Waiter *waiter = new_virtual_waiter(self, EVENT_MONITOR_WAIT, (i64)arguments[1]);
     store_relaxed(&FIELD_AT(u8, decode(self->current), offsets.VirtualThread_notified), false);
     lot_join_wait_set(self, waiter, object);
     return (Slot)waiter;
@@ -103,12 +102,15 @@ static Slot end_wait(Thread *self, Slot *arguments)
 static Slot contend(Thread *self, Slot *arguments)
 {
     Object *object = slot_object(arguments[0]);
-    Waiter *waiter = (Waiter *)arguments[1] ?: new_virtual_waiter(self);
+    Waiter *waiter = (Waiter *)arguments[1] ?: new_virtual_waiter(self, EVENT_MONITOR_ENTER, 0);
+    RECORD(MONITOR_EVENTS, record_waiter_end(self, waiter, EVENT_MONITOR_WAIT, object));
     if (arguments[3]) {
         set_state(self, VIRTUAL_RUNNING);
         monitor_acquire(self, object);
         lot_leave(waiter, object);
-    } else if (!monitor_contend(self, waiter, object)) {
+    } else if (monitor_contend(self, waiter, object)) {
+        RECORD(MONITOR_EVENTS, record_waiter_end(self, waiter, EVENT_MONITOR_ENTER, object));
+    } else {
         set_state(self, VIRTUAL_BLOCKING);
         return (Slot)waiter;
     }

@@ -11,6 +11,7 @@
 #include "thread/monitor.h"
 #include "thread/os_thread.h"
 #include "thread/platform_thread.h"
+#include "thread/record_hooks.h"
 #include "thread/schedule.h"
 #include "thread/spare_carriers.h"
 #include "thread/status.h"
@@ -176,9 +177,11 @@ static Slot sleep_nanos(Thread *self, Slot *arguments)
         return 0;
     if (nanos == 0)
         return yield(self, arguments);
+    RECORD(WAIT_EVENTS, record_wait_begin(self, EVENT_SLEEP, nanos, 0));
     status_enter(self, STATUS_SLEEPING);
     for (bool early = true; early && !thread_is_interrupted(decode(self->current));)
         WITHOUT_PINS(self, early = parker_await(self, SIGNAL_LOOK, WAIT_ASLEEP, deadline));
+    RECORD(WAIT_EVENTS, record_wait_end(self, NULL, NULL));
     status_leave(self);
     throw_if_interrupted(self, "sleep interrupted");
     return 0;
@@ -302,10 +305,12 @@ static Slot park(Thread *self, Slot *arguments)
         return 0;
 
     WaitKind kind = kind_of_park(thread);
+    RECORD(WAIT_EVENTS, record_wait_begin(self, EVENT_PARK, absolute ? 0 : time, absolute ? time : 0));
     status_enter(self, time ? STATUS_PARKED_TIMED : STATUS_PARKED);
     carrier_became_idle(self);
     WITHOUT_PINS(self, await_permit(self, kind, absolute, time));
     carrier_became_busy(self);
+    RECORD(WAIT_EVENTS, record_wait_end(self, NULL, NULL));
     status_leave(self);
     return 0;
 }

@@ -40,4 +40,6 @@ static inline bool events_are_heard(u32 bits)
 {
     return UNLIKELY(load_relaxed(&events_heard) & bits);
 }
+
+#define RECORD(bits, call) (events_are_heard(bits) ? (call) : (void)0)
 #endif

@@ -7,6 +7,11 @@
 #define NANOS_PER_MILLI INT64_C(1000000)
 #define NO_DEADLINE INT64_MAX
 
+static inline i64 nanos_of_millis(i64 millis)
+{
+    return MIN(millis, INT64_MAX / NANOS_PER_MILLI) * NANOS_PER_MILLI;
+}
+
 /* The monotonic clock, which all deadlines use. */
 i64 os_nanos(void);
 /* The processor time that this thread has had. */

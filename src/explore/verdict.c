@@ -1,7 +1,6 @@
 #include "explore/verdict.h"
 
 #include "base/options.h"
-#include "base/timeline.h"
 #include "explore/scheduler.h"
 #include "explore/search.h"
 #include "interp/position.h"
@@ -9,6 +8,7 @@
 #include "link/strings.h"
 #include "thread/java_thread.h"
 #include "thread/status.h"
+#include "tools/spans.h"
 #include "tools/timeline.h"
 
 #include <stdarg.h>

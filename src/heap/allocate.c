@@ -11,6 +11,7 @@
 #include "heap/collect.h"
 #include "heap/eden.h"
 #include "heap/host.h"
+#include "heap/record_hooks.h"
 #include "heap/region.h"
 #include "heap/shadow.h"
 
@@ -251,7 +252,11 @@ static Object *initialize_or_throw(Thread *self, Object *object, Class *cls, u32
 Object *heap_allocate_slow(Thread *self, Class *cls, size_t size, u32 length_offset, u32 length)
 {
     host_before_allocation(self, size);
-    return initialize_or_throw(self, allocate_or_collect(self, cls, size), cls, length_offset, length);
+    Object *object =
+        initialize_or_throw(self, allocate_or_collect(self, cls, size), cls, length_offset, length);
+    if (object)
+        RECORD(EVENT_BIT(EVENT_ALLOCATION_SAMPLE), record_allocation(self, object, size));
+    return object;
 }
 
 Object *heap_materialize(Thread *self, Class *cls, i32 length)

@@ -4,7 +4,6 @@
 #include "base/machine.h"
 #include "base/options.h"
 #include "base/os.h"
-#include "base/timeline.h"
 #include "heap/background.h"
 #include "heap/backing.h"
 #include "heap/candidates.h"
@@ -12,9 +11,12 @@
 #include "heap/host.h"
 #include "heap/mark.h"
 #include "heap/policy.h"
+#include "heap/record_hooks.h"
 #include "heap/references.h"
 #include "heap/usage.h"
 #include "heap/verify.h"
+
+#include <string.h>
 
 #define SMALLEST_HEAP (2 * MB)
 #define LARGEST_HEAP (32 * GB)
@@ -30,6 +32,7 @@ enum {
     MAX_FUTILE_COLLECTIONS = 3,
     FUTILE_FRACTION = 50,
     METADATA_BETWEEN_PAUSES = 32 * MB,
+    MAX_PHASES = 12,
 };
 
 typedef enum Goal { GOAL_ROOM, GOAL_YOUNG, GOAL_COMPLETE_MARKING, GOAL_FULL, GOAL_STRESS } Goal;
@@ -51,6 +54,9 @@ typedef struct Pause {
     u32 workers;
     YoungResult copying;
     i64 copying_work;
+    /* If the recorder listens. */
+    CollectionEvent event;
+    Phase phases[MAX_PHASES];
 } Pause;
 
 /* Changed only with the world stopped. */
@@ -122,6 +128,15 @@ const char *heap_init(void)
     return NULL;
 }
 
+/* It began when the last one ended. */
+static void end_phase(Pause *pause, const char *name)
+{
+    u32 count = pause->event.phase_count;
+    if (events_are_heard(EVENT_BIT(EVENT_COLLECTION)) && count < MAX_PHASES)
+        pause->phases[pause->event.phase_count++] =
+            (Phase){name, count ? pause->phases[count - 1].end : pause->start, os_nanos()};
+}
+
 static void promote_young(void)
 {
     young_promote_in_place();
@@ -141,6 +156,7 @@ static bool copy_young(Pause *pause, YoungPlan plan)
     pause->copying_work = os_thread_nanos() - work_before;
     policy_note_copying(eden_use(), result, pause->start, pause->copying_work);
     eden_open(0);
+    end_phase(pause, "Copy");
     pause->name = result.compacted ? "Young (Mixed)" : "Young (Normal)";
     return !result.out_of_room;
 }
@@ -150,6 +166,7 @@ static bool empty_young(Pause *pause)
     if (!policy_promotes_in_place() || candidates_exist())
         return copy_young(pause, policy_plan_young(eden_use(), compacted_old_regions()));
     promote_young();
+    end_phase(pause, "Promote in place");
     pause->name = "Young (In Place)";
     return true;
 }
@@ -170,13 +187,16 @@ static void begin_marking(Pause *pause)
 
 static void advance_marking(Pause *pause, i64 deadline)
 {
-    if (!marking_try_to_complete(deadline))
+    bool is_complete = marking_try_to_complete(deadline);
+    end_phase(pause, "Mark");
+    if (!is_complete)
         return;
     u32 old_before = collect_old_regions();
     young_drop_promotion_spaces();
     marking_finish();
     candidates_choose(options.CollectALot ? CHOOSE_ALL : policy_compaction_eagerness());
     policy_end_marking(old_before, compacted_old_regions());
+    end_phase(pause, "Reclaim");
     pause->name = "Remark";
     pause->collected_old = true;
 }
@@ -193,11 +213,14 @@ static bool collect_everything(Pause *pause, i64 cutoff)
     policy_begin_marking(old_before);
     marking_begin(cutoff);
     marking_try_to_complete(NO_DEADLINE);
+    end_phase(pause, "Mark");
     MarkingResult result = marking_finish();
+    end_phase(pause, "Reclaim");
     compact_heap(result.pinned);
     while (marking_tidy_step())
         ;
     policy_end_marking(old_before, collect_old_regions());
+    end_phase(pause, "Compact");
     pause->name = "Full";
     pause->collected_old = true;
     return result.kept_soft_references;
@@ -278,11 +301,23 @@ static bool is_still_wanted(const Pause *pause)
                                                   : true;
 }
 
+static void describe_pause(Pause *pause, Generation collector)
+{
+    CollectionEvent *event = &pause->event;
+    CollectorTotals totals = heap_collector_totals(collector);
+    *event = (CollectionEvent){
+        pause->number,          pause->name, pause->cause, collector, .phase_count = event->phase_count,
+        .phases = pause->phases};
+    memcpy(event->before, totals.before, sizeof event->before);
+    memcpy(event->after, totals.after, sizeof event->after);
+}
+
 static void run_pause(void *argument)
 {
     Pause *pause = argument;
     if (!is_still_wanted(pause))
         return;
+    record_pause_begins();
     pause->used_before = heap_usage().used;
     usage_begin_pause();
     eden_close();
@@ -309,8 +344,9 @@ static void run_pause(void *argument)
     pause->end = os_nanos();
     pause->number = state.pauses++;
     pause->used_after = heap_usage().used;
-    usage_end_pause(pause->collected_old ? GENERATION_OLD : GENERATION_YOUNG, pause->cause, pause->start,
-                    pause->end);
+    Generation collector = pause->collected_old ? GENERATION_OLD : GENERATION_YOUNG;
+    usage_end_pause(collector, pause->cause, pause->start, pause->end);
+    RECORD(EVENT_BIT(EVENT_COLLECTION), describe_pause(pause, collector));
     if (options.VerifyHeap)
         verify_heap("after a collection");
 }
@@ -320,11 +356,8 @@ static void pause_for(Thread *self, Pause *pause)
     host_stop_world(self, "Collect", run_pause, pause);
     if (!pause->name)
         return;
-    if (UNLIKELY(timeline_is_on))
-        timeline_add((Span){SPAN_COLLECTION, LANE_COLLECTIONS, pause->start, pause->end, 0,
-                            format_string("Collections"), format_string("%s", pause->name),
-                            format_string("%s; %zu MB to %zu MB", pause->cause, pause->used_before / MB,
-                                          pause->used_after / MB)});
+    if (UNLIKELY(pause->event.name))
+        record_collection(self, &pause->event, pause->start, pause->end);
     references_announce();
     usage_announce();
     log_write_deferred();

@@ -1,9 +1,9 @@
 #include "interp/continuation.h"
 
 #include "link/loader.h"
-#include "thread/activities.h"
 #include "thread/agent_hooks.h"
 #include "thread/monitor.h"
+#include "thread/record_hooks.h"
 #include "thread/upcall.h"
 
 /* Frames are thawed until they fill this many slots. A chunk of twice that is thawed whole, unwalked. */
@@ -157,7 +157,7 @@ static Slot enter_special(Thread *self, Slot *arguments)
     ContinuationEntry *entry = (ContinuationEntry *)&arguments[ENTRY_LOCAL];
     u32 outer = self->continuation ? (u32)((Slot *)self->continuation - (Slot *)entry) : 0;
     *entry = (ContinuationEntry){.outer = outer, .outer_locks = lock_count(self), .upcalls = self->upcalls};
-    TIMELINE(activity_mount(self));
+    RECORD(MOUNT_EVENTS, record_mount(self));
     self->continuation = entry;
     if (arguments[1])
         thaw(self);
@@ -167,7 +167,7 @@ static Slot enter_special(Thread *self, Slot *arguments)
 void continuation_exit(Thread *self)
 {
     self->continuation = entry_outer(self->continuation);
-    TIMELINE(activity_unmount(self));
+    RECORD(MOUNT_EVENTS, record_unmount(self));
 }
 
 static Slot pin(Thread *self, Slot *arguments)

@@ -118,6 +118,7 @@ typedef struct Blob {
 
 typedef struct BlobTables {
     Blob *next_loop_entry;
+    u32 number; /* of the compilation */
     u32 object_count, constant_object_count, assumption_count, realm_count;
     Ref **objects; /* which the collector updates: those among the constants, then those in the code */
     const void **assumptions;
@@ -181,6 +182,7 @@ typedef struct BlobBuilder {
     Code *code;
     u32 loop;
     u32 frame_slots;
+    u32 number;
 
     VECTOR(Site) sites;
     VECTOR(BlobEntry) entries;

@@ -3,7 +3,6 @@
 #include "base/log.h"
 #include "base/machine.h"
 #include "base/options.h"
-#include "base/timeline.h"
 #include "heap/host.h"
 #include "jit/code_space.h"
 #include "jit/lifetime.h"
@@ -47,12 +46,7 @@ static void compile(Thread *self, Code *code, u32 loop)
     }
     i64 start = os_nanos();
     Outcome outcome = optimize(self, code, loop);
-    i64 end = os_nanos();
-    fetch_add(&compile_nanos, end - start);
-    if (UNLIKELY(timeline_is_on) && timeline_wants(start, end) && epoch == tiers_unload_epoch)
-        timeline_add((Span){SPAN_COMPILATION, LANE_COMPILERS + self->os_id, start, end,
-                            .lane_name = format_string("Optimiser"),
-                            .name = format_string("%s", method_external_name(code->method))});
+    fetch_add(&compile_nanos, os_nanos() - start);
     if (outcome == OUTCOME_REFUSED && epoch == tiers_unload_epoch) {
         log_info(LOG_JIT, "refused   %s", method_external_name(code->method));
         if (loop == NO_LOOP)

@@ -7,6 +7,7 @@
 #include "jit/runtime.h"
 #include "jit/tiers.h"
 #include "thread/monitor.h"
+#include "thread/record_hooks.h"
 
 typedef struct Deoptimization {
     const Frame *frame;
@@ -204,6 +205,10 @@ static void note_trap(const Frame *frame, TrapReason reason)
     log_info(LOG_JIT, "trap      %s: %s at bytecode %d of %s",
              method_external_name(frame->blob->code->method), names[reason],
              frame->code->origins[frame->insn].bci, method_external_name(frame->code->method));
+    Position position = {{low_pointer(frame->code->method), frame->code->origins[frame->insn].bci}};
+    RECORD(EVENT_BIT(EVENT_DEOPTIMIZATION),
+           record_trap(current_thread, frame->blob->code->method, frame->blob->tables->number, position,
+                       names[reason]));
     profile_note_trap(profile_of(frame->code), frame->insn, reason);
     tiers_note_trap((Blob *)frame->blob, reason);
 }

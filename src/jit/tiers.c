@@ -10,6 +10,7 @@
 #include "jit/lifetime.h"
 #include "link/engine.h"
 #include "link/metadata_room.h"
+#include "thread/record_hooks.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -65,6 +66,12 @@ void tiers_announce(const Blob *blob)
                 class_external_name(method->holder), method->name->text, tier);
 }
 
+u32 tiers_next_number(void)
+{
+    static u32 last;
+    return fetch_add(&last, 1) + 1;
+}
+
 i32 tiers_budget(u32 divisor)
 {
     return (i32)MIN(options.OptimizeThreshold * CALL_COST / divisor, INT32_MAX);
@@ -76,7 +83,11 @@ static Blob *baseline_of(Code *code)
     Blob *blob = load_acquire(&profile->baseline);
     if (blob)
         return blob;
+    i64 start = event_clock(EVENT_COMPILATION);
     blob = baseline_compile(code, profile);
+    if (start)
+        record_compilation(current_thread, &(Compilation){code->method, tiers_next_number(),
+                                                          blob ? blob->size : 0, .start = start});
     if (!blob)
         return NULL;
     /* If a rival was first, this blob is merely never entered again. */
@@ -181,6 +192,7 @@ Outcome tiers_install(Thread *self, const BlobBuilder *builder, const MachineCod
         holds = holds && assumption->holds(assumption->subject, assumption->argument);
     Blob *blob = holds ? blob_new(builder, machine_code) : NULL;
     if (blob) {
+        blob->tables->number = builder->number;
         lifetime_begin(blob);
         make_current(blob);
     }

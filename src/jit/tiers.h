@@ -23,4 +23,6 @@ void tiers_note_trap(Blob *blob, TrapReason reason);
 
 /* Leaf. Tells -Xlog:jit and perf of new code. */
 void tiers_announce(const Blob *blob);
+/* Leaf. What the recorder is to call a new compilation. */
+u32 tiers_next_number(void);
 #endif

@@ -9,6 +9,7 @@
 #include "base/launch.h"
 #include "base/log.h"
 #include "base/options.h"
+#include "base/os.h"
 #include "base/persistent.h"
 #include "classfile/bytecodes.h"
 #include "classfile/parser.h"
@@ -22,6 +23,7 @@
 #include "link/training.h"
 #include "link/vtable.h"
 #include "thread/agent_hooks.h"
+#include "thread/record_hooks.h"
 #include "thread/upcall.h"
 
 ClassTotals class_totals PERSISTENT;
@@ -222,6 +224,7 @@ static Class *define(Thread *self, const Definition *definition, Realm *realm)
     if (load_relaxed(&realm->wasted) > WASTE_LIMIT && !rehearse(self, definition))
         return NULL;
     KnownClass known;
+    i64 start = event_clock(EVENT_CLASS_LOAD);
     Class *cls = build_new(self, definition, realm, &known);
     if (!cls) {
         fetch_add(&realm->wasted, sizeof(ClassFile) + definition->bytes.length);
@@ -249,6 +252,8 @@ static Class *define(Thread *self, const Definition *definition, Realm *realm)
     activity_note();
     log_info(LOG_CLASS_LOAD, "%s source: %s", class_external_name(cls),
              definition->source ? definition->source : "instance of a class loader");
+    if (start)
+        record_class_load(self, cls, start);
     TELL_AGENTS(agent_on_class_load(self, cls));
     return cls;
 }

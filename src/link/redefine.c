@@ -7,6 +7,7 @@
 #include "link/engine.h"
 #include "link/metadata_room.h"
 #include "link/verify.h"
+#include "thread/record_hooks.h"
 #include "thread/safepoint.h"
 
 /* Two versions of one class. */
@@ -241,6 +242,7 @@ static void install_version(Installation *installation, ClassFile *file)
 {
     Class *cls = file->holder;
     ClassFile *old = cls->file;
+    record_redefinition(cls);
     for (u32 i = 0; i < file->method_count; i++)
         install_method(installation, counterpart(cls, &file->methods[i]), &file->methods[i]);
     for (u32 i = 0; i < file->field_count; i++)

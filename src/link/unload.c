@@ -4,6 +4,7 @@
 #include "link/dictionary.h"
 #include "link/hierarchy.h"
 #include "link/module.h"
+#include "thread/record_hooks.h"
 
 static Realm *unlinked; /* and not yet freed */
 
@@ -26,6 +27,7 @@ static void count_unloaded(const Realm *realm)
 
 static void unlink_dead_realms(void)
 {
+    record_unloading();
     class_lookup_purge();
     hierarchy_purge();
     if (heap_shadow)

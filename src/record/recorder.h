@@ -15,7 +15,7 @@
  *     EVENT_CLASS_UNLOAD. Otherwise samples may be some 100 ms late, and come on any thread. */
 #ifndef WEFT_RECORDER_H
 #define WEFT_RECORDER_H
-#include "base/events.h"
+#include "heap/record_hooks.h"
 #include "thread/thread.h"
 
 typedef enum Tier { TIER_INTERPRETED, TIER_BASELINE, TIER_OPTIMIZED, TIER_INLINED, TIER_UNKNOWN } Tier;
@@ -53,20 +53,6 @@ typedef struct EventThread {
 
 /* What a thread was doing when it was sampled. */
 typedef enum Doing { DOING_JAVA, DOING_VM, DOING_NATIVE, DOING_WAITING } Doing;
-
-typedef struct Phase {
-    const char *name;
-    i64 start, end;
-} Phase;
-
-typedef struct CollectionEvent {
-    u64 number;
-    const char *name, *cause; /* as in -Xlog:gc */
-    Generation collector;
-    HeapUsage before[GENERATION_COUNT], after[GENERATION_COUNT];
-    u32 phase_count;
-    const Phase *phases; /* in order, and not nested */
-} CollectionEvent;
 
 typedef struct Event {
     EventKind kind;
@@ -162,6 +148,7 @@ typedef struct Listener {
 
     struct Listener *next;
     u32 kinds;
+    u32 recent_samples; /* of allocation, towards its rate */
     Subscription subscriptions[EVENT_KIND_COUNT];
 } Listener;
 
@@ -169,6 +156,8 @@ typedef struct Listener {
  * terms. A wait that is under way when its kind gets its first listener is not reported. */
 void record_subscribe(Listener *listener, EventKind kind, Subscription terms);
 void record_unsubscribe(Listener *listener, EventKind kind);
+/* Leaf, which `hear` may call. */
+void record_set_threshold(Listener *listener, EventKind kind, i64 threshold);
 
 /* Leaf. Delivers the samples that have been taken so far. */
 void record_flush(void);

@@ -1,6 +1,7 @@
 /* life.h: what a Thread holds on behalf of the java.lang.Thread that it runs. */
 #ifndef WEFT_LIFE_H
 #define WEFT_LIFE_H
+#include "base/events.h"
 #include "thread/spin.h"
 
 /* How often and how long a thread has been in some state. */
@@ -10,13 +11,20 @@ typedef struct Tally {
     i64 since; /* when the present one began; 0 if there is none, or it is not timed */
 } Tally;
 
-/* When what the timeline will draw began; 0 for what has not. See activities.h. */
+/* A wait that the recorder is timing, unless `since` is 0. */
+typedef struct OpenWait {
+    EventKind kind;
+    i64 since, timeout, until;
+    i64 owner; /* the id of the thread that had the lock as a park began */
+} OpenWait;
+
+/* What the recorder keeps for a thread. See record_hooks.h. */
 typedef struct Activities {
-    i64 began, mounted_since, waits_since;
-    i64 holder; /* the id of the owner of the lock that it waits for, if that is known */
-    u32 status; /* of that wait */
-    u32 streak; /* of brief mounts */
+    i64 began, mounted_since; /* 0 if nobody listened then */
+    OpenWait wait;
     i64 streak_since;
+    u32 streak; /* of brief mounts */
+    bool is_idle, has_ended;
 } Activities;
 
 /* See heritage.h. */

@@ -6,6 +6,7 @@
 #include "thread/continuation.h"
 #include "thread/monitor_wait.h"
 #include "thread/platform_thread.h"
+#include "thread/record_hooks.h"
 #include "thread/safepoint.h"
 #include "thread/status.h"
 #include "thread/virtual_thread.h"
@@ -118,6 +119,7 @@ bool monitor_contend(Thread *self, Waiter *waiter, Object *object)
 /* The calling OS thread is an entrant, or about to be. */
 static void block_until_acquired(Thread *self, Waiter *waiter, Object *object)
 {
+    RECORD(WAIT_EVENTS, record_wait_begin(self, EVENT_MONITOR_ENTER, 0, 0));
     status_enter(self, STATUS_BLOCKED);
     self->life.waiter = waiter;
     do {
@@ -125,7 +127,7 @@ static void block_until_acquired(Thread *self, Waiter *waiter, Object *object)
             parker_await(self, SIGNAL_LOOK, WAIT_ASLEEP, NO_DEADLINE);
     } while (!monitor_contend(self, waiter, object));
     self->life.waiter = NULL;
-    TIMELINE(activity_end_wait(self, object));
+    RECORD(WAIT_EVENTS, record_wait_end(self, object, waiter));
     status_leave(self);
 }
 
@@ -173,10 +175,12 @@ static void await_notification(Thread *self, Waiter *waiter, i64 deadline)
     }
 }
 
-void monitor_wait(Thread *self, Object *object, i64 deadline)
+void monitor_wait(Thread *self, Object *object, i64 millis)
 {
     Waiter waiter = {.platform = self->life.platform};
-    status_enter(self, deadline == NO_DEADLINE ? STATUS_IN_WAIT : STATUS_IN_TIMED_WAIT);
+    i64 deadline = millis ? deadline_after(millis, NANOS_PER_MILLI) : NO_DEADLINE;
+    RECORD(WAIT_EVENTS, record_wait_begin(self, EVENT_MONITOR_WAIT, nanos_of_millis(millis), 0));
+    status_enter(self, millis ? STATUS_IN_TIMED_WAIT : STATUS_IN_WAIT);
     lot_join_wait_set(self, &waiter, object);
     self->life.waiter = &waiter;
     virtual_thread_unblock_later(monitor_release(self, object));
@@ -184,6 +188,7 @@ void monitor_wait(Thread *self, Object *object, i64 deadline)
     WITHOUT_PINS(self, await_notification(self, &waiter, deadline));
     bool notified = lot_end_wait(&waiter);
     tally_end(&self->life.waited);
+    RECORD(WAIT_EVENTS, record_wait_end(self, lot_monitor_of(&waiter), &waiter));
     block_until_acquired(self, &waiter, lot_monitor_of(&waiter));
     if (!notified)
         throw_if_interrupted(self, NULL);

@@ -19,7 +19,7 @@ void monitor_acquire(Thread *self, Object *object);
 
 /* Object.wait, blocking the OS thread. The caller holds the monitor, and no pointer that it has is valid
  * afterwards. */
-void monitor_wait(Thread *self, Object *object, i64 deadline);
+void monitor_wait(Thread *self, Object *object, i64 millis);
 /* Leaf. Object.notifyAll; the caller holds the monitor. */
 void monitor_notify_all(Thread *self, Object *object);
 #endif

@@ -2,9 +2,9 @@
 
 #include "base/machine.h"
 #include "base/map.h"
-#include "thread/activities.h"
 #include "thread/monitor.h"
 #include "thread/platform_thread.h"
+#include "thread/record_hooks.h"
 #include "thread/schedule.h"
 #include "thread/status.h"
 #include "thread/virtual_thread.h"
@@ -215,7 +215,7 @@ static Object *rouse_virtual(MonitorQueue *queue, Object *object)
 Object *lot_released(Thread *self, Object *object)
 {
     Stripe *stripe = stripe_of(object);
-    TIMELINE(activity_release(self, object));
+    RECORD(MONITOR_EVENTS, record_release(self, object));
     fence_full();
     if (!load_relaxed(&stripe->wanted) &&
         (++idle_releases % IDLE_RELEASES_PER_PROCESSOR ||
@@ -270,6 +270,7 @@ Object *lot_notify(Object *object, bool all)
         do {
             Waiter *waiter = queue->wait_set.first;
             waiter->notified = true;
+            RECORD(MONITOR_EVENTS, record_notify(waiter));
             if (waiter->platform)
                 thread_set_status(handle_get(waiter->platform->object), STATUS_BLOCKED);
             else

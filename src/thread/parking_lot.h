@@ -40,6 +40,10 @@ typedef struct Waiter {
     u32 state;                  /* WaiterState */
     bool notified, starving;
     i64 first_loss; /* when it first went back to sleep */
+
+    /* For the recorder. */
+    i64 notifier;
+    OpenWait wait; /* of a virtual thread */
 } Waiter;
 
 /* Joins the entrants, or stays among them, as one that sleeps. True if the caller has the monitor instead,

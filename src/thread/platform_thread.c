@@ -8,6 +8,7 @@
 #include "thread/monitor.h"
 #include "thread/monitor_wait.h"
 #include "thread/os_thread.h"
+#include "thread/record_hooks.h"
 #include "thread/safepoint.h"
 #include "thread/schedule.h"
 #include "thread/spare_carriers.h"
@@ -196,9 +197,10 @@ static void take_identity(Thread *self)
     PlatformThread *platform = self->life.platform;
     self->current = self->carrier = platform->object->ref;
     self->life.blocked = self->life.waited = (Tally){0};
+    self->life.activities = (Activities){0};
     platform->allocation_base = heap_allocated_bytes(&self->tlab);
     store_release(&platform->has_begun, true);
-    TIMELINE(activity_begin_thread(self));
+    RECORD(LIFE_EVENTS, record_life_begin(self));
 }
 
 static void drop_identity(Thread *self)
@@ -221,6 +223,7 @@ void platform_thread_publish(Thread *self)
     mutex_lock(&threads_lock);
     enlist(self->life.platform, decode(self->carrier));
     mutex_unlock(&threads_lock);
+    RECORD(EVENT_BIT(EVENT_THREAD_START), record_thread_start(self, decode(self->carrier)));
     log_info(LOG_THREAD, "#%ld attached, on OS thread %d", thread_id(decode(self->carrier)), self->os_id);
 }
 
@@ -265,7 +268,7 @@ static NOINLINE void terminate(Thread *self, List *destination)
     log_info(LOG_THREAD, "#%ld ended; OS thread %d %s", thread_id(thread), self->os_id,
              destination == &pool ? "joins the pool" : "leaves");
     monitor_enter(self, thread);
-    TIMELINE(activity_end_thread(self));
+    RECORD(LIFE_EVENTS, record_life_end(self));
     mutex_lock(&threads_lock);
     thread_set_status(thread, STATUS_TERMINATED);
     set_eetop(thread, NULL);
@@ -407,6 +410,7 @@ bool platform_thread_start(Thread *self, Object *thread, const Task *task)
     i64 stack_size = requested_stack_size(thread);
     log_info(LOG_THREAD, "#%ld is started by #%ld", thread_id(thread), thread_id(decode(self->current)));
 
+    RECORD(EVENT_BIT(EVENT_THREAD_START), record_thread_start(self, thread));
     Heritage heritage = is_scheduled ? (Heritage){0} : heritage_of(self);
 
     mutex_lock(&threads_lock);

@@ -1,6 +1,7 @@
 #include "thread/safepoint.h"
 
 #include "base/machine.h"
+#include "thread/record_hooks.h"
 #include "thread/stop_report.h"
 
 #include <limits.h>
@@ -293,6 +294,8 @@ void safepoint_run(Thread *self, const char *name, void (*operation)(void *), vo
     thread_anchored(self, run_stop, &stop);
     if (stop.reported)
         stop_report_write(&stop.report);
+    if (name)
+        RECORD(EVENT_BIT(EVENT_SAFEPOINT), record_safepoint(&stop.report));
 }
 
 bool safepoint_handshake(Thread *self, Thread *(*find)(void *), void (*operation)(Thread *, void *),

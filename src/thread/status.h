@@ -2,7 +2,6 @@
 #ifndef WEFT_STATUS_H
 #define WEFT_STATUS_H
 #include "base/os.h"
-#include "thread/activities.h"
 #include "thread/thread.h"
 
 /* FieldHolder.threadStatus, in JVMTI's bits. */
@@ -61,7 +60,6 @@ static inline i64 tally_nanos(const Tally *tally)
 /* Bracket a wait of the calling OS thread. */
 static inline void status_enter(Thread *self, Status status)
 {
-    TIMELINE(activity_begin_wait(self, status));
     tally_begin(status == STATUS_BLOCKED ? &self->life.blocked : &self->life.waited);
     thread_set_status(decode_nonnull(self->carrier), status);
 }
@@ -74,7 +72,6 @@ static inline void tally_end(Tally *tally)
 
 static inline void status_leave(Thread *self)
 {
-    TIMELINE(activity_end_wait(self, NULL));
     thread_set_status(decode_nonnull(self->carrier), STATUS_RUNNABLE);
     tally_end(&self->life.blocked);
     tally_end(&self->life.waited);

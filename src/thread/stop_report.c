@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "base/options.h"
-#include "base/timeline.h"
+#include "thread/record_hooks.h"
 #include "thread/safepoint.h"
 
 #include <signal.h>
@@ -15,7 +15,7 @@
 
 bool stop_report_is_wanted(void)
 {
-    return options.SafepointTimeout || timeline_is_on || log_enabled(LOG_SAFEPOINT, LEVEL_INFO);
+    return options.SafepointTimeout || record_wants_last_arrival() || log_enabled(LOG_SAFEPOINT, LEVEL_INFO);
 }
 
 /* Not before the handlers have had time to run. */
@@ -88,10 +88,6 @@ void stop_report_arrived(StopReport *report, Thread *last)
 
 void stop_report_write(const StopReport *report)
 {
-    if (timeline_is_on)
-        timeline_add((Span){SPAN_SAFEPOINT, LANE_SAFEPOINTS, report->began, report->ended, 0,
-                            format_string("Safepoints"), format_string("%s", report->name),
-                            format_string("%s", *report->last ? report->last : "none was running")});
     log_info(LOG_SAFEPOINT,
              "Safepoint \"%s\", threads running: %u of %u, time to stop: %.3f ms, time stopped: %.3f ms, "
              "last to arrive: %s",

@@ -1,6 +1,7 @@
 #include "thread/virtual_thread.h"
 
 #include "thread/platform_thread.h"
+#include "thread/record_hooks.h"
 #include "thread/safepoint.h"
 #include "thread/spare_carriers.h"
 
@@ -78,8 +79,8 @@ Object *virtual_threads_await_unblocked(Thread *self)
         Object *first = take_unblocked();
         if (first)
             return first;
-        TIMELINE(activity_begin_wait(self, STATUS_IN_WAIT));
+        idle_begin(self);
         WITHOUT_PINS(self, parker_await(self, SIGNAL_LOOK, WAIT_FOR_WORK, slice_end));
-        TIMELINE(activity_end_wait(self, NULL));
+        idle_end(self);
     }
 }

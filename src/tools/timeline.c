@@ -6,7 +6,7 @@
 #include "base/launch.h"
 #include "base/map.h"
 #include "base/options.h"
-#include "base/timeline.h"
+#include "tools/spans.h"
 
 #include <errno.h>
 
@@ -35,8 +35,10 @@ const char *timeline_init(void)
     path = launch_expand_path(options.TimelineFile);
     if (!(file = fopen(path, "we")))
         return format_string("-Xtimeline: cannot write %s: %s", path, strerror(errno));
-    timeline_is_on = !options.ControlSchedule;
-    timeline_resolution = timeline_is_on ? FIRST_RESOLUTION : 0;
+    if (!options.ControlSchedule) { /* under which only turns are drawn */
+        timeline_resolution = FIRST_RESOLUTION;
+        timeline_listen();
+    }
     return NULL;
 }
 

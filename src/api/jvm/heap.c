@@ -3,6 +3,7 @@
 #include "base/launch.h"
 #include "base/options.h"
 #include "link/native.h"
+#include "thread/record_hooks.h"
 #include "thread/status.h"
 
 JNIEXPORT void JVM_GC(void)
@@ -44,9 +45,9 @@ JNIEXPORT jboolean JVM_HasReferencePendingList(JNIEnv *env)
 JNIEXPORT void JVM_WaitForReferencePendingList(JNIEnv *env)
 {
     JNI_ENTER(env);
-    TIMELINE(activity_begin_wait(self, STATUS_IN_WAIT));
+    idle_begin(self);
     WITHOUT_PINS(self, heap_await_pending_references(self));
-    TIMELINE(activity_end_wait(self, NULL));
+    idle_end(self);
 }
 
 JNIEXPORT jboolean JVM_IsFinalizationEnabled(JNIEnv *env)

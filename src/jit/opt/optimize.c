@@ -3,6 +3,8 @@
 #include "base/options.h"
 #include "jit/opt/passes.h"
 #include "jit/opt/target.h"
+#include "jit/tiers.h"
+#include "thread/record_hooks.h"
 #include "thread/safepoint.h"
 
 /* Each round frees the objects that were stored in those of the round before. */
@@ -113,11 +115,17 @@ Outcome optimize(Thread *self, Code *code, u32 loop)
         return OUTCOME_REFUSED;
     Graph *graph = allocate(sizeof(Graph));
     graph->self = self;
-    graph->blob = (BlobBuilder){.kind = BLOB_OPTIMIZED, .code = code, .loop = loop};
+    graph->blob =
+        (BlobBuilder){.kind = BLOB_OPTIMIZED, .code = code, .loop = loop, .number = tiers_next_number()};
     graph->unload_epoch = tiers_unload_epoch;
     graph->dump = is_dumped(code->method);
 
+    i64 start = event_clock(EVENT_COMPILATION);
     Outcome outcome = compile(graph);
+    if (start && graph->unload_epoch == tiers_unload_epoch)
+        record_compilation(self, &(Compilation){code->method, graph->blob.number,
+                                                outcome == OUTCOME_INSTALLED ? graph->machine_code.size : 0,
+                                                true, loop != NO_LOOP, start});
 
     VECTOR_FOR_EACH (object, &graph->objects)
         handle_free((*object)->handle);

@@ -52,7 +52,7 @@ final class WeftMonitors {
     @DontInline
     @ReservedStackAccess
     private static boolean awaitUnmounted(Object monitor, long millis) throws InterruptedException {
-        long waiter = joinWaitSet(monitor);
+        long waiter = joinWaitSet(monitor, millis);
         VirtualThread woken = release(monitor);
         if (woken != null) {
             submit(woken);
@@ -95,7 +95,7 @@ final class WeftMonitors {
     private static native void awaitOnCarrier(Object monitor, long millis) throws InterruptedException;
 
     /** Returns the thread's waiter. */
-    private static native long joinWaitSet(Object monitor) throws InterruptedException;
+    private static native long joinWaitSet(Object monitor, long millis) throws InterruptedException;
 
     /** These two return a thread that the caller must submit, or null. */
     private static native VirtualThread release(Object monitor);

@@ -1,4 +1,4 @@
-/* timeline.h: the spans of time that -Xtimeline keeps. tools/timeline.h writes them out.
+/* spans.h: the spans of time that -Xtimeline keeps. tools/timeline.h writes them out.
  *
  * Memory is bounded, yet the whole run stays in view: when the store is full, the least duration worth
  * keeping doubles until half of it is free. That bounds the cost too, since a span that is not wanted takes
@@ -6,8 +6,8 @@
  * million short waits.
  *
  * All functions are leaves, for any thread. */
-#ifndef WEFT_TIMELINE_H
-#define WEFT_TIMELINE_H
+#ifndef WEFT_SPANS_H
+#define WEFT_SPANS_H
 #include "base/vector.h"
 
 /* {kind, its category in the trace} */
@@ -44,8 +44,6 @@ typedef struct Span {
 
 typedef VECTOR(Span) Spans;
 
-/* Whether threads, pauses and compilations are being recorded. Under a schedule only turns are. */
-extern bool timeline_is_on;
 /* Nanoseconds. */
 extern i64 timeline_resolution;
 

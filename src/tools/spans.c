@@ -1,4 +1,4 @@
-#include "base/timeline.h"
+#include "tools/spans.h"
 
 #include "base/mutex.h"
 
@@ -6,7 +6,6 @@
 
 enum { CAPACITY = 1 << 16, LONGEST_TEXT = 400 };
 
-bool timeline_is_on;
 i64 timeline_resolution;
 
 /* Guarded by the lock. */
