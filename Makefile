@@ -26,14 +26,15 @@ WERROR ?= -Werror
 
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -fno-strict-aliasing -fwrapv -ffp-contract=off -fno-math-errno \
 	-Isrc -isystem build/jdk/include -isystem build/jdk/include/linux -Wall -Wextra -Wno-unused-parameter
-CODE := -fPIC -fvisibility=hidden -fno-plt
+# Frame pointers let perf follow a stack through the VM.
+CODE := -fPIC -fvisibility=hidden -fno-plt -fno-omit-frame-pointer -momit-leaf-frame-pointer
 
 # Each shared library and relocation adds to every start, so libffi is linked in where the system allows.
 LIBFFI = $(or $(wildcard $(shell $(CC) -print-file-name=libffi_pic.a)),-lffi)
 RELR := -Wl,-z,pack-relative-relocs
 PACK_RELOCATIONS = $(if $(shell $(CC) -shared $(RELR) -o /dev/null -x c /dev/null 2>&1),,$(RELR))
 LINK = -shared -Wl,-soname,libjvm.so,--version-script=src/api/exports.map,--no-undefined,-Bsymbolic,-O1 \
-	-Wl,--as-needed,--build-id,--hash-style=gnu,-z,now,-z,noexecstack,-z,nodelete $(PACK_RELOCATIONS) $(LDFLAGS)
+	-Wl,--as-needed,--build-id,--hash-style=gnu,-z,now,-z,noexecstack,-z,nodelete -static-libgcc $(PACK_RELOCATIONS) $(LDFLAGS)
 LIBRARIES = $(LIBFFI) -lm -ldl -pthread
 
 SOURCES := $(sort $(shell find src -name '*.c' -o -name '*.S'))

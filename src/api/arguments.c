@@ -539,6 +539,8 @@ const char *arguments_parse(const JavaVMInitArgs *arguments)
         log_configure("safepoint");
     if (options.PrintCompilation)
         log_configure("jit");
+    if (options.PreserveFramePointer) /* an interpreted frame is nothing that perf can see */
+        options.BaselineThreshold = 1;
     launch.managed |= options.ManagementServer;
     if (launch.managed)
         add_property(&(Rule){.detail = ADD_MODULES}, "jdk.management.agent");

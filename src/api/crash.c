@@ -10,6 +10,7 @@
 #include "base/os.h"
 #include "interp/backtrace.h"
 #include "interp/engine_init.h"
+#include "interp/sample.h"
 #include "link/strings.h"
 #include "thread/os_thread.h"
 #include "thread/safepoint.h"
@@ -48,18 +49,11 @@ static struct {
 
 static void *fault_pc(void)
 {
-#if defined(__x86_64__)
-    return (void *)crash.context->uc_mcontext.gregs[REG_RIP];
-#elif defined(__aarch64__)
-    return (void *)crash.context->uc_mcontext.pc;
-#else
-    return NULL;
-#endif
+    return (void *)context_pc(crash.context);
 }
 
-static void print_java_stack(int file, Thread *self)
+static void print_java_stack(int file, StackWalk walk)
 {
-    StackWalk walk = stack_walk(self);
     for (int depth = 0; depth < MAX_FRAMES && stack_walk_next(&walk); depth++)
         trace_frame_print(file, walk.method, walk.bci);
 }
@@ -130,12 +124,13 @@ static void report_c_stack(void)
 static void report_java_stack(void)
 {
     Thread *self = current_thread;
-    if (!self || !self->current || !(self->java_sp = engine_fault_sp(self, crash.context)))
+    StackWalk walk;
+    if (!self || !self->current || !stack_walk_interrupted(self, crash.context, &walk, &(Interrupted){0}))
         return;
     char *name = thread_name_text(decode(self->current));
     dprintf(crash.file, "\nJava stack of \"%s\":\n", name ?: "");
     free(name);
-    print_java_stack(crash.file, self);
+    print_java_stack(crash.file, walk);
 }
 
 static _Noreturn void abort_without_report(void)
@@ -276,6 +271,6 @@ bool crash_owns_signal(int number)
 
 void crash_abort_with_java_stack(Thread *self)
 {
-    print_java_stack(STDOUT_FILENO, self);
+    print_java_stack(STDOUT_FILENO, stack_walk(self));
     abort_without_report();
 }

@@ -121,6 +121,8 @@ static const char *judge_options(void)
         return "an agent may want to see classes load";
     if (options.ControlSchedule)
         return "a schedule adds switch points to code";
+    if (options.PreserveFramePointer)
+        return "frames are to be linked";
     if (launch.finalization_disabled)
         return "finalization is disabled";
     if (assertions_may_reach_the_library())

@@ -17,6 +17,17 @@ void compiled_tier_up(Thread *self);
 
 /* Fills in a frame whose `sp` and `registers` are set. */
 void compiled_frame_describe(Frame *frame);
+/* Whether that can be done for this return address. */
+bool compiled_frame_is_paused(Slot return_address);
+
+typedef struct TopFrame {
+    Frame running; /* compiled code at no site; else its `code` is NULL. It has no `sp`. */
+    Slot *below;   /* the return address into the newest paused frame */
+} TopFrame;
+
+/* For a signal handler. False if the thread is at one of the few places where that cannot be told. */
+bool compiled_top_frame(Thread *self, const void *ucontext, TopFrame *top);
+
 /* The roots of an optimised frame. */
 void compiled_frame_visit(const Frame *frame, RootVisitor *visitor);
 /* The activation that inlined this one, or NULL. Moves the frame's `code` and `insn` there. */

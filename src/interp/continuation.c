@@ -1,5 +1,6 @@
 #include "interp/continuation.h"
 
+#include "base/options.h"
 #include "link/loader.h"
 #include "thread/agent_hooks.h"
 #include "thread/monitor.h"
@@ -59,13 +60,14 @@ static void thaw(Thread *self)
     }
 
     Slot *cut = contents.end;
-    if (contents.end - contents.sp > 2 * THAW_SLOTS) {
+    if (contents.end - contents.sp > 2 * THAW_SLOTS && !options.PreserveFramePointer) {
         Frame frame;
         for (cut = contents.sp; cut - contents.sp < THAW_SLOTS; cut = frame_caller_sp(&frame))
             frame_at(cut, &frame);
     }
     Object *parent = get_object(chunk, offsets.StackChunk_parent);
-    Slot *sp = entry_sp(self->continuation);
+    Slot *sp = self->java_sp = entry_sp(self->continuation); /* a sampler must not see half a copy */
+    fence_compiler();
     if (cut != contents.end || parent)
         *--sp = gates.thaw;
     sp -= cut - contents.sp;

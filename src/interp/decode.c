@@ -279,7 +279,7 @@ static Code *build(const Decoder *decoder)
         .handler_count = handler_count,
         .local_count = decoder->local_count,
         .stack_slots = stack_slots,
-        .frame_slots = 1 + decoder->local_count + stack_slots,
+        .frame_slots = 1 + decoder->local_count + stack_slots + options.PreserveFramePointer,
         .origins = (Origin *)&code->insns[count],
         .budget = code_initial_budget(),
     };

@@ -11,6 +11,4 @@ bool engine_handle_fault(Thread *self, void *ucontext);
 /* Makes the context resume after the instruction whose memory operand faulted; a load of an integer gives
  * zero. False on a CPU that has no back end. */
 bool engine_skip_instruction(void *ucontext);
-/* A value for java_sp from which the faulting thread's frames can be walked, or NULL. */
-Slot *engine_fault_sp(Thread *self, void *ucontext);
 #endif

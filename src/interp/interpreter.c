@@ -116,8 +116,9 @@ static ALWAYS_INLINE void copy_slots(Slot *to, const Slot *from, u32 count)
     } while (0)
 
 /* Comes before anything that may collect, throw or walk the stack. */
-#define PUBLISH(gate) \
-    (frame_header(sp)->insn = (LowPointer)(uintptr_t)pc, *sp = gates.gate, self->java_sp = sp)
+#define PUBLISH(gate)                                                                        \
+    (frame_header(sp)->insn = (LowPointer)(uintptr_t)pc, *sp = gates.gate, fence_compiler(), \
+     self->java_sp = sp)
 /* Follows what may have stopped the thread, since a debugger may then have moved the frame to another Code.
  */
 #define RELOAD() (pc = low_address(frame_header(sp)->insn))
@@ -167,9 +168,17 @@ static ALWAYS_INLINE void copy_slots(Slot *to, const Slot *from, u32 count)
         YIELD(depth, encode(allocated)); \
     } while (0)
 
+extern const u8 __start_weft_interpreter[] __attribute__((visibility("hidden")));
+extern const u8 __stop_weft_interpreter[] __attribute__((visibility("hidden")));
+
+bool interpreter_holds(uintptr_t address)
+{
+    return address >= (uintptr_t)__start_weft_interpreter && address < (uintptr_t)__stop_weft_interpreter;
+}
+
 /* One function, so that its state stays in registers and every instruction dispatches for itself. */
 /* NOLINTNEXTLINE(readability-function-size,readability-function-cognitive-complexity) */
-Method *interpret(Thread *self, Method *callee)
+__attribute__((section("weft_interpreter"))) Method *interpret(Thread *self, Method *callee)
 {
     static const void *const handlers[OP_COUNT] = {
 #define OP(name, operands, result) &&name,
@@ -234,6 +243,7 @@ enter : {
     copy_slots(LOCALS, arguments, callee->argument_slots);
     stack = LOCALS + code->local_count;
     pc = code->insns;
+    PUBLISH(retry); /* for a sampler */
     if (UNLIKELY(slow))
         goto poll;
     if (UNLIKELY(spend(code, CALL_COST)))
@@ -261,7 +271,7 @@ tier_up:
 RETURN_VALUE:
     result = insn.aux == TYPE_OBJECT ? TOP(1) : narrow(insn.aux, TOP(type_facts[insn.aux].slots));
 RETURN:
-    sp += 1 + CODE()->frame_slots;
+    self->java_sp = sp += 1 + CODE()->frame_slots;
     goto return_result;
 
     /* clang-format off */

@@ -18,4 +18,7 @@ Method *interpret(Thread *self, Method *callee);
 /* Defined by src/agent, for OP_WATCH in the top frame. Returns the instruction to run there, or OP_WATCH if
  * the thread is to go on by F3 instead. */
 Insn debugger_on_instruction(Thread *self);
+
+/* Whether that is the machine code of `interpret` itself. */
+bool interpreter_holds(uintptr_t address);
 #endif

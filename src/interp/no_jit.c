@@ -49,9 +49,15 @@ bool engine_skip_instruction(void *ucontext)
     return false;
 }
 
-Slot *engine_fault_sp(Thread *self, void *ucontext)
+bool compiled_top_frame(Thread *self, const void *ucontext, TopFrame *top)
 {
-    return self->java_sp;
+    *top = (TopFrame){.below = self->java_sp};
+    return true;
+}
+
+bool compiled_frame_is_paused(Slot return_address)
+{
+    return false;
 }
 
 void host_visit_code(RootVisitor *visitor, bool young_only)

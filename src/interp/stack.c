@@ -2,6 +2,7 @@
 
 #include "interp/compiled.h"
 #include "interp/continuation.h"
+#include "thread/safepoint.h"
 
 StackWalk stack_walk(Thread *thread)
 {
@@ -36,6 +37,22 @@ StackWalk stack_walk_continuation(Object *continuation)
     return walk;
 }
 
+static u64 count_collections(void)
+{
+    return heap_collector_totals(GENERATION_YOUNG).count + heap_collector_totals(GENERATION_OLD).count;
+}
+
+static bool can_describe(StackWalk *walk)
+{
+    Slot address = walk->next < walk->end ? *walk->next : 0;
+    if (address == gates.thaw && walk->may_read_heap && walk->entry) {
+        walk->continuation = entry_continuation(walk->entry);
+        walk->collections = count_collections();
+        return true;
+    }
+    return address != gates.thaw && (gate_is_return_address(address) || compiled_frame_is_paused(address));
+}
+
 static bool next_frame(StackWalk *walk)
 {
     for (;;) {
@@ -44,6 +61,8 @@ static bool next_frame(StackWalk *walk)
                 return false;
             enter_chunk(walk, get_object(walk->chunk, offsets.StackChunk_parent));
         }
+        if (UNLIKELY(walk->is_interrupted) && (walk->is_lost = !can_describe(walk)))
+            return false;
         frame_at(walk->next, &walk->frame);
         walk->next = frame_caller_sp(&walk->frame);
         if (walk->frame.kind == FRAME_THAW) {
@@ -58,13 +77,27 @@ static bool next_frame(StackWalk *walk)
     }
 }
 
+/* The thread may be SAFE, and then a collection may move its chunks between any two steps. */
+static NOINLINE bool next_interrupted_frame(StackWalk *walk)
+{
+    if (exchange(&walk->has_running_frame, false))
+        return true;
+    ThreadState state = walk->thread->state;
+    walk->may_read_heap = safepoint_try_hold_off(walk->thread);
+    walk->is_lost = walk->chunk && (!walk->may_read_heap || walk->collections != count_collections());
+    bool found = !walk->is_lost && next_frame(walk);
+    if (state == THREAD_SAFE)
+        thread_become_safe(walk->thread);
+    return found;
+}
+
 bool stack_walk_next(StackWalk *walk)
 {
     Frame *frame = &walk->frame;
     if (walk->scope)
         walk->scope = compiled_scope_caller(frame, walk->scope);
     if (!walk->scope) {
-        if (!next_frame(walk))
+        if (!(UNLIKELY(walk->is_interrupted) ? next_interrupted_frame(walk) : next_frame(walk)))
             return false;
         walk->scope = frame->scope;
     }

@@ -20,6 +20,12 @@ typedef struct StackWalk {
     Slot *after_chunks;
     Thread *thread;
     const struct ContinuationEntry *entry;
+
+    /* See sample.h. */
+    bool is_interrupted, is_lost;
+    bool has_running_frame; /* `frame` is yet to be shown */
+    bool may_read_heap;
+    u64 collections; /* when it entered the chunks */
 } StackWalk;
 
 /* Leaves. The thread is the caller, or is stopped:

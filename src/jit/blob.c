@@ -21,21 +21,62 @@ LowPointer blob_entry_at(const Blob *blob, u32 insn)
     return entry ? low_pointer(blob->start) + entry->offset : 0;
 }
 
-Position blob_position(const Blob *blob, uintptr_t address)
+/* The instruction of the last site or entry before that offset. */
+static u32 baseline_insn_near(const Blob *blob, u32 offset)
 {
-    const Code *code = blob->code;
-    u32 insn = blob->loop == NO_LOOP ? 0 : blob->loop;
-    for (u32 index = 0;
-         index < blob->entry_count && blob->entries[index].offset <= address - (uintptr_t)blob->start;
-         index++) {
-        insn = blob->entries[index].insn;
-        if (blob->kind == BLOB_OPTIMIZED) {
-            const Scope *scope = (const Scope *)(blob->tables->data + insn);
-            code = low_address(scope->code);
-            insn = scope->insn;
-        }
+    u32 nearest = 0, insn = blob->loop == NO_LOOP ? 0 : blob->loop;
+    const BaselineSite *sites = blob->sites;
+    for (u32 index = 0; index < blob->site_count && sites[index].return_offset <= offset; index++) {
+        nearest = sites[index].return_offset;
+        insn = sites[index].insn;
     }
-    return (Position){.method = low_pointer(code->method), .bci = code->origins[insn].bci};
+    for (u32 index = 0; index < blob->entry_count && blob->entries[index].offset <= offset; index++)
+        if (blob->entries[index].offset >= nearest)
+            insn = blob->entries[index].insn;
+    return insn;
+}
+
+static u32 read_number(const u8 **at)
+{
+    u32 number = 0;
+    for (u32 shift = 0;; shift += 7) {
+        number |= (u32)(**at & 0x7F) << shift;
+        if (!(*(*at)++ & 0x80))
+            return number;
+    }
+}
+
+bool blob_describe_address(const Blob *blob, uintptr_t address, Frame *frame)
+{
+    u32 offset = (u32)(address - (uintptr_t)blob->start), scope = 0, insn = 0;
+    if (blob->kind == BLOB_BASELINE) {
+        *frame = (Frame){.kind = FRAME_BASELINE,
+                         .blob = blob,
+                         .code = blob->code,
+                         .insn = baseline_insn_near(blob, offset)};
+        return true;
+    }
+    const u8 *at = blob->tables->places;
+    for (u32 start = 0; at < blob->tables->places_end && (start += read_number(&at)) <= offset;) {
+        scope = read_number(&at) * sizeof(u32);
+        insn = read_number(&at);
+    }
+    if (!scope)
+        return false;
+    *frame = (Frame){.kind = FRAME_OPTIMIZED,
+                     .blob = blob,
+                     .scope = (const Scope *)(blob->tables->data + scope),
+                     .insn = insn};
+    frame->code = low_address(frame->scope->code);
+    return true;
+}
+
+bool compiled_frame_is_paused(Slot return_address)
+{
+    const Blob *blob = code_space_find(return_address);
+    return blob && search(blob->sites, blob->site_count,
+                          blob->kind == BLOB_BASELINE ? sizeof(BaselineSite) : sizeof(Site),
+                          (u32)return_address - low_pointer(blob->start));
 }
 
 const Site *blob_site_at(const Blob *blob, u32 return_offset)

@@ -84,8 +84,7 @@ typedef enum BlobKind { BLOB_BASELINE, BLOB_OPTIMIZED } BlobKind;
 
 enum { NO_LOOP = UINT32_MAX };
 
-/* An instruction at which a frame may move into baseline code: the first, a loop or a handler.
- * Optimised code lists instead where each loop without a poll begins, in order, with its scope. */
+/* An instruction at which a frame may move into baseline code: the first, a loop or a handler. */
 typedef struct BlobEntry {
     u32 insn, offset;
 } BlobEntry;
@@ -101,7 +100,7 @@ typedef struct Blob {
     u32 size;
     u32 frame_slots; /* without the return address */
     Code *code;
-    u32 loop; /* the OP_LOOP at which it starts, or NO_LOOP */
+    u32 loop; /* the instruction at which it takes over a baseline frame, or NO_LOOP */
     u32 site_count, entry_count;
     u8 kind; /* BlobKind */
 
@@ -125,6 +124,9 @@ typedef struct BlobTables {
     Realm **realms; /* not permanent, whose metadata it names */
     Slot *constants;
     const u8 *data; /* scopes and details */
+    /* Where each stretch of the code comes from: its distance from the last, its scope in units of 4 bytes,
+     * and its instruction, which overrides the scope's. Each has 7 bits to a byte, lowest first. */
+    const u8 *places, *places_end;
 } BlobTables;
 
 /* What Site.details leads to. */
@@ -169,8 +171,9 @@ static inline u32 blob_object_count(const Blob *blob)
 
 /* The address at which baseline code runs that instruction, or 0. */
 LowPointer blob_entry_at(const Blob *blob, u32 insn);
-/* Roughly where in the source an address within the blob is. */
-Position blob_position(const Blob *blob, uintptr_t address);
+/* Fills in what a frame would be if it were paused at any address of the blob, but for `sp` and `site`. In
+ * baseline code that is rough. False in a stub that has been called from the blob, and has no frame. */
+bool blob_describe_address(const Blob *blob, uintptr_t address, Frame *frame);
 /* Of optimised code; NULL if there is none. */
 const Site *blob_site_at(const Blob *blob, u32 return_offset);
 /* The value that a paused optimised frame keeps at a location that is not IN_VIRTUAL. */
@@ -186,7 +189,8 @@ typedef struct BlobBuilder {
 
     VECTOR(Site) sites;
     VECTOR(BlobEntry) entries;
-    VECTOR(u8) data;
+    VECTOR(u8) data, places;
+    u32 last_place_offset;
     VECTOR(Slot) constants;
     VECTOR(struct PendingObject {
         Handle *object;
@@ -212,6 +216,8 @@ u32 blob_add_scope(BlobBuilder *builder, u32 caller, Code *code, u32 insn, const
 /* The value for Site.details. `references` are all the frame slots and registers that hold a live Ref. */
 u32 blob_add_details(BlobBuilder *builder, const Location *references, u32 reference_count,
                      const VirtualObject *virtuals, u32 virtual_count);
+/* In the order of the code. A scope of 0 begins a stub that has no frame. */
+void blob_add_place(BlobBuilder *builder, u32 offset, u32 scope, u32 insn);
 /* In any order. */
 void blob_add_site(BlobBuilder *builder, Site site);
 /* Indices for IN_CONSTANT. */

@@ -163,8 +163,24 @@ void blob_use_class(BlobBuilder *builder, const Class *cls)
     vector_push(&builder->realms, cls->realm);
 }
 
+static void add_number(BlobBuilder *builder, u32 number)
+{
+    for (; number >= 0x80; number >>= 7)
+        vector_push(&builder->places, (u8)(number | 0x80));
+    vector_push(&builder->places, (u8)number);
+}
+
+void blob_add_place(BlobBuilder *builder, u32 offset, u32 scope, u32 insn)
+{
+    add_number(builder, offset - builder->last_place_offset);
+    add_number(builder, scope / sizeof(u32));
+    add_number(builder, insn);
+    builder->last_place_offset = offset;
+}
+
 void blob_builder_free(BlobBuilder *builder)
 {
+    vector_free(&builder->places);
     vector_free(&builder->sites);
     vector_free(&builder->entries);
     vector_free(&builder->data);
@@ -197,7 +213,6 @@ static void pack_baseline(Blob *blob, const BlobBuilder *builder, u8 *next)
 static void pack_optimized(Blob *blob, const BlobBuilder *builder, u8 *next)
 {
     blob->sites = pack(&next, builder->sites.items, blob->site_count * sizeof(Site));
-    blob->entries = pack(&next, builder->entries.items, blob->entry_count * sizeof(BlobEntry));
     BlobTables *tables = blob->tables = pack(&next, NULL, sizeof(BlobTables));
     tables->objects = pack(&next, NULL, builder->objects.count * sizeof(Ref *));
     tables->assumptions = pack(&next, NULL, builder->assumptions.count * sizeof(void *));
@@ -207,6 +222,8 @@ static void pack_optimized(Blob *blob, const BlobBuilder *builder, u8 *next)
     tables->realms = pack(&next, builder->realms.items, builder->realms.count * sizeof(Realm *));
     tables->constants = pack(&next, builder->constants.items, builder->constants.count * sizeof(Slot));
     tables->data = pack(&next, builder->data.items, builder->data.count);
+    tables->places = pack(&next, builder->places.items, builder->places.count);
+    tables->places_end = tables->places + builder->places.count;
 
     VECTOR_FOR_EACH (object, &builder->objects) {
         if (object->constant) {
@@ -234,10 +251,10 @@ static size_t tables_size(const BlobBuilder *builder)
 {
     if (builder->kind == BLOB_BASELINE)
         return builder->sites.count * sizeof(BaselineSite) + builder->entries.count * sizeof(BlobEntry);
-    size_t words = builder->entries.count + builder->objects.count + builder->assumptions.count +
-                   builder->realms.count + builder->constants.count;
+    size_t words = builder->objects.count + builder->assumptions.count + builder->realms.count +
+                   builder->constants.count;
     return ALIGN_UP(builder->sites.count * sizeof(Site), 8) + sizeof(BlobTables) + words * 8 +
-           builder->data.count;
+           ALIGN_UP(builder->data.count, 8) + builder->places.count;
 }
 
 Blob *blob_new(const BlobBuilder *builder, const MachineCode *machine_code)

@@ -174,6 +174,8 @@ Slot deoptimize(Thread *self, const Frame *frame, Slot result)
     Deoptimization deoptimization = {.frame = frame, .throwing = exception != NULL};
     if (make_objects(self, &deoptimization)) {
         build_frames(&deoptimization);
+        self->java_sp = frame_caller_sp(frame); /* a sampler must not see half a copy */
+        fence_compiler();
         self->java_sp = memcpy(frame_caller_sp(frame) - deoptimization.image_slots, deoptimization.image,
                                deoptimization.image_slots * sizeof(Slot));
         /* No other thread can hold these, so nothing blocks or collects. */

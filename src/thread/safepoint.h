@@ -88,6 +88,15 @@ static inline void thread_become_active(Thread *self)
         safepoint_await_release(self);
 }
 
+/* For a signal handler, which may not wait. Makes the thread ACTIVE, and says whether it may touch the heap.
+ * If it was SAFE, the handler makes it so again in either case. */
+static inline bool safepoint_try_hold_off(Thread *self)
+{
+    store_relaxed(&self->state, THREAD_ACTIVE);
+    fence_light();
+    return !poll_is_armed(self) && !safepoint_world_is_stopped();
+}
+
 typedef struct VmEntry {
     Thread *self;
     const void *outer_c_frames;

@@ -117,8 +117,8 @@ void assign_slots(Graph *graph, Allocation *allocation);
 /* sites.c: completes a Site from the state of a node, and adds it. */
 void describe_site(Graph *graph, const Allocation *allocation, const Node *node, Site site);
 
-/* Tells -Xlog:safepoint where the code of an IR_UNPOLLED begins. In the order of the code. */
-void describe_unpolled_loop(Graph *graph, const Node *node, u32 offset);
+/* Says where the code from that offset on comes from, in the order of the code. */
+void describe_place(Graph *graph, CodePlace place, u32 offset);
 
 /* layout.c: the blocks in the order of their code, ending with NULL. Those that would be a mere jump are left
  * out, and their predecessors' successors changed. */

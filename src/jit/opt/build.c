@@ -266,6 +266,7 @@ static void read_span(Builder *builder, Span *span)
     for (frame->insn = span->start; frame->insn < span->end && is_reachable(builder); frame->insn++) {
         frame->before = NULL;
         builder->insns_read++;
+        builder->graph->place = (CodePlace){frame->inlining, (u16)frame->insn};
         read_instruction(builder);
     }
     if (is_reachable(builder)) {
@@ -438,6 +439,11 @@ static void begin_activation(Builder *builder, Activation *frame, const Outline 
         .waiting = ARRAY_IN(builder->graph, Edge *, outline->span_count),
     };
     builder->frame = frame;
+    vector_push(&builder->graph->inlinings,
+                (Inlining){code, caller ? caller->inlining : 0, caller ? (u16)caller->insn : 0, 0});
+    if (builder->graph->inlinings.count > UINT16_MAX)
+        graph_abandon(builder->graph, OUTCOME_REFUSED, "too large");
+    frame->inlining = (u16)builder->graph->inlinings.count;
 }
 
 static void read_method(Builder *builder, Span *first)
@@ -449,12 +455,14 @@ static void read_method(Builder *builder, Span *first)
 Node *build_inlined(Builder *builder, const Outline *outline, Node **arguments)
 {
     Activation frame;
+    CodePlace call = builder->graph->place;
     builder->graph->block->splittable = false;
     blob_use_class(&builder->graph->blob, outline->code->method->holder);
     begin_activation(builder, &frame, outline);
     memcpy(frame.slots, arguments, outline->code->method->argument_slots * sizeof(Node *));
     read_method(builder, outline->span_at[0]);
     builder->frame = frame.caller;
+    builder->graph->place = call;
     return build_join(builder, frame.returns);
 }
 

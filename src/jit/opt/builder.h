@@ -33,6 +33,7 @@ typedef struct Activation {
     const Outline *outline;
     Code *code;
     u32 depth, frame_slots; /* with its callers */
+    u16 inlining;           /* as CodePlace.inlining */
 
     Span *span;
     u32 insn;

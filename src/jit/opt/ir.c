@@ -29,6 +29,7 @@ Node *node_new(Graph *graph, IrOp op, Kind kind, u32 input_count)
     node->input_count = (u16)input_count;
     node->inputs = (Node **)(node + 1);
     node->id = graph->node_count++;
+    node->place = graph->place;
     node->stamp = stamp_any(kind);
     return node;
 }

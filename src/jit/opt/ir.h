@@ -112,6 +112,19 @@ typedef struct Cases {
     u32 *targets;
 } Cases;
 
+/* One copy of a method's code in the graph: the compiled method itself, or a call that was inlined. */
+typedef struct Inlining {
+    Code *code;
+    u16 caller, call_insn;
+    u32 scope; /* in the blob, once some code has come from it */
+} Inlining;
+
+/* Where a node comes from, for profilers. All zeros is unknown, and counts with the node before. */
+typedef struct CodePlace {
+    u16 inlining; /* in Graph.inlinings, from 1 */
+    u16 insn;
+} CodePlace;
+
 struct Node {
     u8 op;          /* IrOp */
     u8 kind;        /* Kind */
@@ -136,6 +149,7 @@ struct Node {
     u32 id;
     u32 uses;    /* valid after remove_dead_code */
     u32 scratch; /* for one pass */
+    CodePlace place;
     Node **inputs;
     Node *next;
     Block *block;
@@ -226,6 +240,8 @@ typedef struct Graph {
     Node *zero, *null, *thread;
     Node *constants[CONSTANT_BUCKETS];
     VECTOR(Node *) objects;
+    VECTOR(Inlining) inlinings;
+    CodePlace place; /* of the nodes that are made now */
 
     /* See reduce.h. */
     Block *block;

@@ -12,6 +12,7 @@ enum { ESCAPE_ROUNDS = 5 };
 
 static void finish_pass(Graph *graph, const char *name)
 {
+    graph->place = (CodePlace){0};
     if (graph->dump)
         dump_graph(graph, name);
     if (DEBUG_BUILD)
@@ -130,6 +131,7 @@ Outcome optimize(Thread *self, Code *code, u32 loop)
     VECTOR_FOR_EACH (object, &graph->objects)
         handle_free((*object)->handle);
     vector_free(&graph->objects);
+    vector_free(&graph->inlinings);
     vector_free(&graph->dominators);
     vector_free(&graph->machine_code.calls);
     free(graph->machine_code.bytes);

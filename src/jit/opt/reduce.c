@@ -264,6 +264,7 @@ void reduce_again(Graph *graph, Node *first)
     for (Node *node = first, *next; node && !graph->block->unreachable; node = next) {
         next = node->next;
         node->facts = NULL;
+        graph->place = node->place;
         node_resolve_inputs(node);
         Node *reduced = reduce(graph, node);
         node->replacement = reduced == node || node->kind == KIND_VOID ? NULL : reduced;

@@ -136,8 +136,18 @@ void describe_site(Graph *graph, const Allocation *allocation, const Node *node,
     blob_add_site(&graph->blob, site);
 }
 
-void describe_unpolled_loop(Graph *graph, const Node *node, u32 offset)
+/* Of that inlining, paused at that instruction. */
+static u32 bare_scope(Graph *graph, u32 number, u32 insn)
 {
-    vector_push(&graph->blob.entries,
-                (BlobEntry){describe_activation(&(Describer){.graph = graph}, node->state), offset});
+    const Inlining *inlining = &graph->inlinings.items[number - 1];
+    u32 caller = inlining->caller ? bare_scope(graph, inlining->caller, inlining->call_insn) : NO_SCOPE;
+    return blob_add_scope(&graph->blob, caller, inlining->code, insn, &(Binding){0}, 0);
+}
+
+void describe_place(Graph *graph, CodePlace place, u32 offset)
+{
+    Inlining *inlining = &graph->inlinings.items[place.inlining - 1];
+    if (!inlining->scope)
+        inlining->scope = bare_scope(graph, place.inlining, 0);
+    blob_add_place(&graph->blob, offset, inlining->scope, place.insn);
 }

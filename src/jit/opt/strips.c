@@ -50,14 +50,6 @@ static void remove_poll(Block *header)
     header->last = header->first ? header->last : NULL;
 }
 
-static State *without_values(Graph *graph, const State *state)
-{
-    State *bare = NEW_IN(graph, State);
-    *bare = (State){state->outer ? without_values(graph, state->outer) : NULL, .code = state->code,
-                    .insn = state->insn};
-    return bare;
-}
-
 static Node *outer_value(Node *value, void *header)
 {
     return value->op == IR_PHI && value->block == header ? value->inputs[0] : value;
@@ -128,11 +120,9 @@ void remove_loop_polls(Graph *graph)
         if (!size)
             continue;
         Stamp counter = induction.counter->stamp;
-        if ((counter.high - counter.low) / llabs(induction.stride) <= strip_iterations(size)) {
+        if ((counter.high - counter.low) / llabs(induction.stride) <= strip_iterations(size) ||
+            !options.UseCountedLoopSafepoints) {
             remove_poll(loop->header);
-        } else if (!options.UseCountedLoopSafepoints) {
-            loop->header->first->op = IR_UNPOLLED;
-            loop->header->first->state = without_values(graph, state_activation(loop->header->first->state));
         } else if (loop->trips >= MIN_TRIPS) {
             reduce_begin(graph);
             cut_into_strips(graph, loop, &induction, strip_iterations(size));

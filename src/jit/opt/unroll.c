@@ -223,6 +223,7 @@ static void split_loop(Unrolling *unrolling)
     Block *exit = body->successors[body->successors[0].block == loop_latch(unrolling->loop)].block;
     float trips = unrolling->loop->trips / (float)unrolling->factor;
     reduce_begin(graph);
+    graph->place = body->first->place;
     graph_move_to(graph, preheader);
     preheader->known = NULL;
     Node *safety =

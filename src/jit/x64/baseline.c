@@ -135,7 +135,7 @@ static void compile_checks(Baseline *baseline, RuntimeCall poll, i32 cost, u32 l
 static void compile_prologue(Baseline *baseline)
 {
     Assembler *as = &baseline->as;
-    emit_alu_immediate(as, ALU_SUB, W64, reg(RSP), (i32)(baseline->code->frame_slots * sizeof(Slot)));
+    emit_frame_entry(as, baseline->code->frame_slots);
     for (u32 argument = 0; argument < baseline->code->method->argument_slots; argument++) {
         Register from = argument < ARGUMENT_REGISTER_COUNT ? argument_registers[argument] : RAX;
         if (from == RAX)
@@ -157,7 +157,7 @@ static void compile_return(Baseline *baseline)
         emit_alu_immediate(as, ALU_AND, W32, reg(RAX), 1);
     else if (type != stack_type(type))
         emit_load(as, type, RAX, reg(RAX));
-    emit_alu_immediate(as, ALU_ADD, W64, reg(RSP), (i32)(baseline->code->frame_slots * sizeof(Slot)));
+    emit_frame_exit(as, baseline->code->frame_slots);
     emit_return(as);
 }
 
@@ -408,7 +408,7 @@ Blob *baseline_compile(Code *code, Profile *profile)
 Blob *baseline_compile_late(Code *code, u32 insn, const u8 *return_address)
 {
     Baseline baseline = begin_baseline(code, code->profile);
-    baseline.index = insn;
+    baseline.builder.loop = baseline.index = insn;
     baseline.insn = insn_load(&code->insns[insn]);
     compile_insn(&baseline);
     baseline_flush(&baseline, baseline.top);

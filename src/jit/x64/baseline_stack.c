@@ -4,9 +4,14 @@
  * most calls are already in place. */
 #include "jit/x64/baseline.h"
 
+static u32 register_number(u32 slot)
+{
+    return LIKELY(slot < ARGUMENT_REGISTER_COUNT) ? slot : slot % ARGUMENT_REGISTER_COUNT;
+}
+
 static Register register_of(u32 slot)
 {
-    return argument_registers[slot % ARGUMENT_REGISTER_COUNT];
+    return argument_registers[register_number(slot)];
 }
 
 Operand baseline_local(const Baseline *baseline, u32 local)
@@ -72,7 +77,7 @@ void baseline_flush(Baseline *baseline, u32 top)
 
 static Register claim_register(Baseline *baseline, u32 slot)
 {
-    for (u32 other = slot % ARGUMENT_REGISTER_COUNT; other < baseline->top; other += ARGUMENT_REGISTER_COUNT)
+    for (u32 other = register_number(slot); other < baseline->top; other += ARGUMENT_REGISTER_COUNT)
         if (other != slot && baseline->stack[other].where == IN_ITS_REGISTER)
             write_slot(baseline, other);
     return register_of(slot);

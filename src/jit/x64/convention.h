@@ -12,6 +12,7 @@
  * first instruction. That pops the frame before it throws StackOverflowError. */
 #ifndef WEFT_X64_CONVENTION_H
 #define WEFT_X64_CONVENTION_H
+#include "base/options.h"
 #include "jit/runtime.h"
 #include "jit/x64/assembler.h"
 
@@ -19,14 +20,16 @@
 #define HEAP_REGISTER R14
 
 enum {
-    ARGUMENT_REGISTER_COUNT = 8,
+    MAX_ARGUMENT_REGISTERS = 8,
     /* The slack below the stack's limit allows for a frame of this size, and for the interpreted frames of
      * this total size that deoptimisation may replace it with. */
     MAX_COMPILED_FRAME_SLOTS = 4096,
 };
 
 /* None is rax, r10 or r11, which are free for finding the callee. */
-extern const Register argument_registers[ARGUMENT_REGISTER_COUNT];
+extern const Register argument_registers[MAX_ARGUMENT_REGISTERS];
+/* The last is rbp, which may be needed for Note [Frame links]. */
+#define ARGUMENT_REGISTER_COUNT ((u32)MAX_ARGUMENT_REGISTERS - options.PreserveFramePointer)
 
 #define THREAD_FIELD(field) mem(THREAD_REGISTER, offsetof(Thread, field))
 
@@ -57,7 +60,7 @@ typedef struct RuntimeGates {
     LowPointer deoptimize_on_return;          /* what a revoked blob is patched to call */
 
     /* These are leaves, and need no Site. */
-    LowPointer leaf; /* the C function in rax, by the C convention, on the C stack */
+    LowPointer leaf, leaf_end; /* the C function in rax, by the C convention, on the C stack */
     /* They lose only rax, r10 and r11. */
     LowPointer
         lookup_method;     /* class in r10, interface method in r11: rax is the Method, or 0 if not cached */
@@ -70,4 +73,8 @@ typedef struct RuntimeGates {
 } RuntimeGates;
 
 extern RuntimeGates runtime_gates;
+
+/* For an address in the gates: how many slots above the Java stack pointer the return address then lies.
+ * False where that is not known. */
+bool gate_depth(uintptr_t address, i32 *depth);
 #endif

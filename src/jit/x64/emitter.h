@@ -21,6 +21,7 @@ typedef struct Stub {
     const Node *node;
     void (*generate)(Emitter *, struct Stub *);
     Label entry, resume;
+    bool is_called; /* so that a return address lies below the frame */
 } Stub;
 
 struct Emitter {
@@ -37,6 +38,7 @@ struct Emitter {
     const Block *next_block;
     const Node *node;
     const Placement *placement;
+    CodePlace place; /* the last that was described */
 };
 
 static inline Width kind_width(Kind kind)

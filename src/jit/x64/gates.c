@@ -12,13 +12,12 @@
 #include "jit/x64/probes.h"
 #include "jit/x64/sequences.h"
 #include "thread/monitor.h"
-#include "thread/stop_report.h"
 
 #include <ucontext.h>
 
 enum { XMM_COUNT = 16, SAVED_SIZE = SAVED_REGISTER_SLOTS * sizeof(Slot) };
 
-const Register argument_registers[ARGUMENT_REGISTER_COUNT] = {RSI, RDI, R8, R9, RBX, RBP, R12, R13};
+const Register argument_registers[MAX_ARGUMENT_REGISTERS] = {RSI, RDI, R8, R9, RBX, R12, R13, RBP};
 RuntimeGates runtime_gates;
 
 static Slot (*enter_java)(Thread *self, Method *method);
@@ -33,6 +32,29 @@ static LowPointer here(const Assembler *as)
     return low_pointer(code_space) + as->size;
 }
 
+/* Each holds from its offset up to the next one's. */
+enum { MAX_DEPTH_CHANGES = 96, UNKNOWN_DEPTH = INT16_MIN };
+static struct {
+    u16 offset;
+    i16 depth;
+} depth_changes[MAX_DEPTH_CHANGES];
+static u32 depth_change_count;
+
+static void note_depth(const Assembler *as, i16 depth)
+{
+    VM_CHECK(depth_change_count < MAX_DEPTH_CHANGES && as->size <= UINT16_MAX, "too many gates");
+    depth_changes[depth_change_count].offset = (u16)as->size;
+    depth_changes[depth_change_count++].depth = depth;
+}
+
+bool gate_depth(uintptr_t address, i32 *depth)
+{
+    *depth = UNKNOWN_DEPTH;
+    for (u32 i = 0; i < depth_change_count && (uintptr_t)code_space + depth_changes[i].offset <= address; i++)
+        *depth = depth_changes[i].depth;
+    return *depth != UNKNOWN_DEPTH;
+}
+
 static LowPointer begin_gate(Assembler *as)
 {
     emit_align(as, 16);
@@ -41,6 +63,10 @@ static LowPointer begin_gate(Assembler *as)
 
 static void emit_to_c_stack(Assembler *as)
 {
+    if (options.PreserveFramePointer) { /* as a callee would, so that the top frame shows */
+        emit_store(as, W64, mem(RSP, -(i64)sizeof(Slot)), RBP);
+        emit_lea(as, W64, RBP, mem(RSP, -(i64)sizeof(Slot)));
+    }
     emit_store(as, W64, THREAD_FIELD(java_sp), RSP);
     emit_move(as, W64, RSP, THREAD_FIELD(c_sp));
     emit_move(as, W64, RDI, reg(THREAD_REGISTER));
@@ -52,9 +78,22 @@ static void emit_call_c(Assembler *as, const void *function)
     emit_call_indirect(as, reg(RAX));
 }
 
+/* Keeps rax. */
+static void emit_to_java_stack(Assembler *as)
+{
+    if (options.PreserveFramePointer) {
+        emit_move(as, W64, RBX, reg(RAX));
+        emit_move(as, W64, RDI, reg(THREAD_REGISTER));
+        emit_call_c(as, (const void *)frames_link);
+        emit_move(as, W64, RBP, reg(RAX));
+        emit_move(as, W64, RAX, reg(RBX));
+    }
+    emit_move(as, W64, RSP, THREAD_FIELD(java_sp));
+}
+
 static void emit_resume_with_result(Assembler *as)
 {
-    emit_move(as, W64, RSP, THREAD_FIELD(java_sp));
+    emit_to_java_stack(as);
     emit_move(as, W64, RAX, THREAD_FIELD(result));
     emit_return(as);
 }
@@ -82,6 +121,7 @@ static void generate_entry_from_c(Assembler *as)
     emit_call_with_arguments(as);
 
     gates.leave_java = here(as);
+    emit_store(as, W64, THREAD_FIELD(java_sp), RSP);
     emit_move(as, W64, RSP, THREAD_FIELD(c_sp));
     emit_pop(as, RCX);
     emit_store(as, W64, THREAD_FIELD(c_sp), RCX);
@@ -94,6 +134,7 @@ static void generate_interpreter_gates(Assembler *as)
 {
     Label run = {0}, call = {0}, returned = {0};
     gates.interpret = begin_gate(as);
+    note_depth(as, 0);
     for (u32 index = 0; index < ARGUMENT_REGISTER_COUNT; index++)
         emit_store(as, W64, thread_argument(index), argument_registers[index]);
     emit_move(as, W32, RSI, reg(RAX));
@@ -106,21 +147,25 @@ static void generate_interpreter_gates(Assembler *as)
 
     /* The call writes the return address that the interpreter has just written. */
     emit_bind(as, &call);
-    emit_move(as, W64, RSP, THREAD_FIELD(java_sp));
+    emit_to_java_stack(as);
     emit_alu_immediate(as, ALU_ADD, W64, reg(RSP), sizeof(Slot));
+    note_depth(as, -1);
     emit_call_with_arguments(as);
     gates.after_call = here(as);
     /* The address that was returned to is still in its slot: signals spare the 128 bytes below rsp. */
     emit_bind(as, &returned);
     emit_store(as, W64, THREAD_FIELD(result), RAX);
     emit_alu_immediate(as, ALU_SUB, W64, reg(RSP), sizeof(Slot));
+    note_depth(as, 0);
     emit_alu(as, ALU_XOR, W32, RSI, reg(RSI));
     emit_jump(as, CC_ALWAYS, &run);
 
     gates.retry = here(as);
+    note_depth(as, -1);
     emit_jump(as, CC_ALWAYS, &returned);
     gates.thaw = here(as);
     emit_jump(as, CC_ALWAYS, &returned);
+    note_depth(as, 0);
 }
 
 /* All but rax, which is the gates' own business. */
@@ -128,9 +173,11 @@ static void emit_transfer_registers(Assembler *as, bool save)
 {
     for (Register number = RCX; number < HEAP_REGISTER; number++) {
         Operand slot = mem(RSP, number * (i64)sizeof(Slot));
-        if (number != RSP && save)
+        if (number == RSP || (number == RBP && options.PreserveFramePointer))
+            continue;
+        if (save)
             emit_store(as, W64, slot, number);
-        else if (number != RSP)
+        else
             emit_move(as, W64, number, slot);
     }
     for (Xmm number = 0; number < XMM_COUNT; number++) {
@@ -143,6 +190,7 @@ static void emit_restore_and_return(Assembler *as)
 {
     emit_transfer_registers(as, false);
     emit_alu_immediate(as, ALU_ADD, W64, reg(RSP), SAVED_SIZE);
+    note_depth(as, 0);
     emit_return(as);
 }
 
@@ -157,7 +205,7 @@ static void generate_runtime_calls(Generator *generator)
     emit_call_indirect(as, reg(RAX));
     emit_alu_immediate(as, ALU_CMP, W32, THREAD_FIELD(exception), 0);
     emit_jump_short(as, CC_NOT_EQUAL, &generator->unwind);
-    emit_move(as, W64, RSP, THREAD_FIELD(java_sp));
+    emit_to_java_stack(as);
     emit_return(as);
 
     runtime_gates.throw = here(as);
@@ -170,6 +218,7 @@ static void generate_runtime_calls(Generator *generator)
 
     begin_gate(as);
     emit_bind(as, &generator->call_saving);
+    note_depth(as, SAVED_REGISTER_SLOTS);
     emit_transfer_registers(as, true);
     emit_call_label(as, &generator->call);
     gates.restore_registers = here(as);
@@ -183,11 +232,13 @@ static void generate_runtime_calls(Generator *generator)
     emit_call_indirect(as, reg(RAX));
     emit_move(as, W64, RSP, THREAD_FIELD(leaf_sp));
     emit_return(as);
+    runtime_gates.leaf_end = here(as);
 
     /* function(self, r10, r11) */
     begin_gate(as);
     emit_bind(as, &generator->leaf_saving);
     emit_alu_immediate(as, ALU_SUB, W64, reg(RSP), SAVED_SIZE);
+    note_depth(as, SAVED_REGISTER_SLOTS);
     emit_transfer_registers(as, true);
     emit_move(as, W64, RDI, reg(THREAD_REGISTER));
     emit_move(as, W32, RSI, reg(R10));
@@ -206,8 +257,10 @@ static void emit_saving_call(Generator *generator, BuiltinFunction *function)
 {
     Assembler *as = &generator->as;
     emit_alu_immediate(as, ALU_SUB, W64, reg(RSP), SAVED_SIZE);
+    note_depth(as, SAVED_REGISTER_SLOTS);
     emit_store(as, W64, mem(RSP, 0), RAX);
     emit_tail_call(as, &generator->call_saving, (const void *)function);
+    note_depth(as, 0);
 }
 
 /* Returns from the gate if the monitor is among the last few that the thread entered. Uses only rax. */
@@ -215,6 +268,7 @@ static void emit_nested_entry(Assembler *as)
 {
     Label search = {0}, found = {0}, other = {0}, done = {0};
     emit_push(as, RCX);
+    note_depth(as, 1);
     emit_move(as, W32, RCX, thread_argument(0));
     emit_move(as, W64, RAX, THREAD_FIELD(lock_top));
     emit_alu(as, ALU_CMP, W64, RAX, THREAD_FIELD(lock_end));
@@ -229,13 +283,16 @@ static void emit_nested_entry(Assembler *as)
     }
     emit_bind(as, &other);
     emit_pop(as, RCX);
+    note_depth(as, 0);
     emit_jump_short(as, CC_ALWAYS, &done);
     emit_bind(as, &found);
+    note_depth(as, 1);
     emit_op(as, W64, 0x0FBA, 5, reg(RCX)); /* bts: LockRecord.nested */
     emit_u8(as, 32);
     emit_store(as, W64, mem(RAX, 0), RCX);
     emit_alu_immediate(as, ALU_ADD, W64, THREAD_FIELD(lock_top), sizeof(LockRecord));
     emit_pop(as, RCX);
+    note_depth(as, 0);
     emit_return(as);
     emit_bind(as, &done);
 }
@@ -375,8 +432,10 @@ static void generate_race_gates(Generator *generator)
     emit_tail_call(&generator->as, &generator->leaf_saving, (const void *)leaf_probe);
     runtime_gates.extend_context = here(&generator->as);
     emit_tail_call(&generator->as, &generator->leaf_saving, (const void *)leaf_extend_context);
+    note_depth(&generator->as, UNKNOWN_DEPTH);
     if (options.DetectRaces)
         generate_probe_gates(&generator->as);
+    note_depth(&generator->as, 0);
 }
 
 static void generate_profile_gate(Assembler *as)
@@ -457,24 +516,4 @@ bool engine_handle_fault(Thread *self, void *ucontext)
     *(Slot *)registers[REG_RSP] = return_address;
     registers[REG_RIP] = runtime_gates.trap;
     return true;
-}
-
-/* The faulting frame itself is at no site, so it is left out. */
-Slot *engine_fault_sp(Thread *self, void *ucontext)
-{
-    const greg_t *registers = ((ucontext_t *)ucontext)->uc_mcontext.gregs;
-    Slot *sp = (Slot *)registers[REG_RSP];
-    if ((uintptr_t)sp < self->stack_end || sp > self->stack_base)
-        return self->java_sp;
-    const Blob *blob = code_space_find((uintptr_t)registers[REG_RIP]);
-    return blob ? sp + blob->frame_slots : NULL;
-}
-
-bool position_of_context(const void *ucontext, Position *position)
-{
-    uintptr_t address = (uintptr_t)((const ucontext_t *)ucontext)->uc_mcontext.gregs[REG_RIP];
-    const Blob *blob = code_space_find(address);
-    if (blob)
-        *position = blob_position(blob, address);
-    return blob != NULL;
 }

@@ -17,6 +17,16 @@ static void begin_node(Emitter *emitter, const Node *node)
     emitter->placement = &emitter->allocation->placements[node->id];
 }
 
+/* Notes where the code since `start` has come from, if there is any. */
+static void end_node(Emitter *emitter, u32 start)
+{
+    CodePlace place = emitter->node->place;
+    if (emitter->as->size > start && place.inlining && memcmp(&place, &emitter->place, sizeof place)) {
+        describe_place(emitter->graph, place, start);
+        emitter->place = place;
+    }
+}
+
 Stub *add_stub(Emitter *emitter, void (*generate)(Emitter *, Stub *))
 {
     Stub *stub = *emitter->stubs_end = NEW_IN(emitter->graph, Stub);
@@ -136,17 +146,11 @@ static void generate_switch(Emitter *emitter)
     generate_cases(emitter, 0, cases->count);
 }
 
-static void adjust_stack(Emitter *emitter, Alu alu, u32 slots)
-{
-    if (slots)
-        emit_alu_immediate(emitter->as, alu, W64, reg(RSP), (i32)(slots * sizeof(Slot)));
-}
-
 static void leave_frame(Emitter *emitter)
 {
     if (emitter->node->input_count)
         move_input(emitter, RAX, 0);
-    adjust_stack(emitter, ALU_ADD, emitter->graph->blob.frame_slots);
+    emit_frame_exit(emitter->as, emitter->graph->blob.frame_slots);
 }
 
 static void generate_parameter(Emitter *emitter)
@@ -163,7 +167,7 @@ static void generate_parameter(Emitter *emitter)
 static void generate_call(Emitter *emitter)
 {
     const Node *call = emitter->node;
-    Move moves[ARGUMENT_REGISTER_COUNT + 1] = {
+    Move moves[MAX_ARGUMENT_REGISTERS + 1] = {
         {NULL, call->inputs[0], call->inputs[0], emitter->placement->inputs[0], RAX}};
     for (u32 input = 1, slot = 0; input < call->input_count;
          slot += kind_slots(call->inputs[input++]->kind)) {
@@ -317,7 +321,6 @@ static void generate_operation(Emitter *emitter)
     case IR_SPIN_WAIT: generate_spin_wait(emitter->as); break;
     case IR_ENTER:
     case IR_POLL: generate_poll(emitter); break;
-    case IR_UNPOLLED: describe_unpolled_loop(emitter->graph, emitter->node, emitter->as->size); break;
     case IR_GUARD: generate_guard(emitter); break;
     case IR_CALL: generate_call(emitter); break;
     case IR_CALL_FOREIGN:
@@ -337,12 +340,41 @@ static void generate_operation(Emitter *emitter)
 
 static void generate_node(Emitter *emitter, const Node *node)
 {
+    u32 start = emitter->as->size;
     begin_node(emitter, node);
     for (const Move *move = emitter->placement->moves; move && node->op != IR_GOTO; move = move->next)
         generate_move(emitter, move);
     generate_operation(emitter);
     if (node->kind != KIND_VOID && lifetime_of(emitter->allocation, node)->stored_at_definition)
         generate_move(emitter, &(Move){NULL, node, node, emitter->placement->output, HOME});
+    end_node(emitter, start);
+}
+
+static void generate_stub(Emitter *emitter, Stub *stub)
+{
+    u32 start = emitter->as->size;
+    begin_node(emitter, stub->node);
+    emit_bind(emitter->as, &stub->entry);
+    stub->generate(emitter, stub);
+    if (!stub->is_called) {
+        end_node(emitter, start);
+        return;
+    }
+    blob_add_place(&emitter->graph->blob, start, 0, 0);
+    describe_place(emitter->graph, emitter->place, emitter->as->size);
+}
+
+static void enter_frame(Emitter *emitter)
+{
+    const BlobBuilder *blob = &emitter->graph->blob;
+    emitter->place = (CodePlace){1, blob->loop == NO_LOOP ? 0 : (u16)blob->loop};
+    describe_place(emitter->graph, emitter->place, 0);
+    emit_bind(emitter->as, &emitter->entry);
+    if (blob->loop == NO_LOOP)
+        emit_frame_entry(emitter->as, blob->frame_slots);
+    else
+        emit_alu_immediate(emitter->as, ALU_SUB, W64, reg(RSP),
+                           (i32)(emitter->allocation->slot_count * sizeof(Slot)));
 }
 
 static bool starts_hot_loop(const Block *block, const Block *previous)
@@ -359,13 +391,13 @@ void target_generate(Graph *graph, const Allocation *allocation)
     emitter.stubs_end = &emitter.stubs;
     emitter.sites_end = &emitter.sites;
     graph->blob.frame_slots =
-        allocation->slot_count + (graph->blob.loop == NO_LOOP ? 0 : graph->blob.code->frame_slots);
+        allocation->slot_count +
+        (graph->blob.loop == NO_LOOP ? options.PreserveFramePointer : graph->blob.code->frame_slots);
     if (graph->blob.frame_slots > MAX_COMPILED_FRAME_SLOTS ||
         graph->blob.code->frame_slots > MAX_COMPILED_FRAME_SLOTS)
         graph_abandon(graph, OUTCOME_REFUSED, "its frame is too large");
 
-    emit_bind(emitter.as, &emitter.entry);
-    adjust_stack(&emitter, ALU_SUB, allocation->slot_count);
+    enter_frame(&emitter);
     for (Block **first = lay_out_blocks(graph, allocation), **block = first; *block; block++) {
         if (block > first && starts_hot_loop(block[0], block[-1]))
             emit_align(emitter.as, LOOP_ALIGNMENT);
@@ -376,9 +408,7 @@ void target_generate(Graph *graph, const Allocation *allocation)
             generate_node(&emitter, allocation->nodes[position]);
     }
     for (Stub *stub = emitter.stubs; stub; stub = stub->next) {
-        begin_node(&emitter, stub->node);
-        emit_bind(emitter.as, &stub->entry);
-        stub->generate(&emitter, stub);
+        generate_stub(&emitter, stub);
     }
     emit_nops(emitter.as, PATCH_SIZE);
     generate_literals(&emitter);

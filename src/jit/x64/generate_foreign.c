@@ -79,9 +79,13 @@ static void leave_java_stack(Assembler *as, const ForeignSignature *signature, O
 {
     emit_store(as, W64, saved_sp, RSP);
     emit_move(as, W64, RSP, THREAD_FIELD(c_sp));
-    if (signature->stack_words || signature->captures_errno || signature->result_count == 2)
+    if (signature->stack_words || signature->captures_errno || signature->result_count == 2) {
+        Label next = {0};
+        emit_call_label(as, &next); /* a sampler looks for the caller's address there */
+        emit_bind(as, &next);
         emit_alu_immediate(as, ALU_SUB, W64, reg(RSP),
-                           (i32)(ALIGN_UP(signature->stack_words + KEPT_WORDS, 2) * sizeof(u64)));
+                           (i32)((ALIGN_UP(signature->stack_words + KEPT_WORDS, 2) + 1) * sizeof(u64)));
+    }
     emit_store_immediate(as, W8, THREAD_FIELD(life.foreign), true);
 }
 
@@ -151,7 +155,9 @@ void generate_foreign_call(Emitter *emitter)
         call_function(emitter->as, call, RAX);
         emit_move(emitter->as, W64, RSP, THREAD_FIELD(leaf_sp));
     } else {
-        emit_call_label(emitter->as, &add_stub(emitter, generate_stub)->entry);
+        Stub *stub = add_stub(emitter, generate_stub);
+        stub->is_called = true;
+        emit_call_label(emitter->as, &stub->entry);
         add_site(emitter);
     }
     move_result(emitter, RAX);

@@ -22,7 +22,9 @@ bool target_is_supported(void)
 
 RegisterSet target_registers(Kind kind)
 {
-    return kind >= KIND_FLOAT ? (GENERAL(SCRATCH_XMM) - 1) << FIRST_FLOATING_REGISTER : GENERAL_REGISTERS;
+    if (kind >= KIND_FLOAT)
+        return (GENERAL(SCRATCH_XMM) - 1) << FIRST_FLOATING_REGISTER;
+    return options.PreserveFramePointer ? GENERAL_REGISTERS & ~GENERAL(RBP) : GENERAL_REGISTERS;
 }
 
 RegisterSet target_volatile_registers(void)

@@ -9,6 +9,29 @@ void emit_poll(Assembler *as, Label *slow)
     emit_jump(as, CC_BELOW, slow);
 }
 
+static Operand frame_link(u32 slots)
+{
+    return mem(RSP, (slots - 1) * (i64)sizeof(Slot));
+}
+
+void emit_frame_entry(Assembler *as, u32 slots)
+{
+    if (slots)
+        emit_alu_immediate(as, ALU_SUB, W64, reg(RSP), (i32)(slots * sizeof(Slot)));
+    if (options.PreserveFramePointer) {
+        emit_store(as, W64, frame_link(slots), RBP);
+        emit_lea(as, W64, RBP, frame_link(slots));
+    }
+}
+
+void emit_frame_exit(Assembler *as, u32 slots)
+{
+    if (options.PreserveFramePointer)
+        emit_move(as, W64, RBP, frame_link(slots));
+    if (slots)
+        emit_alu_immediate(as, ALU_ADD, W64, reg(RSP), (i32)(slots * sizeof(Slot)));
+}
+
 void emit_call_method(Assembler *as)
 {
     emit_move(as, W32, R10, mem(RAX, offsetof(Method, entry)));

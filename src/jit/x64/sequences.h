@@ -43,4 +43,8 @@ void emit_divide(Assembler *as, Width width, Register divisor);
 void emit_truncate(Assembler *as, BasicType to_type, Register to, BasicType from_type, Xmm from);
 /* Jumps through a table, by an index that is in range. `index` may be rax. */
 void emit_table_jump(Assembler *as, Register index, Label *const *targets, u32 count);
+
+/* The first instruction of the one moves rsp, and the last of the other. */
+void emit_frame_entry(Assembler *as, u32 slots);
+void emit_frame_exit(Assembler *as, u32 slots);
 #endif
