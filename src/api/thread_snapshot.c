@@ -85,16 +85,6 @@ bool thread_walk_next(ThreadWalk *walk)
     return true;
 }
 
-bool is_in_native_code(const StackWalk *top)
-{
-    const Frame *frame = &top->frame;
-    if (!top->method->lambda_form || frame->pause != PAUSE_IN_CALL)
-        return top->method->access & ACC_NATIVE && !builtin_find(top->method);
-    Insn insn = insn_load(&frame->code->insns[frame->insn]);
-    return insn.op == OP_INVOKE_STATIC &&
-           ((const Method *)insn_pointer(insn))->polymorphic == POLYMORPHIC_LINK_TO_NATIVE;
-}
-
 /* Compilers guard each synchronized statement with a handler that leaves the monitor at once. */
 static bool leaves_monitor(const Bytecode *bytecode, u32 bci)
 {

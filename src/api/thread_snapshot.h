@@ -17,8 +17,6 @@ typedef struct ThreadWalk {
 /* Leaves. The thread is the caller's own, or the world is stopped. */
 ThreadWalk thread_walk(const Object *thread);
 bool thread_walk_next(ThreadWalk *walk);
-/* For the top frame of a thread that has been stopped. Optimised code makes a downcall from a lambda form. */
-bool is_in_native_code(const StackWalk *top);
 /* How many entries of monitors an activation holds there. */
 u32 frame_monitor_count(const Method *method, i32 bci);
 

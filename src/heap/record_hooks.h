@@ -18,6 +18,11 @@ typedef struct CollectionEvent {
     const Phase *phases; /* in order, and not nested */
 } CollectionEvent;
 
+enum { TIMER_EVENTS = EVENT_BIT(EVENT_CPU_SAMPLE) | EVENT_BIT(EVENT_WALL_SAMPLE) };
+
+/* TIMER_EVENTS. Leaf. The caller is a collector's worker with that name, which has been woken; or for NULL,
+ * it is attaching, under threads_lock. */
+void record_thread_runs(const char *name);
 /* Leaf, and always called: a pause begins, in which classes may be unloaded. */
 void record_pause_begins(void);
 /* COLLECTION. Leaf. The world runs again. */

@@ -3,6 +3,7 @@
 #include "base/mutex.h"
 #include "base/os.h"
 #include "base/vector.h"
+#include "heap/record_hooks.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -45,10 +46,12 @@ static void join_if_wanted(void)
 
 static void *run_helper(void *unused)
 {
-    pthread_setname_np(pthread_self(), "GC worker");
+    const char *name = "GC worker";
+    pthread_setname_np(pthread_self(), name);
     for (;;) {
         u32 round = load_acquire(&round_number);
         os_leave_processor(load_relaxed(&leader_processor));
+        RECORD(TIMER_EVENTS, record_thread_runs(name));
         join_if_wanted();
         futex_wait(&round_number, round, NO_DEADLINE);
     }

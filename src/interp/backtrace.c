@@ -9,6 +9,7 @@
 #include "interp/position.h"
 #include "link/initialize.h"
 #include "link/module.h"
+#include "link/native.h"
 #include "link/reflection.h"
 #include "link/strings.h"
 
@@ -51,6 +52,16 @@ bool scoped_walk_next(ScopedWalk *walk)
     const Object *inner = walk->frame.continuation;
     return stack_walk_next(&walk->frame) &&
            (walk->frame.continuation == inner || scope_of(inner) != walk->last_scope);
+}
+
+bool is_in_native_code(const StackWalk *top)
+{
+    const Frame *frame = &top->frame;
+    if (!top->method->lambda_form || frame->pause != PAUSE_IN_CALL)
+        return top->method->access & ACC_NATIVE && !builtin_find(top->method);
+    Insn insn = insn_load(&frame->code->insns[frame->insn]);
+    return insn.op == OP_INVOKE_STATIC &&
+           ((const Method *)insn_pointer(insn))->polymorphic == POLYMORPHIC_LINK_TO_NATIVE;
 }
 
 /* Passes over the frames of fillInStackTrace and of the throwable's constructors. */

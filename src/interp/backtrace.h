@@ -33,6 +33,9 @@ typedef struct ScopedWalk {
 ScopedWalk scoped_walk(Thread *thread, const Object *last_scope);
 bool scoped_walk_next(ScopedWalk *walk);
 
+/* Leaf, for the top frame of a stopped thread. Optimised code makes a downcall from a lambda form. */
+bool is_in_native_code(const StackWalk *top);
+
 /* Throwable.fillInStackTrace. Throws nothing: with a full heap the trace is left empty. */
 void backtrace_fill(Thread *self, Object *throwable);
 /* The same in two steps, of which the second is a leaf and keeps only the newest frames. */

@@ -25,6 +25,8 @@ bool is_wanted(EventKind kind, i64 start, i64 end);
 
 /* The Java thread that a thread is running. It is the caller, or is stopped. */
 EventThread event_thread(const Thread *thread);
+/* Safe in a signal handler. The same, as if it ran none. */
+EventThread event_thread_without_identity(const Thread *thread);
 /* The same for any java.lang.Thread. */
 EventThread event_thread_of(Object *object);
 

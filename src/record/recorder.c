@@ -1,6 +1,7 @@
 #include "record/dispatch.h"
 
 #include "interp/compiled.h"
+#include "record/sampler.h"
 #include "thread/platform_thread.h"
 #include "thread/status.h"
 
@@ -22,13 +23,13 @@ static void combine_terms(EventKind kind)
         widest.depth = MAX(widest.depth, terms->depth);
         widest.native_frames |= terms->native_frames;
     }
-    if (heard)
-        widest_terms[kind] = widest;
+    widest_terms[kind] = widest;
     if (heard && !was_heard)
         store_relaxed(&heard_since[kind], os_nanos());
     if (heard != was_heard && kind == EVENT_UNMOUNTED_PARK)
         mounts_forget_parks();
     store_release(&events_heard, heard ? events_heard | EVENT_BIT(kind) : events_heard & ~EVENT_BIT(kind));
+    sampler_adjust();
 }
 
 void record_subscribe(Listener *listener, EventKind kind, Subscription terms)
@@ -43,6 +44,7 @@ void record_subscribe(Listener *listener, EventKind kind, Subscription terms)
     fetch_or(&listener->kinds, EVENT_BIT(kind));
     combine_terms(kind);
     mutex_unlock(&threads_lock);
+    sampler_start_if_needed();
 }
 
 void record_unsubscribe(Listener *listener, EventKind kind)
@@ -57,10 +59,6 @@ void record_set_threshold(Listener *listener, EventKind kind, i64 threshold)
 {
     if (load_relaxed(&listener->subscriptions[kind].threshold) != threshold)
         store_relaxed(&listener->subscriptions[kind].threshold, threshold);
-}
-
-void record_flush(void)
-{
 }
 
 static Tier tier_of(const StackWalk *walk)
@@ -102,11 +100,16 @@ EventThread event_thread_of(Object *object)
                          class_of(object) == known_classes[KNOWN_VirtualThread], .object = object};
 }
 
+EventThread event_thread_without_identity(const Thread *thread)
+{
+    return (EventThread){.os_id = thread->os_id, .name = thread->life.service_name ?: "Unnamed thread"};
+}
+
 EventThread event_thread(const Thread *thread)
 {
     Object *object = decode(thread->current);
     if (!object)
-        return (EventThread){.os_id = thread->os_id, .name = thread->life.service_name ?: "Unnamed thread"};
+        return event_thread_without_identity(thread);
     return (EventThread){thread_id(object), thread->os_id, thread->current != thread->carrier,
                          .object = object};
 }

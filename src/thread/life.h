@@ -22,6 +22,7 @@ typedef struct OpenWait {
 typedef struct Activities {
     i64 began, mounted_since; /* 0 if nobody listened then */
     OpenWait wait;
+    i64 last_seen, unsampled_nanos; /* by the wall clock; the sampler's thread writes these */
     i64 streak_since;
     u32 streak; /* of brief mounts */
     bool is_idle, has_ended;

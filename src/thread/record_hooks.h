@@ -2,8 +2,8 @@
  * ACTIVE thread, about itself, through RECORD with the kinds that its comment names. */
 #ifndef WEFT_THREAD_RECORD_HOOKS_H
 #define WEFT_THREAD_RECORD_HOOKS_H
-#include "base/events.h"
 #include "base/os.h"
+#include "heap/record_hooks.h"
 #include "thread/thread.h"
 
 struct StopReport;
@@ -14,7 +14,7 @@ enum {
     MOUNT_EVENTS = EVENT_BIT(EVENT_MOUNT) | EVENT_BIT(EVENT_UNMOUNTED_PARK),
     WAIT_EVENTS = MONITOR_EVENTS | EVENT_BIT(EVENT_PARK) | EVENT_BIT(EVENT_SLEEP) | EVENT_BIT(EVENT_IDLE) |
                   EVENT_BIT(EVENT_PINNED) | EVENT_BIT(EVENT_MOUNT),
-    LIFE_EVENTS = EVENT_BIT(EVENT_THREAD_END) | EVENT_BIT(EVENT_CPU_SAMPLE) | EVENT_BIT(EVENT_WALL_SAMPLE),
+    LIFE_EVENTS = EVENT_BIT(EVENT_THREAD_END) | TIMER_EVENTS,
 };
 
 /* The start of an event, or 0 if its kind has no listener. */
@@ -22,6 +22,9 @@ static inline i64 event_clock(EventKind kind)
 {
     return events_are_heard(EVENT_BIT(kind)) ? os_nanos() : 0;
 }
+
+/* TIMER_EVENTS. Under threads_lock; undoes record_thread_runs. */
+void record_detach(Thread *self);
 
 /* THREAD_START. It starts a platform thread, or is that thread and has attached. */
 void record_thread_start(Thread *self, Object *thread);

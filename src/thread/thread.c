@@ -1,6 +1,7 @@
 #include "thread/thread.h"
 
 #include "thread/monitor.h"
+#include "thread/record_hooks.h"
 #include "thread/safepoint.h"
 
 #include <pthread.h>
@@ -80,6 +81,7 @@ void thread_attach(Thread *self)
     self->state = THREAD_ACTIVE;
     self->index = threads.count;
     vector_push(&threads, self);
+    RECORD(TIMER_EVENTS, record_thread_runs(NULL));
     mutex_unlock(&threads_lock);
 }
 
@@ -87,6 +89,7 @@ void thread_detach(Thread *self)
 {
     VM_ASSERT(self->java_sp == self->stack_base, "a thread with frames cannot detach");
     safepoint_lock_threads(self);
+    RECORD(TIMER_EVENTS, record_detach(self));
     heap_retire_tlab(&self->tlab);
     vector_last(&threads)->index = self->index;
     vector_remove_unordered(&threads, self->index);
