@@ -126,6 +126,7 @@ $(BUILD)/$1/%.o: src/% $(BUILD)/$1/flags build/jdk.id
 	$$(call step,CC,$$<) $(CC) $(LANGUAGE) $(CODE) $($2) $(WERROR) -MMD -MP -c $$< -o $$@
 
 $(BUILD)/$1/tools/timeline.c.o: src/tools/timeline.html
+$(BUILD)/$1/tools/profile_output.c.o: src/tools/profile.html
 $(BUILD)/$1/base/hotspot_options.c.o: src/base/hotspot_options.txt
 $(BUILD)/$1/link/reviewed.c.o: src/jdk/reviewed.txt
 

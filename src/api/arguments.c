@@ -101,6 +101,12 @@ static const char *record_timeline(const Rule *rule, const char *value)
                   : "-Xtimeline needs a file, as in -Xtimeline:run.html";
 }
 
+static const char *take_profile(const Rule *rule, const char *value)
+{
+    return *value ? options_set(format_string("Profile=%s", value))
+                  : "-Xprofile needs a file, as in -Xprofile:profile.html";
+}
+
 static const char *set_any_option(const Rule *rule, const char *value)
 {
     return options_set(value);
@@ -319,6 +325,8 @@ static const Rule rules[] = {
     {"-Xschedule:*", replay_schedule, NULL},
     {"-Xexplore", explore_schedules, NULL},
     {"-Xexplore:*", explore_schedules, NULL},
+    {"-Xprofile", take_profile, NULL},
+    {"-Xprofile:*", take_profile, NULL},
     {"-Xtimeline", record_timeline, NULL},
     {"-Xtimeline:*", record_timeline, NULL},
     {"-Xrs", set_options, "+ReduceSignalUsage"},

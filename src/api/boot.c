@@ -26,6 +26,7 @@
 #include "thread/schedule.h"
 #include "thread/vm_thread.h"
 #include "tools/commands.h"
+#include "tools/profiler.h"
 #include "tools/timeline.h"
 
 #include <dlfcn.h>
@@ -129,6 +130,7 @@ static bool start_library(Thread *self)
 
 static bool start_modules(Thread *self)
 {
+    require(NULL, options.Profile ? profiler_init() : NULL);
     const Value to_standard_error = {.i = false}, with_stack_trace = {.i = false};
     if (call_known(self, KNOWN_System_initPhase2, (Value[]){to_standard_error, with_stack_trace}).i != 0)
         exit(1); /* it has said why */
@@ -144,6 +146,7 @@ void boot_conclude(Thread *self, int status)
 {
     if (is_scheduled)
         schedule_end(self, status);
+    profiler_finish(self);
     if (options.TimelineFile)
         timeline_finish(self);
     agents_die(self);

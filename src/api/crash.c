@@ -6,6 +6,7 @@
 
 #include "api/arguments.h"
 #include "base/launch.h"
+#include "base/native_symbol.h"
 #include "base/options.h"
 #include "base/os.h"
 #include "interp/backtrace.h"
@@ -16,14 +17,12 @@
 #include "thread/safepoint.h"
 
 #include <dlfcn.h>
-#include <elf.h>
 #include <execinfo.h>
 #include <fcntl.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -58,45 +57,16 @@ static void print_java_stack(int file, StackWalk walk)
         trace_frame_print(file, walk.method, walk.bci);
 }
 
-/* dladdr knows only exported functions, and the VM exports few; the file's own symbol table has all. The
- * file stays mapped, since the result points into it. */
-static const char *function_in_file(const char *path, uintptr_t offset)
-{
-    struct stat status;
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return NULL;
-    const char *image = fstat(file, &status)
-                            ? MAP_FAILED
-                            : mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
-    close(file);
-    if (image == MAP_FAILED || memcmp(image, ELFMAG, SELFMAG) != 0)
-        return NULL;
-
-    const Elf64_Ehdr *header = (const void *)image;
-    const Elf64_Shdr *sections = (const void *)(image + header->e_shoff);
-    for (const Elf64_Shdr *section = sections; section < sections + header->e_shnum; section++) {
-        const Elf64_Sym *symbols = (const void *)(image + section->sh_offset);
-        for (size_t i = 0; section->sh_type == SHT_SYMTAB && i < section->sh_size / sizeof *symbols; i++) {
-            if (ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC &&
-                offset - symbols[i].st_value < symbols[i].st_size)
-                return image + sections[section->sh_link].sh_offset + symbols[i].st_name;
-        }
-    }
-    return NULL;
-}
-
 static void print_c_frame(const u8 *pc)
 {
-    Dl_info place;
-    if (!dladdr(pc, &place)) {
+    NativeSymbol symbol;
+    if (!native_symbol_find(pc, &symbol)) {
         bool generated = (size_t)(pc - code_space) < CODE_SPACE_SIZE;
         dprintf(crash.file, "\tat %p%s\n", pc, generated ? " (generated code)" : "");
         return;
     }
-    uintptr_t offset = (uintptr_t)(pc - (const u8 *)place.dli_fbase);
-    dprintf(crash.file, "\tat %s (%s+%#zx)\n", function_in_file(place.dli_fname, offset) ?: place.dli_sname ?: "?",
-            basename(place.dli_fname), offset);
+    dprintf(crash.file, "\tat %s (%s+%#zx)\n", *symbol.function ? symbol.function : "?", symbol.file,
+            symbol.offset);
 }
 
 static void report_signal(void)

@@ -6,20 +6,15 @@
 #include "base/launch.h"
 #include "base/map.h"
 #include "base/options.h"
+#include "tools/page.h"
 #include "tools/spans.h"
 
 #include <errno.h>
 
-#define TRACE_MARK "@TRACE@"
-
 /* What is shorter costs more to describe than it tells. */
 enum { FIRST_RESOLUTION = 10000, NANOS_PER_MICRO = 1000 };
 
-__asm__(".pushsection .rodata\n"
-        "timeline_page: .incbin \"src/tools/timeline.html\"\n"
-        ".byte 0\n"
-        ".popsection");
-extern const char timeline_page[] __attribute__((visibility("hidden")));
+EMBED_PAGE(timeline_page, "src/tools/timeline.html");
 
 static const char *const categories[] = {
 #define KIND(name, category) category,
@@ -115,13 +110,12 @@ void timeline_write(const char *title)
     if (!out)
         return;
     Spans spans = timeline_take();
-    const char *extension = strrchr(path, '.'), *mark = strstr(timeline_page, TRACE_MARK);
-    bool is_page = extension && !strcasecmp(extension, ".html");
+    bool is_page = has_extension(path, ".html");
     if (is_page)
-        fwrite(timeline_page, 1, (size_t)(mark - timeline_page), out);
+        page_write_head(out, timeline_page);
     write_trace(out, &spans, title ?: launch_property("sun.java.command") ?: "Java");
     if (is_page)
-        fputs(mark + strlen(TRACE_MARK), out);
+        page_write_tail(out, timeline_page);
     if (ferror(out) | fclose(out))
         fprintf(stderr, "-Xtimeline: cannot write %s: %s\n", path, strerror(errno));
 }
