@@ -189,7 +189,7 @@ static const char *log_gc_to_file(const Rule *rule, const char *value)
 
 static const char *print_log_help(const Rule *rule, const char *value)
 {
-    log_print_help();
+    log_print_help(stdout);
     exit(0);
 }
 

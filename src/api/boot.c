@@ -25,6 +25,7 @@
 #include "thread/safepoint.h"
 #include "thread/schedule.h"
 #include "thread/vm_thread.h"
+#include "tools/code_commands.h"
 #include "tools/commands.h"
 #include "tools/profiler.h"
 #include "tools/timeline.h"
@@ -149,6 +150,8 @@ void boot_conclude(Thread *self, int status)
     profiler_finish(self);
     if (options.TimelineFile)
         timeline_finish(self);
+    if (options.DumpPerfMapAtExit && !perf_map_write(self, NULL))
+        options_warn("Cannot write the map for perf: %m");
     agents_die(self);
 }
 

@@ -3,6 +3,7 @@
 #include "api/jni_functions.h"
 #include "base/launch.h"
 #include "link/native.h"
+#include "tools/counters.h"
 
 #include <fcntl.h>
 #include <glob.h>
@@ -51,7 +52,11 @@ static void *map_counters(const char *path, i64 *size)
 
 static Slot attach(Thread *self, Slot *arguments)
 {
-    i32 process = (i32)arguments[1] ?: getpid();
+    i32 process = (i32)arguments[1];
+    size_t own_size;
+    void *own = process ? NULL : counters_in_memory(&own_size); /* which the library never detaches */
+    if (own)
+        return encode(new_direct_buffer(self, own, (i64)own_size));
     char *pattern = format_string(P_tmpdir "/hsperfdata_*/%d", process);
     glob_t found = {0};
     /* A VM that was killed has left its file behind. */

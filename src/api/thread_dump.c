@@ -13,6 +13,7 @@
 #include "thread/agent_hooks.h"
 #include "thread/java_thread.h"
 #include "thread/safepoint.h"
+#include "tools/heap_dump.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -299,5 +300,12 @@ void thread_dump_print(Thread *self, int fd)
     output.text = thread_dump_text(self, options.PrintConcurrentLocks, &output.length);
     thread_block(self, write_all, &output);
     free(output.text);
+    if (options.PrintClassHistogram) {
+        FILE *histogram = open_text_stream(&output.text, &output.length);
+        heap_print_histogram(self, histogram, true);
+        fclose(histogram);
+        thread_block(self, write_all, &output);
+        free(output.text);
+    }
     TELL_AGENTS(agent_on_dump(self));
 }

@@ -113,6 +113,15 @@ static void archive_file(Output *output)
     free(archive);
 }
 
+static void rotate(Output *output)
+{
+    if (!output->path || !output->file_count)
+        return;
+    close(output->file);
+    archive_file(output);
+    open_file(output);
+}
+
 static bool is_open_as(const struct stat *file, int descriptor)
 {
     struct stat other;
@@ -198,11 +207,8 @@ static void write_line(Output *output, LogTag tag, LogLevel level, const char *m
     ssize_t written = write(output->file, line, strlen(line));
     free(line);
     output->written += (u64)MAX(written, 0);
-    if (output->path && output->file_count && output->file_size && output->written >= output->file_size) {
-        close(output->file);
-        archive_file(output);
-        open_file(output);
-    }
+    if (output->file_size && output->written >= output->file_size)
+        rotate(output);
 }
 
 void log_write(LogTag tag, LogLevel level, const char *format, ...)
@@ -325,6 +331,9 @@ static char *apply_each(Output *output, char *list, char *(*apply)(Output *, cha
 
 static Output *output_named(const char *name)
 {
+    i64 number;
+    if (*name == '#' && parse_integer(name + 1, &number) && (u64)number < outputs.count)
+        return &outputs.items[number];
     VECTOR_FOR_EACH (output, &outputs) {
         if (!strcmp(output->name, name))
             return output;
@@ -393,30 +402,69 @@ void log_set_verbose(LogTag tag, bool verbose)
 char *log_configure(const char *configuration)
 {
     char *error = NULL;
+    mutex_lock(&lock);
+    size_t count = outputs.count;
     if (!strcmp(configuration, "disable")) {
         VECTOR_FOR_EACH (output, &outputs)
             memset(output->levels, LEVEL_OFF, sizeof output->levels);
     } else if (strncmp(configuration, "async", 5) != 0) {
         error = configure_output(strdupa(configuration));
     }
+    if (error && outputs.count > count) {
+        Output *abandoned = &outputs.items[--outputs.count];
+        free((char *)abandoned->name);
+        free((char *)abandoned->path);
+    }
     update_levels();
+    mutex_unlock(&lock);
     return error;
 }
 
-void log_print_help(void)
+void log_rotate(void)
 {
-    printf("-Xlog[:[selections][:[output][:[decorators][:output-options]]]]\n"
-           "  selections      TAG[+TAG...][*][=LEVEL],... or all; * also takes every set with more tags\n"
-           "  output          stdout, stderr or [file=]PATH, in which %%p, %%t and %%hn are expanded\n"
-           "  output-options  filecount=N,filesize=BYTES\n"
-           "-Xlog:disable turns everything off, warnings included.\n\nTag sets:");
+    mutex_lock(&lock);
+    VECTOR_FOR_EACH (output, &outputs)
+        rotate(output);
+    mutex_unlock(&lock);
+}
+
+void log_print_outputs(FILE *out)
+{
+    mutex_lock(&lock);
+    VECTOR_FOR_EACH (output, &outputs) {
+        fprintf(out, " #%td: %s%s all=off", output - outputs.items, output->path ? "file=" : "",
+                output->name);
+        for (LogTag tag = 0; tag < LOG_TAG_COUNT; tag++) {
+            if (output->levels[tag] != LEVEL_OFF)
+                fprintf(out, ",%s=%s", tag_names[tag], level_names[output->levels[tag]]);
+        }
+        char separator = ' ';
+        for (Decorator decorator = 0; decorator < DECORATOR_COUNT; decorator++) {
+            if (output->decorators >> decorator & 1)
+                fprintf(out, "%c%s", exchange(&separator, ','), decorator_names[decorator][0]);
+        }
+        if (output->path)
+            fprintf(out, " filecount=%" PRIu64 ",filesize=%" PRIu64, output->file_count, output->file_size);
+        fputc('\n', out);
+    }
+    mutex_unlock(&lock);
+}
+
+void log_print_help(FILE *out)
+{
+    fprintf(out,
+            "-Xlog[:[selections][:[output][:[decorators][:output-options]]]]\n"
+            "  selections      TAG[+TAG...][*][=LEVEL],... or all; * also takes every set with more tags\n"
+            "  output          stdout, stderr or [file=]PATH, in which %%p, %%t and %%hn are expanded\n"
+            "  output-options  filecount=N,filesize=BYTES\n"
+            "-Xlog:disable turns everything off, warnings included.\n\nTag sets:");
     for (LogTag tag = 0; tag < LOG_TAG_COUNT; tag++)
-        printf(" %s", tag_names[tag]);
-    printf("\nLevels:");
+        fprintf(out, " %s", tag_names[tag]);
+    fprintf(out, "\nLevels:");
     for (size_t level = 0; level < COUNT_OF(level_names); level++)
-        printf(" %s", level_names[level]);
-    printf("\nDecorators: none");
+        fprintf(out, " %s", level_names[level]);
+    fprintf(out, "\nDecorators: none");
     for (Decorator decorator = 0; decorator < DECORATOR_COUNT; decorator++)
-        printf(" %s (%s)", decorator_names[decorator][0], decorator_names[decorator][1]);
-    printf("\n");
+        fprintf(out, " %s (%s)", decorator_names[decorator][0], decorator_names[decorator][1]);
+    fprintf(out, "\n");
 }

@@ -3,6 +3,8 @@
 #define WEFT_LOG_H
 #include "base/base.h"
 
+#include <stdio.h>
+
 #define LOG_TAGS(TAG)                 \
     TAG(CLASS_LOAD, "class+load")     \
     TAG(CLASS_INIT, "class+init")     \
@@ -46,9 +48,13 @@ void log_write_deferred(void);
 #define log_info(tag, ...) log_at(tag, LEVEL_INFO, __VA_ARGS__)
 #define log_debug(tag, ...) log_at(tag, LEVEL_DEBUG, __VA_ARGS__)
 
-/* Applies what follows "-Xlog:", before other threads exist. NULL, or a message for free(). */
+/* Applies what follows "-Xlog:", at any time. NULL, or a message for free(). */
 char *log_configure(const char *configuration);
 /* Turns a tag's information on the standard output on or off, at any time. */
 void log_set_verbose(LogTag tag, bool verbose);
-void log_print_help(void);
+/* Archives each file, as if it were full. */
+void log_rotate(void);
+/* The stream must not block. */
+void log_print_outputs(FILE *out);
+void log_print_help(FILE *out);
 #endif

@@ -29,6 +29,11 @@ typedef struct Realm {
 /* All realms, newest first. Readers need no lock; realms are removed only with the world stopped. */
 extern Realm *realms;
 
+/* `cls` takes each class of every realm, array classes and primitive types included. */
+#define FOR_EACH_CLASS(cls)                                     \
+    for (Realm *realm_ = realms; realm_; realm_ = realm_->next) \
+        for (Class *cls = realm_->classes; cls; cls = cls->next_in_realm)
+
 /* After marking. */
 static inline bool realm_survives(const Realm *realm)
 {

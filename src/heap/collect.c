@@ -33,9 +33,18 @@ enum {
     FUTILE_FRACTION = 50,
     METADATA_BETWEEN_PAUSES = 32 * MB,
     MAX_PHASES = 12,
+    /* Only the collector's thread announces that a marking has ended, but any pause may end it. */
+    MARKING_RECHECK = 10 * NANOS_PER_MILLI,
 };
 
-typedef enum Goal { GOAL_ROOM, GOAL_YOUNG, GOAL_COMPLETE_MARKING, GOAL_FULL, GOAL_STRESS } Goal;
+typedef enum Goal {
+    GOAL_ROOM,
+    GOAL_YOUNG,
+    GOAL_BEGIN_MARKING,
+    GOAL_COMPLETE_MARKING,
+    GOAL_FULL,
+    GOAL_STRESS
+} Goal;
 
 /* A request for a pause, and what the log will say of it afterwards. */
 typedef struct Pause {
@@ -61,7 +70,7 @@ typedef struct Pause {
 
 /* Changed only with the world stopped. */
 static struct {
-    u64 pauses, stress_pauses;
+    u64 pauses, stress_pauses, markings_begun;
     u32 young_regions; /* that the last pause left */
     /* One region is held back, so that there is room to make and handle an OutOfMemoryError. */
     bool reserve_released;
@@ -145,6 +154,13 @@ static void promote_young(void)
     eden_open(0);
 }
 
+static void make_everything_old(void)
+{
+    candidates_abandon();
+    young_drop_promotion_spaces();
+    promote_young();
+}
+
 /* False if some survivors found no room. */
 static bool copy_young(Pause *pause, YoungPlan plan)
 {
@@ -181,6 +197,7 @@ static void begin_marking(Pause *pause)
     candidates_abandon();
     marking_begin(soft_cutoff());
     policy_begin_marking(collect_old_regions());
+    state.markings_begun++;
     state.completion_attempts = 0;
     pause->name = "Young (Concurrent Start)";
 }
@@ -204,11 +221,10 @@ static void advance_marking(Pause *pause, i64 deadline)
 /* Returns whether a soft reference kept something alive. */
 static bool collect_everything(Pause *pause, i64 cutoff)
 {
+    host_before_full_collection();
     if (marking_is_active())
         marking_abandon();
-    candidates_abandon();
-    young_drop_promotion_spaces();
-    promote_young();
+    make_everything_old();
     u32 old_before = collect_old_regions();
     policy_begin_marking(old_before);
     marking_begin(cutoff);
@@ -221,6 +237,7 @@ static bool collect_everything(Pause *pause, i64 cutoff)
         ;
     policy_end_marking(old_before, collect_old_regions());
     end_phase(pause, "Compact");
+    host_after_full_collection();
     pause->name = "Full";
     pause->collected_old = true;
     return result.kept_soft_references;
@@ -256,11 +273,15 @@ static void make_room(Pause *pause)
     bool compacting = candidates_exist() && background_is_available() &&
                       (!pause->copying.compacted || collect_old_regions() < old_before ||
                        !policy_stall_nanos(compacted_old_regions()));
+    bool is_asked_to_mark = pause->goal == GOAL_BEGIN_MARKING;
     if (all_copied && marking_is_active() && (!has_room(pause, margin) || !background_is_available()))
         advance_marking(pause, NO_DEADLINE);
     if (!all_copied || !has_room(pause, margin)) {
         collect_as_last_resort(pause);
-    } else if (!marking_is_active() && !compacting && policy_wants_marking(compacted_old_regions())) {
+    } else if (!marking_is_active() &&
+               (is_asked_to_mark || (!compacting && policy_wants_marking(compacted_old_regions())))) {
+        if (is_asked_to_mark)
+            make_everything_old(); /* to a marking, what is young is alive */
         begin_marking(pause);
         advance_marking(pause, pause->start);
     }
@@ -326,7 +347,8 @@ static void run_pause(void *argument)
     pause->start = os_nanos();
     references_are_held = options.ControlSchedule && pause->goal != GOAL_FULL;
     switch (pause->goal) {
-    case GOAL_ROOM: make_room(pause); break;
+    case GOAL_ROOM:
+    case GOAL_BEGIN_MARKING: make_room(pause); break;
     case GOAL_YOUNG: empty_young(pause); break;
     case GOAL_COMPLETE_MARKING: try_to_complete_marking(pause); break;
     case GOAL_FULL:
@@ -420,6 +442,23 @@ void heap_collect_soft_references(Thread *self, const char *cause)
 {
     pause_for(self, &(Pause){.goal = GOAL_FULL, .cause = cause, .clears_soft_references = true});
     backing_give_back_all(self);
+}
+
+static void await_current_marking(Thread *self)
+{
+    u64 current = state.markings_begun;
+    while (marking_is_active() && state.markings_begun == current && background_is_available())
+        background_await_marking(self, MARKING_RECHECK);
+}
+
+void heap_collect_concurrently(Thread *self, const char *cause)
+{
+    /* One that is under way may have marked what has died since. */
+    await_current_marking(self);
+    pause_for(self, &(Pause){.goal = GOAL_BEGIN_MARKING, .cause = cause});
+    await_current_marking(self);
+    if (!background_is_available())
+        heap_collect(self, cause);
 }
 
 void heap_note_metadata_growth(Thread *self)

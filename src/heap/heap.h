@@ -69,6 +69,8 @@ u64 heap_allocated_bytes(const Tlab *tlab);
 void heap_collect(Thread *self, const char *cause);
 /* The same, and no soft reference keeps anything alive. */
 void heap_collect_soft_references(Thread *self, const char *cause);
+/* Waits until the collector's thread has marked the whole heap, in a marking that began after the call. */
+void heap_collect_concurrently(Thread *self, const char *cause);
 /* Begins a marking if metadata has grown enough. A program can define classes and allocate hardly anything.
  */
 void heap_note_metadata_growth(Thread *self);
@@ -124,6 +126,18 @@ size_t heap_generation_peak(Generation generation);
 void heap_reset_peak(Generation generation);
 /* A pause counts as the old generation's if it completed a marking. */
 CollectorTotals heap_collector_totals(Generation generation);
+
+/* A collector's totals as one of its pauses left them. */
+typedef struct PauseRecord {
+    Generation collector;
+    CollectorTotals totals;
+} PauseRecord;
+typedef VECTOR(PauseRecord) PauseRecords;
+
+/* Whether to keep a record of each of that collector's pauses from now on. */
+void heap_record_pauses(Generation collector, bool is_wanted);
+/* Leaf, for one thread. The records since the last call, oldest first, for vector_free. */
+PauseRecords heap_take_pause_records(void);
 /* Blocks until the number of pauses so far differs from `*seen`, and updates that. */
 void heap_await_collection(Thread *self, u32 *seen);
 

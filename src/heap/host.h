@@ -36,6 +36,10 @@ void host_visit_stack_chunk(Object *chunk, RootVisitor *visitor);
  * heap they are weak, but in code that has a frame: such a marking does not call this. */
 void host_visit_code(RootVisitor *visitor, bool young_only);
 
+/* Around a collection that marks and compacts the whole heap in one pause. They may walk the heap. */
+void host_before_full_collection(void);
+void host_after_full_collection(void);
+
 /* A marking of the whole heap begins. It may be abandoned, and then another begins. */
 void host_marking_begins(void);
 /* It is complete: every frame that is left has been shown to a visitor with visit_realm. Unlinks and frees

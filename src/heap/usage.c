@@ -10,13 +10,17 @@
 
 #include <limits.h>
 
+/* A reader that falls further behind misses pauses, so that it cannot exhaust the C heap. */
+enum { MAX_RECORDS = 1 << 16 };
+
 /* Changed with the world stopped. A generation only shrinks in a pause, so that is when peaks are noted. */
 static CollectorTotals totals[GENERATION_COUNT];
 static HeapUsage before_pause[GENERATION_COUNT];
 static size_t peaks[GENERATION_COUNT];
 static u32 pauses;
+static PauseRecords records; /* also emptied by their reader, whom no pause interrupts */
 
-static bool anyone_has_waited;
+static bool anyone_has_waited, is_recorded[GENERATION_COUNT];
 
 HeapUsage heap_usage(void)
 {
@@ -49,6 +53,18 @@ CollectorTotals heap_collector_totals(Generation generation)
     return totals[generation];
 }
 
+void heap_record_pauses(Generation collector, bool is_wanted)
+{
+    store_relaxed(&is_recorded[collector], is_wanted);
+}
+
+PauseRecords heap_take_pause_records(void)
+{
+    PauseRecords taken = records;
+    records = (PauseRecords){0};
+    return taken;
+}
+
 void usage_begin_pause(void)
 {
     for (Generation generation = 0; generation < GENERATION_COUNT; generation++) {
@@ -69,6 +85,8 @@ void usage_end_pause(Generation collector, const char *cause, i64 start, i64 end
         total->before[generation] = before_pause[generation];
         total->after[generation] = heap_generation_usage(generation);
     }
+    if (is_recorded[collector] && records.count < MAX_RECORDS)
+        vector_push(&records, (PauseRecord){collector, *total});
     store_release(&pauses, pauses + 1);
 }
 

@@ -49,9 +49,4 @@ const u8 *image_library_base(void);
 void dump_begin(const char *record_path);
 void dump_load(Thread *self);
 void dump_finish(Thread *self);
-
-/* `cls` takes each class of every realm, array classes and primitive types included. */
-#define FOR_EACH_CLASS(cls)                                     \
-    for (Realm *realm_ = realms; realm_; realm_ = realm_->next) \
-        for (Class *cls = realm_->classes; cls; cls = cls->next_in_realm)
 #endif

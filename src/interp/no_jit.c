@@ -26,6 +26,10 @@ EngineTotals engine_totals(void)
     return (EngineTotals){0};
 }
 
+void engine_for_each_code(void (*visit)(const CompiledCode *, void *), void *context)
+{
+}
+
 bool engine_revoke(const void *subject)
 {
     return false;

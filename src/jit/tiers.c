@@ -53,11 +53,24 @@ bool compiled_init(void)
     return true;
 }
 
+static const char *tier_name(const Blob *blob)
+{
+    return blob->kind == BLOB_BASELINE ? "baseline" : blob->loop == NO_LOOP ? "optimised" : "loop";
+}
+
+void engine_for_each_code(void (*visit)(const CompiledCode *, void *), void *context)
+{
+    if (code_space_gates_size())
+        visit(&(CompiledCode){.tier = "gates", .start = code_space, .size = code_space_gates_size()},
+              context);
+    for (Blob *blob = code_space_next(NULL); blob; blob = code_space_next(blob->start + blob->size - 1))
+        visit(&(CompiledCode){blob->code->method, tier_name(blob), blob->start, blob->size, blob->retired},
+              context);
+}
+
 void tiers_announce(const Blob *blob)
 {
-    const char *tier = blob->kind == BLOB_BASELINE ? "baseline"
-                       : blob->loop == NO_LOOP     ? "optimised"
-                                                   : "loop";
+    const char *tier = tier_name(blob);
     const Method *method = blob->code->method;
     log_at(LOG_JIT, blob->kind == BLOB_BASELINE ? LEVEL_DEBUG : LEVEL_INFO, "%-9s %s, %u bytes at %p", tier,
            method_external_name(method), blob->size, (void *)blob->start);

@@ -173,7 +173,7 @@ static Class *build(Thread *self, const Definition *definition, Realm *realm, Kn
     if (!cls)
         return NULL;
 
-    *known = loader == boot_loader && !cls->hidden ? known_class_id(name) : KNOWN_CLASS_COUNT;
+    *known = class_is_of_the_jdk(cls) && !cls->hidden ? known_class_id(name) : KNOWN_CLASS_COUNT;
     hierarchy_set_display(cls);
     layout_instance(cls, *known);
     set_traits(cls, *known);
@@ -249,6 +249,7 @@ static Class *define(Thread *self, const Definition *definition, Realm *realm)
         heap_keep(realm, &class_module(cls)->protection_domain, definition->protection_domain);
     }
     fetch_add(&class_totals.loaded, 1);
+    fetch_add(&class_totals.loaded_bytes, cls->file->length);
     activity_note();
     log_info(LOG_CLASS_LOAD, "%s source: %s", class_external_name(cls),
              definition->source ? definition->source : "instance of a class loader");

@@ -13,6 +13,17 @@ typedef struct EngineTotals {
 
 EngineTotals engine_totals(void);
 
+typedef struct CompiledCode {
+    const Method *method; /* NULL for the VM's own */
+    const char *tier;
+    const u8 *start;
+    u32 size;
+    bool is_retired; /* no new frame can enter it */
+} CompiledCode;
+
+/* The world is stopped. In the order of addresses. */
+void engine_for_each_code(void (*visit)(const CompiledCode *code, void *context), void *context);
+
 /* Guards Method.overridden, subclass lists and call-site targets against the installation of code that
  * has made assumptions about them. */
 extern Mutex hierarchy_lock;

@@ -26,6 +26,7 @@ extern Loader *boot_loader;
 /* Classes and interfaces so far, without array classes. */
 typedef struct ClassTotals {
     u64 loaded, unloaded;
+    u64 loaded_bytes, unloaded_bytes; /* of their class files */
 } ClassTotals;
 
 extern ClassTotals class_totals;
@@ -34,6 +35,12 @@ extern ClassTotals class_totals;
 static inline bool loader_is_privileged(const Loader *loader)
 {
     return loader->kind <= LOADER_PLATFORM;
+}
+
+/* Whether the VM may know it by name. Tools such as jlink belong to the application loader. */
+static inline bool class_is_of_the_jdk(const Class *cls)
+{
+    return cls->loader == boot_loader || cls->trusted;
 }
 
 /* Opens the module image and loads Object, Class, String, the primitive types and their arrays, with

@@ -243,6 +243,8 @@ static void await_arrivals(Thread *self, Stop *stop, Thread **targets)
             stop_report_overdue(&stop->report);
 }
 
+SafepointTotals safepoint_totals;
+
 static void run_stop(Thread *self, void *argument)
 {
     Stop *stop = argument;
@@ -275,6 +277,11 @@ static void run_stop(Thread *self, void *argument)
         stop->thread_operation(stop->target, stop->argument);
     }
     stop->report.ended = os_nanos();
+    if (!stop->find) {
+        safepoint_totals.count++;
+        safepoint_totals.reaching_nanos += stop->report.reached - stop->report.began;
+        safepoint_totals.nanos += stop->report.ended - stop->report.began;
+    }
 
     for (u32 index = 0; index < stop->report.thread_count; index++)
         fetch_and(&targets[index]->requests, ~(u32)REQUEST_STOP);

@@ -21,6 +21,15 @@
  * first. */
 void safepoint_run(Thread *self, const char *name, void (*operation)(void *), void *argument);
 bool safepoint_world_is_stopped(void);
+
+/* Of all stops of the world so far. Changed only during one. */
+typedef struct SafepointTotals {
+    u64 count;
+    i64 reaching_nanos, nanos; /* the second includes the first */
+} SafepointTotals;
+
+extern SafepointTotals safepoint_totals;
+
 /* Takes threads_lock at a moment when no thread is being stopped, so that the list may change. `self` is
  * NULL for a thread that is not in it. */
 void safepoint_lock_threads(Thread *self);

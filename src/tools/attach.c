@@ -81,10 +81,10 @@ static void operate(Thread *self, FILE *out, const char *operation, const char *
         agent_attach(self, out, arguments[0], !strcmp(arguments[1], "true"), arguments[2]);
     else if (!strcmp(operation, "inspectheap"))
         inspect_heap(self, out, arguments[0], arguments[1]);
-    else if (!strcmp(operation, "dumpheap") && *arguments[2])
-        throw_new(self, KNOWN_UnsupportedOperationException, "Weft does not compress heap dumps");
     else if (!strcmp(operation, "dumpheap"))
-        heap_dump_and_report(self, out, arguments[0], strcmp(arguments[1], "-all") != 0, false);
+        dump_heap_for_tool(self, out,
+                           (DumpRequest){arguments[0], .live_only = strcmp(arguments[1], "-all") != 0},
+                           *arguments[2] ? arguments[2] : NULL);
     else if (!strcmp(operation, "printflag"))
         print_flag(self, out, arguments[0]);
     else if (!strcmp(operation, "setflag"))

@@ -5,6 +5,7 @@
 #include "base/mutex.h"
 #include "base/options.h"
 #include "link/loader.h"
+#include "thread/safepoint.h"
 
 #include <fcntl.h>
 #include <pwd.h>
@@ -44,6 +45,7 @@ static Mutex lock = {.rank = RANK_LEAF}; /* orders making the file with removing
 static bool exiting;
 static int directory = -1, file = -1;
 static char file_name[16];
+static Image *in_memory; /* once the program has asked for its own counters */
 
 /* Contents */
 
@@ -125,6 +127,14 @@ static void describe(Image *image)
     add_number(image, "java.cls", "sharedUnloadedClasses", UNITS_EVENTS, 0);
     add_number(image, "java.cls", "loadedClasses", UNITS_EVENTS, load_relaxed(&class_totals.loaded));
     add_number(image, "java.cls", "unloadedClasses", UNITS_EVENTS, load_relaxed(&class_totals.unloaded));
+    add_number(image, "sun.cls", "sharedLoadedBytes", UNITS_BYTES, 0);
+    add_number(image, "sun.cls", "sharedUnloadedBytes", UNITS_BYTES, 0);
+    add_number(image, "sun.cls", "loadedBytes", UNITS_BYTES, load_relaxed(&class_totals.loaded_bytes));
+    add_number(image, "sun.cls", "unloadedBytes", UNITS_BYTES, load_relaxed(&class_totals.unloaded_bytes));
+    add_number(image, "sun.rt", "safepoints", UNITS_EVENTS, load_relaxed(&safepoint_totals.count));
+    add_number(image, "sun.rt", "safepointTime", UNITS_TICKS, (u64)load_relaxed(&safepoint_totals.nanos));
+    add_number(image, "sun.rt", "safepointSyncTime", UNITS_TICKS,
+               (u64)load_relaxed(&safepoint_totals.reaching_nanos));
 }
 
 /* The file */
@@ -181,24 +191,40 @@ static bool create_file(void)
     return file >= 0 && flock(file, LOCK_EX | LOCK_NB) == 0;
 }
 
-static bool publish(void)
+static bool write_file(const Image *image)
 {
-    if (file < 0 && !create_file())
-        return false;
-    Image image;
-    describe(&image);
-    return pwrite(file, &image, FILE_SIZE, 0) == FILE_SIZE;
+    return (file >= 0 || create_file()) && pwrite(file, image, FILE_SIZE, 0) == FILE_SIZE;
+}
+
+void *counters_in_memory(size_t *size)
+{
+    if (options.UsePerfData && !load_acquire(&in_memory)) {
+        Image *image = allocate(sizeof *image);
+        describe(image);
+        if (!compare_and_set(&in_memory, NULL, image))
+            free(image);
+        activity_wake_watcher();
+    }
+    *size = FILE_SIZE;
+    return load_acquire(&in_memory);
 }
 
 i64 counters_serve(void)
 {
     static i64 due = NO_DEADLINE;
     static bool failed;
-    if (!options.UsePerfData || options.PerfDisableSharedMem || failed)
+    bool wants_file = options.UsePerfData && !options.PerfDisableSharedMem && !failed;
+    Image *copy = load_acquire(&in_memory);
+    if (!wants_file && !copy)
         return NO_DEADLINE;
     if (os_nanos() >= due) {
         store_seq_cst(&activity_is_watched, true);
-        failed = !publish();
+        Image image;
+        describe(&image);
+        if (copy)
+            *copy = image;
+        if (wants_file)
+            failed = !write_file(&image);
         due = NO_DEADLINE;
     } else if (due == NO_DEADLINE && !load_seq_cst(&activity_is_watched)) {
         due = os_nanos() + DELAY;

@@ -9,4 +9,6 @@
 /* For the watcher of base/activity.h, which need not be attached. Returns when to call it again, unless there
  * is activity before. */
 i64 counters_serve(void);
+/* Leaf. The same for the program itself, whether or not there is a file. NULL under -XX:-UsePerfData. */
+void *counters_in_memory(size_t *size);
 #endif

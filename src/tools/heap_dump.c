@@ -10,12 +10,10 @@
 #include "interp/stack.h"
 #include "link/loader.h"
 #include "thread/safepoint.h"
+#include "tools/dump_file.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <time.h>
-#include <unistd.h>
 
 enum RecordTag { TAG_TEXT = 1, TAG_LOAD_CLASS, TAG_FRAME = 4, TAG_TRACE, TAG_SEGMENT = 0x1C, TAG_END = 0x2C };
 
@@ -36,53 +34,41 @@ enum {
     EMPTY_TRACE = 1,  /* where every object says it was allocated */
     LINE_NATIVE = -3,
     UNKNOWN_FRAME = -1,
-    BUFFER_SIZE = 1 * MB,
 };
 
-/* A segment's length has 32 bits. So one is ended once it is long, and longer arrays are cut short. */
-#define LONG_SEGMENT (512 * MB)
+/* A segment's length has 32 bits, so longer arrays are cut short. */
 #define LONGEST_ARRAY (3 * GB)
 
 typedef struct Dump {
     RootVisitor visitor;
-    int file, error;
+    DumpFile file;
+    /* The file cannot be rewritten, so a segment stays here until its length is known. */
     u8 *buffer;
-    size_t buffered;
-    u64 flushed;
-    u64 segment; /* where its contents begin */
-    Map names;   /* that have been written */
+    size_t buffered, capacity;
+    size_t segment; /* where in the buffer its contents begin */
+    Map names;      /* that have been written */
     u64 frames;
     u32 thread_number; /* whose roots are being visited, from 1; 0 for the handles */
 } Dump;
 
 /* Output */
 
-static void write_at(Dump *dump, u64 position, const u8 *bytes, size_t size)
-{
-    while (size && !dump->error) {
-        ssize_t written = pwrite(dump->file, bytes, size, (off_t)position);
-        if (written < 0) {
-            dump->error = errno == EINTR ? 0 : errno;
-            continue;
-        }
-        bytes += written;
-        position += (u64)written;
-        size -= (size_t)written;
-    }
-}
-
 static void flush(Dump *dump)
 {
-    write_at(dump, dump->flushed, dump->buffer, dump->buffered);
-    dump->flushed += dump->buffered;
+    dump_file_write(&dump->file, dump->buffer, dump->buffered);
     dump->buffered = 0;
+}
+
+static bool has_block(const Dump *dump)
+{
+    return dump->buffered >= DUMP_BLOCK_SIZE / 2;
 }
 
 /* The low `size` bytes, the most significant first. */
 static inline void put(Dump *dump, size_t size, u64 value)
 {
-    if (UNLIKELY(dump->buffered > BUFFER_SIZE - sizeof value))
-        flush(dump);
+    if (UNLIKELY(dump->buffered + sizeof value > dump->capacity))
+        dump->buffer = reallocate(dump->buffer, dump->capacity += DUMP_BLOCK_SIZE);
     value = htobe64(value << (64 - 8 * size));
     memcpy(dump->buffer + dump->buffered, &value, sizeof value);
     dump->buffered += size;
@@ -116,6 +102,8 @@ static void put_value(Dump *dump, BasicType type, const void *address)
 
 static void begin_record(Dump *dump, enum RecordTag tag, size_t length)
 {
+    if (has_block(dump))
+        flush(dump);
     put(dump, 1, tag);
     put(dump, 4, 0); /* microseconds since the header's time */
     put(dump, 4, length);
@@ -124,20 +112,20 @@ static void begin_record(Dump *dump, enum RecordTag tag, size_t length)
 static void begin_segment(Dump *dump)
 {
     begin_record(dump, TAG_SEGMENT, 0);
-    dump->segment = dump->flushed + dump->buffered;
+    dump->segment = dump->buffered;
 }
 
-static void end_segment(Dump *dump)
+/* `to_come` more bytes belong to it. */
+static void end_segment(Dump *dump, size_t to_come)
 {
-    flush(dump);
-    u32 length = htobe32((u32)(dump->flushed - dump->segment));
-    write_at(dump, dump->segment - sizeof length, (const u8 *)&length, sizeof length);
+    u32 length = htobe32((u32)(dump->buffered - dump->segment + to_come));
+    memcpy(dump->buffer + dump->segment - sizeof length, &length, sizeof length);
 }
 
 static void begin_item(Dump *dump, enum ItemTag tag, Ref subject)
 {
-    if (dump->flushed + dump->buffered - dump->segment > LONG_SEGMENT) {
-        end_segment(dump);
+    if (has_block(dump)) {
+        end_segment(dump, 0);
         begin_segment(dump);
     }
     put(dump, 1, tag);
@@ -272,8 +260,16 @@ static void dump_array(Dump *dump, Object *array)
         put_ref(dump, cls->mirror);
     else
         put_type(dump, type);
-    for (size_t i = 0; i < length; i++)
+    bool is_long = length * value_size(type) > DUMP_BLOCK_SIZE / 2;
+    if (is_long)
+        end_segment(dump, length * value_size(type));
+    for (size_t i = 0; i < length; i++) {
         put_value(dump, type, (u8 *)array_data(array) + (i << cls->element_shift));
+        if (is_long && has_block(dump))
+            flush(dump);
+    }
+    if (is_long)
+        begin_segment(dump);
 }
 
 static void dump_object(Object *object, void *context)
@@ -341,36 +337,34 @@ static void dump_everything(void *argument)
     for_each_class(dump, dump_class);
     heap_for_each_object(dump_object, dump);
     dump_roots(dump);
-    end_segment(dump);
+    end_segment(dump, 0);
     begin_record(dump, TAG_END, 0);
     flush(dump);
 }
 
-i64 heap_dump(Thread *self, const char *path, bool live_only, bool overwrite)
+i64 heap_dump(Thread *self, DumpRequest request)
 {
     Dump dump = {.visitor = {.visit = dump_root}};
-    dump.file =
-        open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW | (overwrite ? O_TRUNC : O_EXCL), 0600);
-    if (dump.file < 0)
+    if (!dump_file_open(&dump.file, request.path, request.overwrite, request.gzip_level))
         return -1;
-    if (live_only)
+    if (request.live_only)
         heap_collect(self, "Heap Dump Initiated GC");
-    dump.buffer = allocate(BUFFER_SIZE);
-    safepoint_run(self, "HeapDump", dump_everything, &dump);
+    if (safepoint_world_is_stopped())
+        dump_everything(&dump);
+    else
+        safepoint_run(self, "HeapDump", dump_everything, &dump);
     free(dump.buffer);
     map_free(&dump.names);
-    close(dump.file);
-    errno = dump.error;
-    return dump.error ? -1 : (i64)dump.flushed;
+    return dump_file_close(&dump.file);
 }
 
-void heap_dump_and_report(Thread *self, FILE *out, const char *path, bool live_only, bool overwrite)
+void heap_dump_and_report(Thread *self, FILE *out, DumpRequest request)
 {
-    fprintf(out, "Dumping heap to %s ...\n", path);
+    fprintf(out, "Dumping heap to %s ...\n", request.path);
     fflush(out);
-    i64 start = os_nanos(), size = heap_dump(self, path, live_only, overwrite);
+    i64 start = os_nanos(), size = heap_dump(self, request);
     if (size < 0)
-        fprintf(out, "Unable to create %s: %m\n", path);
+        fprintf(out, "Unable to create %s: %m\n", request.path);
     else
         fprintf(out, "Heap dump file created [%" PRId64 " bytes in %.3f secs]\n", size,
                 (double)(os_nanos() - start) / NANOS_PER_SECOND);

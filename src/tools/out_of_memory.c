@@ -6,23 +6,7 @@
 #include "thread/safepoint.h"
 #include "tools/heap_dump.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 enum { OUT_OF_MEMORY_STATUS = 3 };
-
-static char *dump_path(void)
-{
-    const char *given = options.HeapDumpPath;
-    struct stat status;
-    if (!given || !*given)
-        return format_string("java_pid%d.hprof", getpid());
-    char *path = launch_expand_path(given);
-    if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode))
-        return path;
-    AUTO_FREE char *directory = path;
-    return format_string("%s/java_pid%d.hprof", directory, getpid());
-}
 
 static void run_commands(void *lines)
 {
@@ -35,9 +19,8 @@ void report_out_of_memory(Thread *self, const char *message)
     if (exchange(&reported, true))
         return;
     if (options.HeapDumpOnOutOfMemoryError) {
-        AUTO_FREE char *path = dump_path();
         printf("java.lang.OutOfMemoryError: %s\n", message);
-        heap_dump_and_report(self, stdout, path, false, false);
+        heap_dump_automatically(self);
     }
     if (options.OnOutOfMemoryError) {
         AUTO_FREE char *command = launch_expand_path(options.OnOutOfMemoryError);

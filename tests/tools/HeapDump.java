@@ -31,6 +31,8 @@ public class HeapDump {
 
     static final int[] SIZES = {0, 0, 8, 0, 1, 2, 4, 8, 1, 2, 4, 8};
     static final Specimen KEPT = new Specimen();
+    /** Longer than the VM's buffer. */
+    static final Object[] LONG_ARRAYS = {new long[400_000], new Object[300_000]};
 
     final Map<Long, String> texts = new HashMap<>();
     final Map<Long, String> classNames = new HashMap<>();

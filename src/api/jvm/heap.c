@@ -10,8 +10,10 @@ JNIEXPORT void JVM_GC(void)
 {
     Thread *self = current_thread;
     VM_ENTER(self);
+    /* Under a controlled schedule, only a full collection clears references. */
+    bool is_concurrent = options.ExplicitGCInvokesConcurrent && !options.ControlSchedule;
     if (!options.DisableExplicitGC)
-        WITHOUT_PINS(self, heap_collect(self, "System.gc()"));
+        WITHOUT_PINS(self, (is_concurrent ? heap_collect_concurrently : heap_collect)(self, "System.gc()"));
 }
 
 JNIEXPORT jlong JVM_TotalMemory(void)

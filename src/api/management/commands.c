@@ -32,7 +32,7 @@ jint jmm_dump_heap(JNIEnv *env, jstring file, jboolean live_only)
 {
     JNI_ENTER(env);
     AUTO_FREE char *path = required_text(self, jni_object(file));
-    if (path && heap_dump(self, path, live_only, false) < 0)
+    if (path && heap_dump(self, (DumpRequest){path, .live_only = live_only}) < 0)
         throw_new(self, KNOWN_IOException, "%s", strerror(errno));
     return has_exception(self) ? -1 : 0;
 }

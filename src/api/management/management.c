@@ -34,7 +34,14 @@ enum Attribute {
     MEASURE_CONTENTION,
     MEASURE_CPU_TIME,
     MEASURE_ALLOCATION,
+    CLASS_BYTES_LOADED = 101,
+    CLASS_BYTES_UNLOADED,
     VM_OPTION_COUNT = 104,
+    SAFEPOINT_COUNT,
+    SAFEPOINT_REACHING_MILLIS,
+    SAFEPOINT_MILLIS,
+    UNSTOPPED_MILLIS,
+    SERVICE_THREAD_COUNT,
     PROCESS_ID = 201,
     PHYSICAL_MEMORY,
     COLLECTION_ATTRIBUTE_COUNT = 401,
@@ -69,7 +76,7 @@ static jint get_optional_support(JNIEnv *env, u32 *features)
     return 0;
 }
 
-/* -1 for what only HotSpot's internal beans ask. */
+/* -1 for what Weft does not measure, such as the time spent in loading classes. */
 static jlong get_long_attribute(JNIEnv *env, jobject subject, enum Attribute attribute)
 {
     JNI_ENTER(env);
@@ -87,6 +94,14 @@ static jlong get_long_attribute(JNIEnv *env, jobject subject, enum Attribute att
     case COLLECTOR_COUNT: return (jlong)management_collector_totals(jni_object(subject)).count;
     case COLLECTION_ATTRIBUTE_COUNT: return 1;
     case VM_OPTION_COUNT: return options_for_each(NULL, NULL);
+    case CLASS_BYTES_LOADED: return (jlong)load_relaxed(&class_totals.loaded_bytes);
+    case CLASS_BYTES_UNLOADED: return (jlong)class_totals.unloaded_bytes;
+    case SAFEPOINT_COUNT: return (jlong)safepoint_totals.count;
+    case SAFEPOINT_REACHING_MILLIS: return safepoint_totals.reaching_nanos / NANOS_PER_MILLI;
+    case SAFEPOINT_MILLIS: return safepoint_totals.nanos / NANOS_PER_MILLI;
+    case UNSTOPPED_MILLIS:
+        return (os_nanos() - launch.start_nanos - safepoint_totals.nanos) / NANOS_PER_MILLI;
+    case SERVICE_THREAD_COUNT: return management_service_thread_count();
     case PROCESS_ID: return getpid();
     case PHYSICAL_MEMORY: return (jlong)machine_memory();
     default: return -1;
@@ -263,7 +278,7 @@ JNIEXPORT const void *JVM_GetManagement(jint version)
         unsupported, /* the forerunner of 28 */
         get_option_names,
         [20] = get_options,
-        unsupported, /* the times of the VM's own threads */
+        jmm_get_service_thread_times,
         reset_statistic,
         jmm_set_pool_sensor,
         jmm_set_pool_threshold,

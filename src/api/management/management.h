@@ -16,6 +16,10 @@ void jmm_get_allocations(JNIEnv *env, jlongArray ids, jlongArray sizes);
 jlong jmm_get_total_allocation(JNIEnv *env);
 void management_reset_wait_times(Thread *self);
 
+/* service_threads.c: the VM's own threads, which have no Java identity. */
+jint management_service_thread_count(void);
+jint jmm_get_service_thread_times(JNIEnv *env, jobjectArray names, jlongArray times);
+
 /* memory.c */
 jobjectArray jmm_get_pools(JNIEnv *env, jobject manager);
 jobjectArray jmm_get_managers(JNIEnv *env, jobject pool);

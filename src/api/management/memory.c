@@ -25,7 +25,6 @@ typedef struct Pool {
     Ref bean, manager;
     size_t peak; /* outside the heap: the most that anybody has seen */
     Alarm on_use, on_collection;
-    bool announces_collections;
 } Pool;
 
 /* Bazel, Spark and the metrics libraries know pools and collectors only by name. G1 is the collector among
@@ -211,10 +210,14 @@ typedef struct JmmCollection {
     jint attribute_count;
 } JmmCollection;
 
+/* The library can only ask for a collector's last pause. While the notifier asks, that is this one. */
+static THREAD_LOCAL const CollectorTotals *being_announced;
+
 void jmm_get_last_collection(JNIEnv *env, jobject collector, JmmCollection *collection)
 {
     JNI_ENTER(env);
-    CollectorTotals totals = management_collector_totals(jni_object(collector));
+    CollectorTotals totals =
+        being_announced ? *being_announced : management_collector_totals(jni_object(collector));
     collection->number = (jlong)totals.count;
     collection->start_millis = (totals.last_start - launch.start_nanos) / NANOS_PER_MILLI;
     collection->end_millis = (totals.last_end - launch.start_nanos) / NANOS_PER_MILLI;
@@ -232,7 +235,9 @@ void jmm_get_last_collection(JNIEnv *env, jobject collector, JmmCollection *coll
 static void announce_collection(Thread *self, int index, const CollectorTotals *totals)
 {
     Object *bean = decode(pools[index].manager);
+    being_announced = totals;
     Object *info = call_known(self, KNOWN_GarbageCollectorExtImpl_getLastGcInfo, &(Value){.l = bean}).l;
+    being_announced = NULL;
     const char *texts[] = {pools[index].manager_name, pools[index].action, totals->last_cause};
     Value arguments[] = {
         {.l = bean},
@@ -260,19 +265,20 @@ static void check_alarm(Thread *self, Alarm *alarm, HeapUsage usage, bool repeat
     take_exception(self);
 }
 
-/* What the notifier has dealt with. */
+/* After how many collections the notifier last checked the thresholds. */
 static u64 collections_seen[GENERATION_COUNT];
 
 static void announce_forever(Thread *self, void *unused)
 {
     for (u32 seen = 0;; heap_await_collection(self, &seen)) {
+        PauseRecords records = heap_take_pause_records();
+        VECTOR_FOR_EACH (record, &records)
+            announce_collection(self, record->collector, &record->totals);
+        vector_free(&records);
         bool collected = false;
         for (int i = GENERATION_COUNT - 1; i >= 0; i--) {
-            CollectorTotals totals = heap_collector_totals(i);
-            bool is_new = exchange(&collections_seen[i], totals.count) != totals.count;
-            if (is_new && load_relaxed(&pools[i].announces_collections))
-                announce_collection(self, i, &totals);
-            if ((collected |= is_new))
+            u64 count = heap_collector_totals(i).count;
+            if ((collected |= exchange(&collections_seen[i], count) != count))
                 check_alarm(self, &pools[i].on_collection, last_collection(i).after[i], true);
         }
         for (int i = 0; i < MEMORY_POOL_COUNT; i++)
@@ -294,7 +300,7 @@ static void start_notifier(Thread *self)
 void jmm_enable_collection_notifications(JNIEnv *env, jobject collector, jboolean enabled)
 {
     JNI_ENTER(env);
-    store_relaxed(&pools[index_of(jni_object(collector))].announces_collections, enabled);
+    heap_record_pauses(index_of(jni_object(collector)), enabled);
     start_notifier(self);
 }
 
