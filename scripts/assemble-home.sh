@@ -7,7 +7,7 @@ jdk=$(readlink -f build/jdk)
 rm -rf "$home"
 mkdir -p "$home/bin" "$home/lib/server"
 
-for file in "$jdk/conf" "$jdk/include" "$jdk/legal" "$jdk/man" "$jdk/release"; do
+for file in "$jdk/conf" "$jdk/include" "$jdk/jmods" "$jdk/legal" "$jdk/man" "$jdk/release"; do
     [ ! -e "$file" ] || ln -s "$file" "$home/"
 done
 for file in "$jdk"/lib/*; do
@@ -16,6 +16,8 @@ for file in "$jdk"/lib/*; do
     *) ln -s "$file" "$home/lib/" ;;
     esac
 done
+# jlink copies it into each runtime.
+[ ! -e "$jdk/lib/server/libjsig.so" ] || ln -s "$jdk/lib/server/libjsig.so" "$home/lib/server/"
 # conda-forge keeps the zlib that the launcher needs beside the JDK, where a linked libjli does not look.
 [ ! -e "$jdk/../libz.so.1" ] || ln -s "$(readlink -f "$jdk/../libz.so.1")" "$home/lib/libz.so.1"
 

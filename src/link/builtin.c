@@ -49,8 +49,7 @@ Slot builtin_do_nothing(Thread *self, Slot *arguments)
 static const Builtin *lookup(const Method *method, bool available_only)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (method->holder->loader != boot_loader ||
-        !(method->access & ACC_NATIVE || method->intrinsic_candidate))
+    if (!class_is_of_the_jdk(method->holder) || !(method->access & ACC_NATIVE || method->intrinsic_candidate))
         return NULL;
     pthread_once(&once, build_index);
     for (u32 at = home_of(method->name->text); entries[at].list; at = (at + 1) % INDEX_SIZE) {
