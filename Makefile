@@ -79,7 +79,7 @@ lint: build/jdk.id
 bench:
 	@scripts/require.sh python time
 	@$(MAKE) $(IN_PARALLEL) all
-	@python3 bench/compare.py $(foreach pattern,$(ROWS),'$(pattern)') | tee $(BUILD)/bench.txt
+	@python3 bench/compare.py $(if $(ENGINES),--engines '$(ENGINES:~/%=$(HOME)/%)') $(foreach pattern,$(ROWS),'$(pattern)') | tee $(BUILD)/bench.txt
 	@! grep -q FAILED $(BUILD)/bench.txt && [ -s $(BUILD)/bench.txt ]
 	$(if $(ROWS),,@python3 bench/report.py $(BUILD)/bench.txt)
 
