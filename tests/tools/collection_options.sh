@@ -42,7 +42,7 @@ mv "/tmp/perf-$(sed -n 's/^pid //p' output).map" map
 [ "$(uname -m)" != x86_64 ] || grep -q ' Tidy.main ' map
 
 expect 0 java -Xmx64m -XX:+HeapDumpBeforeFullGC -XX:+HeapDumpAfterFullGC -XX:HeapDumpPath=dump Tidy
-[ "$(find dump* -size +8M | xargs)" = 'dump dump.1 dump.2' ]
+[ "$(find dump* -size +8M | paste -sd" ")" = 'dump dump.1 dump.2' ]
 [ -s dump.3 ]
 
 # The collector's own full collections, as the heap fills up.
