@@ -329,11 +329,12 @@ static char *apply_each(Output *output, char *list, char *(*apply)(Output *, cha
     return error;
 }
 
+/* NULL for a number that no output has. */
 static Output *output_named(const char *name)
 {
     i64 number;
-    if (*name == '#' && parse_integer(name + 1, &number) && (u64)number < outputs.count)
-        return &outputs.items[number];
+    if (*name == '#' && parse_integer(name + 1, &number))
+        return (u64)number < outputs.count ? &outputs.items[number] : NULL;
     VECTOR_FOR_EACH (output, &outputs) {
         if (!strcmp(output->name, name))
             return output;
@@ -368,6 +369,8 @@ static char *configure_output(char *fields)
     char all[] = "all";
     char *selections = next_field(&fields), *name = next_field(&fields), *decorators = next_field(&fields);
     Output *output = output_named(!*name ? "stdout" : strncmp(name, "file=", 5) ? name : name + 5);
+    if (!output)
+        return format_string("Invalid output index '%s'.", name);
     if (*decorators)
         output->decorators = 0;
     char *error = apply_each(output, *selections ? selections : all, apply_selection)

@@ -10,11 +10,10 @@
 #include "jit/lifetime.h"
 #include "link/engine.h"
 #include "link/metadata_room.h"
+#include "link/perf_map.h"
 #include "thread/record_hooks.h"
 
-#include <fcntl.h>
 #include <stdio.h>
-#include <unistd.h>
 
 enum {
     /* A method that has been called less often is hot because of a loop, and may never be called again. */
@@ -32,6 +31,27 @@ enum {
 
 static int perf_map = -1;
 
+static CompiledCode describe_gates(void)
+{
+    return (CompiledCode){.tier = "gates", .start = code_space, .size = code_space_gates_size()};
+}
+
+static CompiledCode describe_blob(const Blob *blob)
+{
+    const char *tier = blob->kind == BLOB_BASELINE ? "baseline"
+                       : blob->loop == NO_LOOP     ? "optimised"
+                                                   : "loop";
+    return (CompiledCode){blob->code->method, tier, blob->start, blob->size, blob->retired};
+}
+
+static void name_for_perf(CompiledCode code)
+{
+    if (perf_map < 0)
+        return;
+    AUTO_FREE char *line = perf_map_line(&code);
+    dprintf(perf_map, "%s", line);
+}
+
 bool compiled_init(void)
 {
     if (options.MaxTier == 0)
@@ -40,43 +60,29 @@ bool compiled_init(void)
         log_warning(LOG_JIT, "The system forbids executable memory, so Weft only interprets");
         return false;
     }
-    if (options.PerfMap) {
-        char *path = format_string("/tmp/perf-%d.map", getpid());
-        unlink(path);
-        perf_map = open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600);
-        if (perf_map < 0)
-            log_warning(LOG_JIT, "Cannot create %s", path);
-        else
-            dprintf(perf_map, "%x %x Weft gates\n", low_pointer(code_space), code_space_gates_size());
-        free(path);
-    }
+    if (options.PerfMap && (perf_map = perf_map_create()) < 0)
+        log_warning(LOG_JIT, "Cannot create the map for perf: %m");
+    name_for_perf(describe_gates());
     return true;
-}
-
-static const char *tier_name(const Blob *blob)
-{
-    return blob->kind == BLOB_BASELINE ? "baseline" : blob->loop == NO_LOOP ? "optimised" : "loop";
 }
 
 void engine_for_each_code(void (*visit)(const CompiledCode *, void *), void *context)
 {
-    if (code_space_gates_size())
-        visit(&(CompiledCode){.tier = "gates", .start = code_space, .size = code_space_gates_size()},
-              context);
-    for (Blob *blob = code_space_next(NULL); blob; blob = code_space_next(blob->start + blob->size - 1))
-        visit(&(CompiledCode){blob->code->method, tier_name(blob), blob->start, blob->size, blob->retired},
-              context);
+    CompiledCode code = describe_gates();
+    if (code.size)
+        visit(&code, context);
+    for (Blob *blob = code_space_next(NULL); blob; blob = code_space_next(blob->start + blob->size - 1)) {
+        code = describe_blob(blob);
+        visit(&code, context);
+    }
 }
 
 void tiers_announce(const Blob *blob)
 {
-    const char *tier = tier_name(blob);
-    const Method *method = blob->code->method;
-    log_at(LOG_JIT, blob->kind == BLOB_BASELINE ? LEVEL_DEBUG : LEVEL_INFO, "%-9s %s, %u bytes at %p", tier,
-           method_external_name(method), blob->size, (void *)blob->start);
-    if (perf_map >= 0)
-        dprintf(perf_map, "%x %x %s.%s [%s]\n", low_pointer(blob->start), blob->size,
-                class_external_name(method->holder), method->name->text, tier);
+    CompiledCode code = describe_blob(blob);
+    log_at(LOG_JIT, blob->kind == BLOB_BASELINE ? LEVEL_DEBUG : LEVEL_INFO, "%-9s %s, %u bytes at %p",
+           code.tier, method_external_name(code.method), code.size, (void *)code.start);
+    name_for_perf(code);
 }
 
 u32 tiers_next_number(void)

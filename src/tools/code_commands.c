@@ -3,11 +3,9 @@
 
 #include "base/launch.h"
 #include "base/options.h"
-#include "link/engine.h"
+#include "link/perf_map.h"
 #include "thread/safepoint.h"
 #include "tools/commands.h"
-
-#include <unistd.h>
 
 typedef struct Walk {
     void (*visit)(const CompiledCode *code, void *context);
@@ -75,12 +73,14 @@ static void print_code_list(const Order *order)
 
 static void name_for_perf(const CompiledCode *code, void *out)
 {
-    fprintf(out, "%x %x ", low_pointer(code->start), code->size);
-    if (code->method)
-        fprintf(out, "%s.%s [%s]\n", class_external_name(code->method->holder), code->method->name->text,
-                code->tier);
-    else
-        fprintf(out, "Weft %s\n", code->tier);
+    AUTO_FREE char *line = perf_map_line(code);
+    fputs(line, out);
+}
+
+static FILE *usual_perf_map(void)
+{
+    int descriptor = perf_map_create();
+    return descriptor < 0 ? NULL : fdopen(descriptor, "a");
 }
 
 bool perf_map_write(Thread *self, const char *path)
@@ -93,11 +93,7 @@ bool perf_map_write(Thread *self, const char *path)
     walk_code(self, name_for_perf, lines);
     fclose(lines);
 
-    /* Anyone may have made the usual name, so that file is made afresh. */
-    AUTO_FREE char *usual = format_string("/tmp/perf-%d.map", getpid());
-    if (!path)
-        unlink(usual);
-    FILE *file = path ? fopen(path, "we") : fopen(usual, "wxe");
+    FILE *file = path ? fopen(path, "we") : usual_perf_map();
     if (!file)
         return false;
     bool is_whole = fwrite(text, 1, length, file) == length;

@@ -6,8 +6,7 @@
 
 #include <sys/mman.h>
 
-Value call_boot(Thread *self, const char *class_name, const char *name, const char *descriptor,
-                const Value *arguments)
+Value call_library(Thread *self, LibraryCall call, const Value *arguments)
 {
     return (Value){0};
 }
@@ -38,9 +37,9 @@ HeapUsage heap_generation_usage(Generation generation)
     return (HeapUsage){0};
 }
 
-void heap_dump_and_report(Thread *self, FILE *out, const char *path, bool live, bool overwrite)
+void heap_dump_and_report(Thread *self, FILE *out, DumpRequest request)
 {
-    fputs(path, out);
+    fputs(request.path, out);
 }
 
 void agent_attach(Thread *self, FILE *out, const char *name, bool is_path, const char *agent_options)

@@ -1,4 +1,4 @@
-// flags: -XX:+PerfDisableSharedMem --add-exports=java.management/sun.management=ALL-UNNAMED --add-exports=java.management/sun.management.counter=ALL-UNNAMED
+// flags: -XX:+PerfDisableSharedMem -XX:+ExplicitGCInvokesConcurrent --add-exports=java.management/sun.management=ALL-UNNAMED --add-exports=java.management/sun.management.counter=ALL-UNNAMED
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.Method;
 import java.util.List;
@@ -46,6 +46,6 @@ public class InternalBeans {
         System.out.println("a class has a size: " + (number("ClassLoading", "LoadedClassSize") > bytes));
 
         Map<?, ?> times = (Map<?, ?>) read("Thread", "InternalThreadCpuTimes");
-        System.out.println("own threads have times: " + times.values().stream().allMatch(time -> (Long) time >= 0));
+        System.out.println("own threads have worked: " + times.values().stream().anyMatch(time -> (Long) time > 0));
     }
 }

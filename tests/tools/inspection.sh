@@ -102,7 +102,8 @@ grep -q '^\[gc *\] .*Pause Full (Diagnostic Command)' gc.log
 expect 0 jcmd $pid VM.log 'output=#1' what=safepoint=off rotate list
 printed '^ #1: file=gc.log all=off,gc=info tags '
 grep -q 'Pause Full' gc.log.0
-for mistake in 'VM.log what=gc=loud output=other.log' 'VM.native_memory scale=miles' 'GC.heap_dump -gz=10 no.gz'; do
+for mistake in 'VM.log what=gc=loud output=other.log' 'VM.log output=#7' 'VM.native_memory scale=miles' \
+    'GC.heap_dump -gz=10 no.gz'; do
     expect 1 jcmd $pid "$mistake"
     printed IllegalArgumentException
 done
