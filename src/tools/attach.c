@@ -48,9 +48,9 @@ static void print_flag(Thread *self, FILE *out, const char *name)
 {
     OptionView option = {0};
     bool exists = option_view(name, &option);
-    AUTO_FREE char *value = option.value;
     AUTO_FREE char *setting = exists ? option_setting(&option) : format_string("no such flag '%s'", name);
     fprintf(out, "%s\n", setting);
+    free(option.value);
 }
 
 static void inspect_heap(Thread *self, FILE *out, const char *which, const char *path)

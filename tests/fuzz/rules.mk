@@ -7,7 +7,8 @@ fuzzed = $(patsubst %,$(FUZZ)/%.o,$(wildcard $(1:%=src/%.c)))
 
 $(FUZZ)/class_file: $(call fuzzed,classfile/* link/verify link/verify_code link/verify_frames link/verify_types \
 	interp/code interp/decode interp/flow interp/ref_map interp/translate)
-$(FUZZ)/options: $(call fuzzed,api/arguments check/report check/suppress explore/search link/assertions)
+$(FUZZ)/options: $(call fuzzed,api/arguments classfile/compile_commands check/report check/suppress \
+	explore/search link/assertions)
 $(FUZZ)/attach: $(call fuzzed,tools/commands tools/heap_commands tools/thread_commands tools/vm_commands \
 	tools/management_agent classfile/symbol)
 
