@@ -2,18 +2,14 @@
 # -Xtimeline's page, in a browser: with few threads and with thousands, whose names hold quotes and markup.
 # shellcheck source=tests/support/expect.sh
 . "$(dirname "$0")/../support/expect.sh"
+# shellcheck source=tests/support/browser.sh
+. "$(dirname "$0")/../support/browser.sh"
 
-browser=$(command -v chromium || command -v chromium-browser || command -v google-chrome) || {
-    echo "skipped: neither chromium nor google-chrome is on PATH"
-    exit 77
-}
 compile -d . "$(dirname "$0")/programs/Shop.java"
 
 for count in 5 5000; do
     expect 0 java -Xtimeline:run.html Shop $count "</script><img src=x><b>\"it's\" <!-- "
-    { cat run.html && echo '<script>' && cat "$(dirname "$0")/probe.js" && echo '</script>'; } >probed.html
-    expect 0 "$browser" --headless --no-sandbox --disable-gpu --disable-background-networking --no-first-run \
-        --user-data-dir=profile --window-size=1200,700 --dump-dom "file://$PWD/probed.html"
+    probe run.html
     printed '^markup 0$' '^zoomed true$' '^colour 229,83,61$' '^wheel true$' '^last true$' '^filtered 1$' \
         '^tip .*lock: Shop.Till@.*site: Shop.serve\(Shop.java:[0-9]+\) / holder: ' \
         "^heading Shop $count &lt;/script&gt;&lt;img src=x&gt;&lt;b&gt;\"it's\" &lt;!--"
