@@ -14,12 +14,13 @@
 enum { LEAST_ADAPTED_PERIOD = 4 * KB };
 #define GREATEST_PERIOD ((i64)GB)
 
+/* The gap that the thread is in, counted in its allocated bytes. All zeros is none. */
 static THREAD_LOCAL struct {
-    u64 point;  /* in the thread's allocated bytes */
+    u64 from, point;
     i64 period; /* that it was drawn with */
-    bool is_drawn;
-    bool is_heard; /* a listener that may block is running */
-} next;
+} gap;
+/* Whether the thread is in a listener that may block. */
+static THREAD_LOCAL bool is_telling;
 
 static i64 period_of(const Listener *listener)
 {
@@ -68,12 +69,12 @@ static double chance_of_sample(size_t size, i64 period)
 static void tell_blocking(const Listener *listener, const Event *event)
 {
     Object *object = event->allocation.object;
-    if (next.is_heard || class_of(object)->shape == SHAPE_MIRROR ||
+    if (is_telling || class_of(object)->shape == SHAPE_MIRROR ||
         class_of(object)->shape == SHAPE_STACK_CHUNK)
         return;
-    next.is_heard = true;
+    is_telling = true;
     dispatch_to(listener, event);
-    next.is_heard = false;
+    is_telling = false;
     /* It may be old by now, and its constructor uses no barrier. */
     write_barrier_range(object, event->allocation.size);
 }
@@ -101,21 +102,28 @@ static NOINLINE void report(Thread *self, Object *object, size_t size, i64 perio
     }
 }
 
+static void draw_gap(u64 from, i64 period)
+{
+    gap.from = from;
+    gap.point = from + (u64)(-log(sampler_random()) * (double)period);
+    gap.period = period;
+}
+
 void record_allocation(Thread *self, Object *object, size_t size)
 {
-    Tlab *tlab = &self->tlab;
-    u64 end = heap_allocated_bytes(tlab);
-    if (next.is_drawn && (!next.period || (next.point >= end - size && next.point < end))) {
-        report(self, object, size, next.period);
-        end = heap_allocated_bytes(tlab);
-    }
     i64 period = GREATEST_PERIOD;
     FOR_EACH_LISTENER (listener, EVENT_ALLOCATION_SAMPLE)
         period = MIN(period, period_of(listener));
-    if (!next.is_drawn || next.point < end || next.period != period) {
-        next.point = end + (u64)(-log(sampler_random()) * (double)period);
-        next.period = period;
-        next.is_drawn = true;
+    Tlab *tlab = &self->tlab;
+    u64 end = heap_allocated_bytes(tlab), start = end - size;
+    /* Nobody may have listened for a while, or the thread may have attached anew. */
+    if (start < gap.from || start > gap.point || !gap.point)
+        draw_gap(start, period);
+    if (gap.point < end) {
+        report(self, object, size, gap.period);
+        end = heap_allocated_bytes(tlab);
     }
-    tlab->end = tlab->top + (Ref)MIN((next.point - end) >> REF_SHIFT, tlab->end - tlab->top);
+    if (gap.point < end || gap.period != period)
+        draw_gap(end, period);
+    tlab->end = tlab->top + (Ref)MIN((gap.point - end) >> REF_SHIFT, tlab->end - tlab->top);
 }
