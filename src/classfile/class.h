@@ -162,4 +162,7 @@ const char *descriptor_source_name(const char *type);   /* of the field descript
 const char *symbol_external_name(const Symbol *name);   /* with dots for slashes */
 /* As method_external_name, for a method that may not exist. */
 const char *signature_external_name(const Class *holder, const Symbol *name, const Symbol *descriptor);
+/* Bracket code that may run while its caller holds such a text, and that asks for any number itself. */
+void *name_buffers_set_aside(void);
+void name_buffers_restore(void *buffers);
 #endif

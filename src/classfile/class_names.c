@@ -28,11 +28,32 @@ static void create_ring_key(void)
     VM_CHECK(pthread_key_create(&ring_key, free_ring) == 0, "out of thread-specific keys");
 }
 
-static const char *keep(char *text)
+/* NULL if there is none yet. */
+static Ring *own_ring(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_ring_key);
-    Ring *ring = pthread_getspecific(ring_key);
+    return pthread_getspecific(ring_key);
+}
+
+void *name_buffers_set_aside(void)
+{
+    Ring *ring = own_ring();
+    pthread_setspecific(ring_key, NULL);
+    return ring;
+}
+
+void name_buffers_restore(void *buffers)
+{
+    Ring *interim = own_ring();
+    if (interim)
+        free_ring(interim);
+    pthread_setspecific(ring_key, buffers);
+}
+
+static const char *keep(char *text)
+{
+    Ring *ring = own_ring();
     if (!ring)
         pthread_setspecific(ring_key, ring = allocate(sizeof(Ring)));
     char **slot = &ring->texts[ring->next++ % RING_SIZE];

@@ -69,8 +69,7 @@ static double chance_of_sample(size_t size, i64 period)
 static void tell_blocking(const Listener *listener, const Event *event)
 {
     Object *object = event->allocation.object;
-    if (is_telling || class_of(object)->shape == SHAPE_MIRROR ||
-        class_of(object)->shape == SHAPE_STACK_CHUNK)
+    if (is_telling || class_of(object)->shape == SHAPE_MIRROR || class_of(object)->shape == SHAPE_STACK_CHUNK)
         return;
     is_telling = true;
     dispatch_to(listener, event);

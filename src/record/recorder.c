@@ -5,6 +5,8 @@
 #include "thread/platform_thread.h"
 #include "thread/status.h"
 
+#include <errno.h>
+
 /* Written under threads_lock. */
 Listener *listeners;
 Subscription widest_terms[EVENT_KIND_COUNT];
@@ -139,7 +141,12 @@ void dispatch_to(const Listener *listener, const Event *event)
     cut.stack.truncated = depth && (event->stack.truncated || event->stack.count > depth);
     if (!terms->native_frames)
         cut.stack.native_count = 0;
+    /* Any allocation may come here, with its caller in the middle of making a message. */
+    int error = errno;
+    void *names = name_buffers_set_aside();
     listener->hear(&cut);
+    name_buffers_restore(names);
+    errno = error;
 }
 
 void dispatch_walk(Event *event, ScopedWalk *walk, const Listener *audience)

@@ -5,7 +5,7 @@
 # shellcheck source=tests/support/profile.sh
 . "$(dirname "$0")/../support/profile.sh"
 
-compile -d . "$(dirname "$0")/programs/Work.java"
+compile -d . "$(dirname "$0")"/programs/Work.java "$(dirname "$0")"/programs/Naming.java
 
 refused() {
     expect 1 java "$1" Work compute main
@@ -55,3 +55,7 @@ weighs 'Work.descend;long\[\] ' 67108 67108
 weighs '^\[main\];\[truncated\];Work.(left|right);Work.descend;long' 50000
 printed '^\[main\];Work.main;Work.branch;Work.descend;Work.left;'
 [ "$(wc -l <output)" -lt 10000 ] || fail "the profile is not bounded"
+
+profile mode=alloc,interval=0 Naming
+printed 'Naming.one;java.lang.Class.getName;.*byte'
+grep -qx 'Naming.WithRatherALongName' said || fail "the profiler has changed a name: $(cat said)"
