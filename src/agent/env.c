@@ -45,6 +45,9 @@ static const jvmtiCapabilities always = {
     .can_generate_resource_exhaustion_heap_events = 1,
     .can_generate_resource_exhaustion_threads_events = 1,
     .can_support_virtual_threads = 1,
+    .can_generate_monitor_events = 1,
+    .can_generate_compiled_method_load_events = 1,
+    .can_generate_sampled_object_alloc_events = 1,
 };
 
 /* One of these must be taken before the VM boots, which then does without the optimiser. */
@@ -61,7 +64,6 @@ static const jvmtiCapabilities for_debugging = {
     .can_suspend = 1,
     .can_generate_method_entry_events = 1,
     .can_generate_method_exit_events = 1,
-    .can_generate_monitor_events = 1,
     .can_force_early_return = 1,
 };
 
@@ -206,6 +208,7 @@ static void fill_functions(void)
     add_member_functions(table);
     add_module_functions(table);
     add_raw_monitor_functions(table);
+    add_sampling_functions(table);
     add_suspension_functions(table);
     add_system_functions(table);
     add_tag_functions(table);

@@ -56,6 +56,7 @@ void add_heap_functions(FunctionTable *table);
 void add_member_functions(FunctionTable *table);
 void add_module_functions(FunctionTable *table);
 void add_raw_monitor_functions(FunctionTable *table);
+void add_sampling_functions(FunctionTable *table);
 void add_suspension_functions(FunctionTable *table);
 void add_system_functions(FunctionTable *table);
 void add_tag_functions(FunctionTable *table);

@@ -1,6 +1,7 @@
 /* events.c: enabling and delivering events, and the hooks that need no debugger. */
 #include "agent/events.h"
 
+#include "agent/sampling.h"
 #include "agent/subject.h"
 #include "agent/tags.h"
 #include "agent/watch.h"
@@ -106,7 +107,12 @@ static EventSet permitted_events(const jvmtiCapabilities *can)
            can->can_generate_field_modification_events * EVENT(FIELD_MODIFICATION) |
            can->can_generate_method_entry_events * EVENT(METHOD_ENTRY) |
            can->can_generate_method_exit_events * EVENT(METHOD_EXIT) |
-           can->can_generate_monitor_events * MONITOR_EVENTS |
+           can->can_generate_monitor_events * (EVENT(MONITOR_WAIT) | EVENT(MONITOR_WAITED) |
+                                               EVENT(MONITOR_CONTENDED_ENTER) |
+                                               EVENT(MONITOR_CONTENDED_ENTERED)) |
+           can->can_generate_compiled_method_load_events *
+               (EVENT(COMPILED_METHOD_LOAD) | EVENT(COMPILED_METHOD_UNLOAD)) |
+           can->can_generate_sampled_object_alloc_events * EVENT(SAMPLED_OBJECT_ALLOC) |
            can->can_generate_garbage_collection_events *
                (EVENT(GARBAGE_COLLECTION_START) | EVENT(GARBAGE_COLLECTION_FINISH)) |
            can->can_generate_object_free_events * EVENT(OBJECT_FREE) |
@@ -132,6 +138,9 @@ static jvmtiError set_mode_while_running(jvmtiEnv *env, bool enable, jvmtiEvent 
     }
     if (enable && event_bit(event) & (EVENTS_OF_EVERY_FRAME | FIELD_EVENTS))
         watch_refresh(self);
+    if (event == JVMTI_EVENT_SAMPLED_OBJECT_ALLOC)
+        sampling_refresh(reference);
+    code_events_refresh(self);
     return JVMTI_ERROR_NONE;
 }
 
@@ -154,16 +163,22 @@ static jvmtiError set_mode(jvmtiEnv *env, jvmtiEventMode mode, jvmtiEvent event,
         store_relaxed(&own->events,
                       enable ? own->events | event_bit(event) : own->events & ~event_bit(event));
     mutex_unlock(&agent_lock);
-    return thread || (debugging && agent_phase == JVMTI_PHASE_LIVE)
+    EventSet need_work =
+        EVENT(SAMPLED_OBJECT_ALLOC) | EVENT(COMPILED_METHOD_LOAD) | EVENT(COMPILED_METHOD_UNLOAD);
+    return thread || ((debugging || need_work & event_bit(event)) && agent_phase == JVMTI_PHASE_LIVE)
                ? set_mode_while_running(env, enable, event, thread)
                : JVMTI_ERROR_NONE;
 }
 
-/* No environment can have the capability for the one kind, and Weft posts none of the other. */
 static jvmtiError generate_events(jvmtiEnv *env, jvmtiEvent event)
 {
-    REQUIRE(event != JVMTI_EVENT_COMPILED_METHOD_LOAD, MUST_POSSESS_CAPABILITY);
-    return event == JVMTI_EVENT_DYNAMIC_CODE_GENERATED ? JVMTI_ERROR_NONE : JVMTI_ERROR_ILLEGAL_ARGUMENT;
+    if (event == JVMTI_EVENT_COMPILED_METHOD_LOAD)
+        REQUIRE_CAPABILITY(can_generate_compiled_method_load_events);
+    else
+        REQUIRE(event == JVMTI_EVENT_DYNAMIC_CODE_GENERATED, ILLEGAL_ARGUMENT);
+    AGENT_ENTER();
+    code_events_replay(self, env_of(env), event);
+    return JVMTI_ERROR_NONE;
 }
 
 void add_event_functions(FunctionTable *table)

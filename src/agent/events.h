@@ -28,6 +28,9 @@ EventSet events_for_all(void);
 bool event_is_enabled(Thread *self, const Env *env, jvmtiEvent event);
 bool event_is_wanted(Thread *self, jvmtiEvent event);
 
+/* Leaf. Whether what the thread does is the program's doing. */
+bool may_report(const Thread *self);
+
 /* `words` are MAX_EVENT_WORDS arguments, of which those after the environment count. */
 void event_deliver(Thread *self, Env *env, jvmtiEvent event, const Word *words);
 void event_post(Thread *self, jvmtiEvent event, const Word *words);

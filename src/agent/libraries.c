@@ -2,6 +2,7 @@
 #include "api/agent.h"
 
 #include "agent/events.h"
+#include "agent/sampling.h"
 #include "base/options.h"
 #include "link/initialize.h"
 #include "link/loader.h"
@@ -90,6 +91,9 @@ void agents_init(Thread *self)
     if (!agents_present)
         return;
     EVENT_SCOPE(self);
+    code_events_replay(self, NULL, JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
+    code_events_refresh(self);
+    sampling_refresh(false);
     POST_ON_THREAD(self, VM_INIT);
     agent_on_thread_start(self);
 }

@@ -12,14 +12,24 @@
     const Field *const field = (Field *)(id); \
     AGENT_ENTER()
 #define ENTER_WITH_METHOD(id)                    \
-    REQUIRE(id, INVALID_METHODID);               \
     const Method *const method = (Method *)(id); \
-    AGENT_ENTER()
+    AGENT_ENTER();                               \
+    REQUIRE(method_is_loaded(method), INVALID_METHODID)
 /* Also declares `code`, which is empty for an abstract method. */
 #define ENTER_WITH_BYTECODE(id)                             \
     ENTER_WITH_METHOD(id);                                  \
     REQUIRE(!(method->access & ACC_NATIVE), NATIVE_METHOD); \
     const Bytecode code = bytecode_or_empty(method)
+
+/* Profilers ask about the methods in their samples long afterwards. One whose class has been unloaded must
+ * not crash them, though another may have taken its place. */
+__attribute__((no_sanitize("address"))) static bool method_is_loaded(const Method *method)
+{
+    return low_space_holds(method, sizeof *method) && low_space_holds(method->holder, sizeof(Class)) &&
+           low_space_holds(method->holder->file, sizeof(ClassFile)) &&
+           method->holder->file->holder == method->holder &&
+           low_space_holds(method->file, sizeof(ClassFile)) && method->file->holder == method->holder;
+}
 
 static Bytecode bytecode_or_empty(const Method *method)
 {

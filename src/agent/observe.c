@@ -23,7 +23,7 @@ typedef struct Spot {
     bool observable; /* events may be posted */
 } Spot;
 
-static bool may_report(const Thread *self)
+bool may_report(const Thread *self)
 {
     return runs_own_frames(self) && !self->life.platform->task.is_agent;
 }
@@ -63,21 +63,6 @@ static Word value_word(Thread *self, BasicType type, Slot slot)
 
 /* Entering and leaving methods */
 
-static bool is_wait(const Spot *spot)
-{
-    return spot->code->method->holder == known_classes[KNOWN_Object] &&
-           spot->code->method->name == SYMBOL("wait0");
-}
-
-/* Returns the deadline that was recorded before. */
-static i64 exchange_wait_deadline(const Thread *self, i64 deadline)
-{
-    mutex_lock(&agent_lock);
-    deadline = exchange(&subject_of(decode(self->current))->wait_deadline, deadline);
-    mutex_unlock(&agent_lock);
-    return deadline;
-}
-
 static void report_entry(const Spot *spot)
 {
     Thread *self = spot->self;
@@ -85,13 +70,6 @@ static void report_entry(const Spot *spot)
         return;
     EVENT_SCOPE(self);
     POST_ON_THREAD(self, METHOD_ENTRY, (Word)spot->code->method);
-    if (is_wait(spot)) {
-        i64 millis = (i64)frame_locals(spot->sp)[1];
-        exchange_wait_deadline(self,
-                               millis > 0 && millis < INT32_MAX ? os_nanos() + millis * NANOS_PER_MILLI : 0);
-        POST_ON_THREAD(self, MONITOR_WAIT, value_word(self, TYPE_OBJECT, frame_locals(spot->sp)[0]),
-                       (Word)millis);
-    }
 }
 
 /* Whether NotifyFramePop was called for the top frame. Forgets that it was. */
@@ -123,11 +101,6 @@ static void report_exit(const Spot *spot, bool thrown, Slot result)
     EVENT_SCOPE(self);
     const Method *method = spot->code->method;
     Word value = thrown ? 0 : value_word(self, method->result, result);
-    if (is_wait(spot)) {
-        i64 deadline = exchange_wait_deadline(self, 0);
-        POST_ON_THREAD(self, MONITOR_WAITED, value_word(self, TYPE_OBJECT, frame_locals(spot->sp)[0]),
-                       deadline && os_nanos() >= deadline);
-    }
     POST_ON_THREAD(self, METHOD_EXIT, (Word)method, thrown, value);
     if (take_frame_pop(self))
         POST_ON_THREAD(self, FRAME_POP, (Word)method, thrown);
@@ -256,22 +229,6 @@ static void report_field(const Spot *spot, Insn insn)
         POST_AT(spot, FIELD_ACCESS, holder, instance, (Word)field);
 }
 
-/* True if the monitor was contended, and has been entered here. */
-static bool report_contention(const Spot *spot)
-{
-    Thread *self = spot->self;
-    Object *object = slot_object(*operand(spot, 1));
-    if (!object || !load_relaxed(&object->lock) || monitor_is_held(self, object) ||
-        !(WANTS(spot, MONITOR_CONTENDED_ENTER) || WANTS(spot, MONITOR_CONTENDED_ENTERED)))
-        return false;
-    EVENT_SCOPE(self);
-    jobject monitor = jni_local(self, object);
-    POST_ON_THREAD(self, MONITOR_CONTENDED_ENTER, (Word)monitor);
-    monitor_enter(self, jni_object(monitor));
-    POST_ON_THREAD(self, MONITOR_CONTENDED_ENTERED, (Word)monitor);
-    return true;
-}
-
 static void report_bytecode(const Spot *spot)
 {
     if (WANTS(spot, SINGLE_STEP)) {
@@ -305,10 +262,6 @@ Insn debugger_on_instruction(Thread *self)
     case OP_GET_FIELD ... OP_PUT_STATIC: report_field(&spot, insn); break;
     case OP_RETURN: report_exit(&spot, false, 0); break;
     case OP_RETURN_VALUE: report_exit(&spot, false, *operand(&spot, type_facts[insn.aux].slots)); break;
-    case OP_MONITORENTER:
-        if (report_contention(&spot))
-            insn.op = OP_NOP;
-        return insn;
     case OP_LOOP:
         if (!frame_needs_watching(self, &frame))
             frame_move(&frame, spot.code);

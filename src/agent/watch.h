@@ -19,11 +19,8 @@
 #include "agent/env.h"
 #include "api/thread_snapshot.h"
 
-#define MONITOR_EVENTS                                                              \
-    (EVENT(MONITOR_WAIT) | EVENT(MONITOR_WAITED) | EVENT(MONITOR_CONTENDED_ENTER) | \
-     EVENT(MONITOR_CONTENDED_ENTERED))
 #define FIELD_EVENTS (EVENT(FIELD_ACCESS) | EVENT(FIELD_MODIFICATION))
-#define EVENTS_OF_EVERY_FRAME (EVENT(SINGLE_STEP) | EVENT(METHOD_ENTRY) | EVENT(METHOD_EXIT) | MONITOR_EVENTS)
+#define EVENTS_OF_EVERY_FRAME (EVENT(SINGLE_STEP) | EVENT(METHOD_ENTRY) | EVENT(METHOD_EXIT))
 
 /* Runs `change`, unless it is NULL, and moves frames, with the world stopped. */
 void watch_change(Thread *self, void (*change)(void *), void *argument);

@@ -1,6 +1,7 @@
 /* monitors.c: Object.wait and notify, and the steps from which WeftMonitors.java builds the waits of a
  * virtual thread. Its Waiter is on the C heap, since it has no C stack while it is unmounted. */
 #include "link/native.h"
+#include "thread/agent_hooks.h"
 #include "thread/monitor.h"
 #include "thread/monitor_wait.h"
 #include "thread/park.h"
@@ -56,22 +57,30 @@ static Slot notify_waiters(Thread *self, Slot *arguments)
     return check_owner(self, object) ? unblock(self, lot_notify(object, arguments[1])) : 0;
 }
 
-static bool may_wait(Thread *self, const Object *object)
+static bool may_wait(Thread *self, Object *object, i64 millis)
 {
-    return check_owner(self, object) && !throw_if_interrupted(self, NULL);
+    TELL_AGENTS(agent_on_wait(self, object, millis));
+    if (!check_owner(self, object))
+        return false;
+    if (!throw_if_interrupted(self, NULL))
+        return true;
+    TELL_AGENTS(agent_on_waited(self, object));
+    return false;
 }
 
 static Slot await_on_carrier(Thread *self, Slot *arguments)
 {
-    if (may_wait(self, slot_object(arguments[0])))
+    if (may_wait(self, slot_object(arguments[0]), (i64)arguments[1])) {
         monitor_wait(self, slot_object(arguments[0]), (i64)arguments[1]);
+        TELL_AGENTS(agent_on_waited(self, slot_object(arguments[0])));
+    }
     return 0;
 }
 
 static Slot join_wait_set(Thread *self, Slot *arguments)
 {
     Object *object = slot_object(arguments[0]);
-    if (!may_wait(self, object))
+    if (!may_wait(self, object, (i64)arguments[1]))
         return 0;
     Waiter *waiter = new_virtual_waiter(self, EVENT_MONITOR_WAIT, (i64)arguments[1]);
     store_relaxed(&FIELD_AT(u8, decode(self->current), offsets.VirtualThread_notified), false);
@@ -102,6 +111,8 @@ static Slot end_wait(Thread *self, Slot *arguments)
 static Slot contend(Thread *self, Slot *arguments)
 {
     Object *object = slot_object(arguments[0]);
+    if (!arguments[1])
+        TELL_AGENTS(agent_on_contention(self, object, false));
     Waiter *waiter = (Waiter *)arguments[1] ?: new_virtual_waiter(self, EVENT_MONITOR_ENTER, 0);
     RECORD(MONITOR_EVENTS, record_waiter_end(self, waiter, EVENT_MONITOR_WAIT, object));
     if (arguments[3]) {
@@ -115,8 +126,12 @@ static Slot contend(Thread *self, Slot *arguments)
         return (Slot)waiter;
     }
     free_virtual_waiter(waiter);
-    if (!monitor_is_held(self, object)) /* after a wait, the records are still there */
+    if (monitor_is_held(self, object)) { /* after a wait, the records are still there */
+        TELL_AGENTS(agent_on_waited(self, object));
+    } else {
         monitor_record_entry(self, object);
+        TELL_AGENTS(agent_on_contention(self, object, true));
+    }
     return 0;
 }
 

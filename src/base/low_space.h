@@ -29,6 +29,12 @@ size_t low_space_room(void);
 /* Returns some free pages to the system, in well under a millisecond. False if there were none. */
 bool low_space_discard_some(void);
 
+/* Whether that much may be read there, whatever it now holds. */
+static inline bool low_space_holds(const void *address, size_t size)
+{
+    return (uintptr_t)address - (uintptr_t)code_space - CODE_SPACE_SIZE <= metadata_capacity - size;
+}
+
 static inline LowPointer low_pointer(const void *address)
 {
     VM_ASSERT((uintptr_t)address <= INT32_MAX, "%p is outside the low space", address);

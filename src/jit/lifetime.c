@@ -169,6 +169,7 @@ static void drop_garbage_dependents(void)
 
 static void free_blob(Blob *blob)
 {
+    tiers_announce_end(blob);
     code_space_remove(blob);
     free(blob);
 }

@@ -11,6 +11,7 @@
 #include "link/engine.h"
 #include "link/metadata_room.h"
 #include "link/perf_map.h"
+#include "thread/agent_hooks.h"
 #include "thread/record_hooks.h"
 
 #include <stdio.h>
@@ -83,6 +84,13 @@ void tiers_announce(const Blob *blob)
     log_at(LOG_JIT, blob->kind == BLOB_BASELINE ? LEVEL_DEBUG : LEVEL_INFO, "%-9s %s, %u bytes at %p",
            code.tier, method_external_name(code.method), code.size, (void *)code.start);
     name_for_perf(code);
+    TELL_AGENTS(agent_on_code(&code, false));
+}
+
+void tiers_announce_end(const Blob *blob)
+{
+    CompiledCode code = describe_blob(blob);
+    TELL_AGENTS(agent_on_code(&code, true));
 }
 
 u32 tiers_next_number(void)

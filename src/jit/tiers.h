@@ -21,8 +21,9 @@ void tiers_retire(Blob *blob);
 /* Leaf. Retires optimised code that has guessed wrongly. */
 void tiers_note_trap(Blob *blob, TrapReason reason);
 
-/* Leaf. Tells -Xlog:jit and perf of new code. */
+/* Leaves. They tell -Xlog:jit, perf and agents of new code, and of code that is about to be freed. */
 void tiers_announce(const Blob *blob);
+void tiers_announce_end(const Blob *blob);
 /* Leaf. What the recorder is to call a new compilation. */
 u32 tiers_next_number(void);
 #endif

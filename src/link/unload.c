@@ -56,6 +56,9 @@ void realms_free_unlinked(void)
 {
     for (Realm *realm; (realm = unlinked);) {
         unlinked = realm->next;
+        for (const Class *cls = realm->classes; cls; cls = cls->next_in_realm)
+            if (cls->file)
+                cls->file->holder = NULL; /* agents may still ask about its methods */
         realm_free(realm);
     }
 }

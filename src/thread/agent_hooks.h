@@ -29,6 +29,13 @@ typedef enum Exhausted { EXHAUSTED_HEAP, EXHAUSTED_THREADS, EXHAUSTED_OTHER } Ex
 void agent_on_exhaustion(Thread *self, Exhausted what, const char *description);
 /* SIGQUIT has asked for a dump. */
 void agent_on_dump(Thread *self);
+/* Before and after a thread blocks to enter a monitor, and before and after Object.wait. */
+void agent_on_contention(Thread *self, Object *monitor, bool has_entered);
+void agent_on_wait(Thread *self, Object *monitor, i64 millis);
+void agent_on_waited(Thread *self, Object *monitor);
+/* Leaf. Code has been installed, or is being freed. */
+struct CompiledCode;
+void agent_on_code(const struct CompiledCode *code, bool is_gone);
 /* Leaf. Thread.interrupted has been set. */
 void agent_on_interrupt(const Object *thread);
 

@@ -3,6 +3,7 @@
  * know, and it has the records. */
 #include "thread/monitor.h"
 
+#include "thread/agent_hooks.h"
 #include "thread/continuation.h"
 #include "thread/monitor_wait.h"
 #include "thread/platform_thread.h"
@@ -148,8 +149,10 @@ static bool try_enter(Thread *self, Object *object)
 
 static bool enter_blocking(Thread *self, Object *object)
 {
+    TELL_AGENTS(agent_on_contention(self, object, false));
     monitor_acquire(self, object);
     push_record(self, object, false);
+    TELL_AGENTS(agent_on_contention(self, object, true));
     return true;
 }
 

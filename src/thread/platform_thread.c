@@ -30,7 +30,18 @@ static u32 non_daemons;
 
 static void set_eetop(Object *thread, PlatformThread *platform)
 {
-    store_release(&FIELD_AT(uintptr_t, thread, offsets.Thread_eetop), (uintptr_t)platform);
+    store_release(&FIELD_AT(uintptr_t, thread, offsets.Thread_eetop),
+                  platform ? (uintptr_t)&platform->eetop : 0);
+}
+
+static void set_platform(Thread *self, PlatformThread *platform)
+{
+    static pthread_key_t key;
+    static bool has_key; /* the main thread is the first to come here */
+    has_key = has_key || pthread_key_create(&key, NULL) == 0;
+    self->life.platform = platform;
+    if (has_key)
+        pthread_setspecific(key, platform ? &platform->eetop : NULL);
 }
 
 static PlatformThread *take_last(List *list)
@@ -48,6 +59,8 @@ static PlatformThread *new_record(void)
     if (!platform) {
         u8 *memory = allocate(sizeof *platform + _Alignof(PlatformThread)); /* see P2 */
         platform = (PlatformThread *)ALIGN_UP((uintptr_t)memory, _Alignof(PlatformThread));
+        static const void *const blank_table[8];
+        platform->eetop = blank_table;
         platform->object = handle_new(NULL);
     }
     return platform;
@@ -185,7 +198,8 @@ void platform_thread_set_os_name(Thread *self, const char name[OS_NAME_SIZE])
 static void occupy(Thread *self, PlatformThread *platform)
 {
     ASSERT_LOCKED(&threads_lock);
-    self->life = (Life){.platform = platform, .is_hosted = self->life.is_hosted};
+    self->life = (Life){.is_hosted = self->life.is_hosted};
+    set_platform(self, platform);
     halt_if_due(self);
     platform->thread = self;
     platform->cpu_base = platform->user_base = platform->cpu_at_user_base = 0;
@@ -237,7 +251,7 @@ void platform_thread_abandon(Thread *self)
     handle_set(platform->object, NULL);
     recycle(platform);
     mutex_unlock(&threads_lock);
-    self->life.platform = NULL;
+    set_platform(self, NULL);
 }
 
 /* Runs the library's part of a thread's end. */
@@ -278,7 +292,7 @@ static NOINLINE void terminate(Thread *self, List *destination)
         list_append(&pool, &platform->link);
     } else {
         recycle(platform);
-        self->life.platform = NULL;
+        set_platform(self, NULL);
     }
     mutex_unlock(&threads_lock);
     monitor_notify_all(self, thread);
@@ -356,7 +370,7 @@ static void serve(Thread *self, void *argument)
             WITHOUT_PINS(self, goes_on = await_task(self));
         }
     }
-    self->life.platform = NULL;
+    set_platform(self, NULL);
 }
 
 typedef struct Creation {

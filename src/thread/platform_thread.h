@@ -28,7 +28,6 @@ typedef struct Task {
     bool is_agent; /* from JVMTI's RunAgentThread, so Java code neither lists nor counts it */
 } Task;
 
-/* What Thread.eetop points at. */
 typedef struct PlatformThread {
     /* Guarded by threads_lock. */
     Link link;      /* among the live, the pooled or the unused */
@@ -51,6 +50,10 @@ typedef struct PlatformThread {
     u64 allocation_base;
     char os_name[OS_NAME_SIZE];
 
+    /* What Thread.eetop points at. Profilers know a thread by that: in a signal handler they find it under a
+     * pthread key, and they read the table that its first word points at. */
+    const void *const *eetop;
+
     Parker parker;
 } PlatformThread;
 
@@ -69,7 +72,8 @@ extern ThreadCounts thread_counts;
 /* Leaf. NULL unless the thread is alive. See P2. */
 static inline PlatformThread *platform_thread_of(const Object *thread)
 {
-    return (PlatformThread *)load_acquire(&FIELD_AT(uintptr_t, thread, offsets.Thread_eetop));
+    uintptr_t eetop = load_acquire(&FIELD_AT(uintptr_t, thread, offsets.Thread_eetop));
+    return eetop ? (PlatformThread *)(eetop - offsetof(PlatformThread, eetop)) : NULL;
 }
 
 /* Leaf. The same for a caller that holds threads_lock or has stopped the world, and then it is exact. */
