@@ -44,23 +44,6 @@ bool frame_push(Thread *self, Method *method, const Slot *arguments)
     return true;
 }
 
-/* NULL where C code is the caller. */
-static Slot *link_above(Slot *sp)
-{
-    Frame frame;
-    frame_at(sp + (*sp == gates.thaw), &frame);
-    return frame.kind == FRAME_UPCALL ? NULL : frame_caller_sp(&frame) - 1;
-}
-
-Slot *frames_link(Thread *self)
-{
-    Slot *top = link_above(self->java_sp);
-    for (Slot *link = top, *outer; link && (outer = link_above(link + 1)) && *link != (Slot)outer;
-         link = outer)
-        *link = (Slot)outer;
-    return top;
-}
-
 static void visit_slots(const Frame *frame, RootVisitor *visitor)
 {
     Code *code = frame->code;

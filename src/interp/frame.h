@@ -105,12 +105,6 @@ static inline void frame_interpret_at(Slot *sp, Code *code, u32 insn, LowPointer
 /* Pushes an interpreted frame that runs next, by F3. False after throwing StackOverflowError. */
 bool frame_push(Thread *self, Method *method, const Slot *arguments);
 
-/* Note [Frame links]. Under -XX:+PreserveFramePointer the highest slot of each frame holds the address of its
- * caller's, for perf to follow. The VM never reads a link, so F1 holds: compiled code writes its own, and
- * this mends those of frames that C code has pushed or moved. Leaf. Returns the address of the top frame's.
- */
-Slot *frames_link(Thread *self);
-
 /* Shows the roots in the frames from `sp` up to `end`. */
 void frames_visit(Slot *sp, const Slot *end, RootVisitor *visitor);
 #endif

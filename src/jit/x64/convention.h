@@ -74,6 +74,12 @@ typedef struct RuntimeGates {
 
 extern RuntimeGates runtime_gates;
 
+/* Note [Frame links]. Under -XX:+PreserveFramePointer the highest slot of each frame holds the address of its
+ * caller's, for perf to follow. The VM never reads a link, so F1 holds: compiled code writes its own, and
+ * this mends those of frames that C code has pushed or moved. Leaf. Returns the address of the top frame's.
+ */
+Slot *frames_link(Thread *self);
+
 /* For an address in the gates: how many slots above the Java stack pointer the return address then lies.
  * False where that is not known. */
 bool gate_depth(uintptr_t address, i32 *depth);

@@ -1,4 +1,5 @@
-/* interrupted.c: finding the top Java frame from the registers of a thread that a signal has interrupted. */
+/* interrupted.c: finding the top Java frame from the registers of a thread that has been interrupted: by a
+ * signal, or by perf. */
 #include "interp/compiled.h"
 #include "interp/engine_init.h"
 #include "jit/code_space.h"
@@ -87,6 +88,26 @@ bool compiled_top_frame(Thread *self, const void *ucontext, TopFrame *top)
         return top_from_registers(pc, (Slot *)sp, top);
     return load_relaxed(&self->state) == THREAD_SAFE ? top_from_return_address(self->java_sp, top)
                                                      : top_from_c(self, pc, top);
+}
+
+/* NULL where C code is the caller. */
+static Slot *link_above(Slot *sp)
+{
+    TopFrame top;
+    if (top_from_return_address(sp, &top) && top.running.code)
+        return top.below - 1;
+    Frame frame;
+    frame_at(sp + (*sp == gates.thaw), &frame);
+    return frame.kind == FRAME_UPCALL ? NULL : frame_caller_sp(&frame) - 1;
+}
+
+Slot *frames_link(Thread *self)
+{
+    Slot *top = link_above(self->java_sp);
+    for (Slot *link = top, *outer; link && (outer = link_above(link + 1)) && *link != (Slot)outer;
+         link = outer)
+        *link = (Slot)outer;
+    return top;
 }
 
 bool position_of_context(const void *ucontext, Position *position)
