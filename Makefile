@@ -2,6 +2,7 @@
 # make debug       the same with assertions and verifiers, in build/debug/weft
 # make objects     compile without linking
 # make test        every test in every mode; narrow it with TESTS='heap/*' MODES=default,gc
+# make jdks        the tests on the oldest and the newest JDK 25 to be had, or on JDKS, with the same libjvm.so
 # make sanitize    the tests under AddressSanitizer and UBSan, on build/sanitize/weft; also takes TESTS
 # make fuzz        a short run of each fuzzer; or FUZZERS=class_file FUZZ_SECONDS=1200
 # make lint        formatters and static checks
@@ -53,7 +54,7 @@ record = @mkdir -p $(@D); echo '$1' | cmp -s - $@ || echo '$1' >$@
 step = $(if $(V),,@printf '  %-6s %s\n' $1 $2;)
 IN_PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: all debug objects test sanitize fuzz lint bench install uninstall dist clean FORCE
+.PHONY: all debug objects test jdks sanitize fuzz lint bench install uninstall dist clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/weft/lib/server/startup.image
@@ -65,6 +66,11 @@ test:
 	@scripts/require.sh python spin
 	@$(MAKE) $(IN_PARALLEL) all debug
 	@python3 tests/run.py $(if $(MODES),--modes $(MODES)) $(foreach pattern,$(TESTS),'$(pattern)')
+
+jdks:
+	@scripts/require.sh python spin
+	@$(MAKE) $(IN_PARALLEL) all
+	@scripts/test-jdks.sh $(JDKS)
 
 sanitize:
 	@scripts/require.sh python patchelf

@@ -12,6 +12,8 @@ spin|spin|command -v spin
 time|time|env time -f%M true
 openjdk|openjdk-25-jdk-headless|false
 libfuzzer|clang libclang-rt-dev|ls "$(clang -print-resource-dir)"/lib/*/libclang_rt.fuzzer*
+maven|maven libmaven-compiler-plugin-java libmaven-resources-plugin-java libsurefire-java junit4 junit5|command -v mvn && ls /usr/share/java/junit-platform-console.jar /usr/share/maven-repo/org/apache/maven/plugins/maven-surefire-plugin
+perf|linux-perf|command -v perf
 patchelf|patchelf|command -v patchelf
 clang-format|clang-format|command -v clang-format
 clang-tidy|clang-tidy|command -v clang-tidy

@@ -12,6 +12,7 @@ Comments at the start of a line, in any of them, are directives:
   javac: ...       for the compiler       weft-only        no oracle: the test must exit with 0
   hotspot-flags: ...  for the oracle alone
   modes: ...       only these; scripts otherwise run in the default mode alone
+  slow             may take ten times as long as others
   unsanitized      not under `make sanitize`: it limits address space, preloads, or has a launcher of its own
   spin: ...        one search with these options, which must find no error; may be repeated
   spin-fails: ...  one search that must find an error, to show that the model can

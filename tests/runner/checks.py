@@ -121,5 +121,9 @@ def checks_of(case: Case, modes: Sequence[str], seconds: float) -> Iterator[Chec
                 yield Check(f"{case.name} [{name}]", partial(check_program, case, MODES.get(name), lock, seconds))
 
 
+def patience(case: Case) -> int:
+    return 10 if case.directives("slow") else 1
+
+
 def plan(cases: Sequence[Case], modes: Sequence[str], seconds: float) -> list[Check]:
-    return [check for case in cases for check in checks_of(case, modes, seconds)]
+    return [check for case in cases for check in checks_of(case, modes, seconds * patience(case))]

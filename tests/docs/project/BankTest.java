@@ -1,0 +1,6 @@
+class BankTest {
+    @org.junit.jupiter.api.Test
+    void isNeverOverdrawn() throws InterruptedException {
+        Bank.main(null);
+    }
+}
