@@ -47,6 +47,9 @@ void record_subscribe(Listener *listener, EventKind kind, Subscription terms)
     combine_terms(kind);
     mutex_unlock(&threads_lock);
     sampler_start_if_needed();
+    /* Other threads begin to sample when they next come to the slow path, within a buffer. */
+    if (kind == EVENT_ALLOCATION_SAMPLE && current_thread && current_thread->state == THREAD_ACTIVE)
+        current_thread->tlab.end = current_thread->tlab.top;
 }
 
 void record_unsubscribe(Listener *listener, EventKind kind)
