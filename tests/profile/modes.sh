@@ -58,4 +58,4 @@ printed '^\[main\];Work.main;Work.branch;Work.descend;Work.left;'
 
 profile mode=alloc,interval=0 Naming
 printed 'Naming.one;java.lang.Class.getName;.*byte'
-grep -qx 'Naming.WithRatherALongName' said || fail "the profiler has changed a name: $(cat said)"
+grep -qx '.LNaming.WithRatherALongName;' said || fail "the profiler has changed a name: $(cat said)"

@@ -36,6 +36,6 @@ public class Naming {
     }
 
     public static void main(String[] arguments) {
-        System.out.println(eight(WithRatherALongName.class));
+        System.out.println(eight(WithRatherALongName[].class)); // no loader has asked for this name
     }
 }
