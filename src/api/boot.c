@@ -16,6 +16,7 @@
 #include "image/image.h"
 #include "interp/backtrace.h"
 #include "interp/engine_init.h"
+#include "jfr/jfr.h"
 #include "link/initialize.h"
 #include "link/loader.h"
 #include "link/native_lookup.h"
@@ -177,6 +178,8 @@ Thread *boot(void)
     image_after_first_classes(self);
     signals_init();
     if (!start_library(self) || !start_modules(self) || (launch.managed && !management_agent_start(self)))
+        fail(self, NULL);
+    if ((options.StartFlightRecording || options.FlightRecorderOptions) && !jfr_boot(self))
         fail(self, NULL);
     vm_thread_init();
     if (options.DetectRaces)

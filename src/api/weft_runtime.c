@@ -1,5 +1,6 @@
 /* weft_runtime.c: the native methods of java.lang.WeftRuntime, and the library's that it stands in for. */
 #include "api/jni_support.h"
+#include "link/event_class.h"
 #include "link/initialize.h"
 #include "link/loader.h"
 #include "link/native.h"
@@ -17,7 +18,9 @@ static Slot claim(Thread *self, Slot *arguments)
 
 static Slot next_prerequisite(Thread *self, Slot *arguments)
 {
-    Class *next = class_next_prerequisite(self, class_argument(arguments));
+    Class *cls = class_argument(arguments), *next = class_next_prerequisite(self, cls);
+    if (!next && event_class_may_register(cls))
+        jfr_on_event_class_initialization(self, cls);
     return next ? next->mirror : 0;
 }
 

@@ -5,12 +5,34 @@
 
 #include <stdio.h>
 
+/* In the order of jdk.jfr.internal.LogTag. */
+#define JFR_LOG_TAGS(TAG)                             \
+    TAG(JFR, "jfr")                                   \
+    TAG(JFR_SYSTEM, "jfr+system")                     \
+    TAG(JFR_SYSTEM_EVENT, "jfr+system+event")         \
+    TAG(JFR_SYSTEM_SETTING, "jfr+system+setting")     \
+    TAG(JFR_SYSTEM_BYTECODE, "jfr+system+bytecode")   \
+    TAG(JFR_SYSTEM_PARSER, "jfr+system+parser")       \
+    TAG(JFR_SYSTEM_METADATA, "jfr+system+metadata")   \
+    TAG(JFR_SYSTEM_STREAMING, "jfr+system+streaming") \
+    TAG(JFR_SYSTEM_THROTTLE, "jfr+system+throttle")   \
+    TAG(JFR_SYSTEM_PERIODIC, "jfr+system+periodic")   \
+    TAG(JFR_SYSTEM_SAMPLING, "jfr+system+sampling")   \
+    TAG(JFR_PERIODIC, "jfr+periodic")                 \
+    TAG(JFR_METADATA, "jfr+metadata")                 \
+    TAG(JFR_EVENT, "jfr+event")                       \
+    TAG(JFR_SETTING, "jfr+setting")                   \
+    TAG(JFR_DCMD, "jfr+dcmd")                         \
+    TAG(JFR_STARTUP, "jfr+startup")                   \
+    TAG(JFR_METHOD_TRACE, "jfr+methodtrace")
+
 #define LOG_TAGS(TAG)                 \
     TAG(CLASS_LOAD, "class+load")     \
     TAG(CLASS_INIT, "class+init")     \
     TAG(CLASS_UNLOAD, "class+unload") \
     TAG(EXCEPTIONS, "exceptions")     \
     TAG(GC, "gc")                     \
+    JFR_LOG_TAGS(TAG)                 \
     TAG(JIT, "jit")                   \
     TAG(JNI, "jni")                   \
     TAG(SAFEPOINT, "safepoint")       \

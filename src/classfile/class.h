@@ -78,6 +78,7 @@ struct Class {
     u16 access;         /* the class file's flags */
     u8 type;            /* BasicType: TYPE_OBJECT unless this is a primitive type */
     bool has_finalizer; /* instances are registered when Object.<init> returns */
+    u8 event_state;     /* see link/event_class.h; changed atomically */
     bool hidden : 1;
     bool cloneable : 1;
     bool record : 1;
@@ -101,6 +102,7 @@ struct Class {
     /* Guarded by the hierarchy lock. Interfaces and arrays are in no list. */
     Class *first_subclass, *next_sibling;
 
+    u32 serial; /* 0 until Flight Recorder gives it one */
     u32 vtable_length;
     LowPointer vtable[]; /* Method; arrays and interfaces have Object's */
 };

@@ -17,6 +17,7 @@ typedef struct Realm {
     struct Loader *loader; /* that defined its classes */
     bool permanent;        /* never unloaded: the boot, platform and application loaders */
     bool marked;           /* the collector's */
+    u32 serial;            /* 0 until Flight Recorder gives it one */
     size_t wasted;         /* about how many bytes failed definitions have left in it */
 
     Mutex lock; /* guards the rest */

@@ -16,6 +16,7 @@
 #include "heap/host.h"
 #include "link/boot_path.h"
 #include "link/dictionary.h"
+#include "link/event_class.h"
 #include "link/hierarchy.h"
 #include "link/layout.h"
 #include "link/metadata_room.h"
@@ -143,6 +144,8 @@ static void set_traits(Class *cls, KnownClass known)
 {
     cls->shape = shape_of(cls, known);
     cls->has_finalizer = needs_finalizing(cls);
+    if (known == KNOWN_Event)
+        cls->event_state = EVENT_CLASS;
     for (u32 index = 0; index < cls->all_interface_count; index++)
         cls->cloneable |= cls->all_interfaces[index] == known_classes[KNOWN_Cloneable];
     cls->record = cls->super && cls->super == known_classes[KNOWN_Record] && cls->access & ACC_FINAL &&
@@ -169,7 +172,13 @@ static Class *build(Thread *self, const Definition *definition, Realm *realm, Kn
         .loader = loader,
         .package = package_of_class(loader, name),
     };
-    Class *cls = hierarchy_load_supertypes(self, &draft) ? vtable_complete(self, &draft) : NULL;
+    if (!hierarchy_load_supertypes(self, &draft))
+        return NULL;
+    if (UNLIKELY(draft.super && load_relaxed(&draft.super->event_state))) {
+        draft.event_state = EVENT_CLASS;
+        draft.file = file = event_class_complete(self, definition, realm, file, draft.super);
+    }
+    Class *cls = file ? vtable_complete(self, &draft) : NULL;
     if (!cls)
         return NULL;
 

@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "base/options.h"
+#include "link/event_class.h"
 #include "link/verify.h"
 #include "link/vtable.h"
 #include "thread/agent_hooks.h"
@@ -57,7 +58,8 @@ static bool declares_instance_code(const Class *interface)
 static bool make_usable(Thread *self, Class *cls)
 {
     if (load_acquire(&cls->state) == CLASS_LINKED && !class_initializer(cls) &&
-        !class_next_prerequisite(self, cls) && compare_and_set(&cls->state, CLASS_LINKED, CLASS_INITIALIZED))
+        !event_class_may_register(cls) && !class_next_prerequisite(self, cls) &&
+        compare_and_set(&cls->state, CLASS_LINKED, CLASS_INITIALIZED))
         log_info(LOG_CLASS_INIT, "Initializing '%s'(no method)", cls->name->text);
     return is_usable(self, cls);
 }

@@ -85,10 +85,11 @@ static u32 hash_text(u32 hash, const char *text)
     return hash;
 }
 
-static u32 table_index(u32 seed, const Symbol *module, const Symbol *name)
+static u32 table_index(u32 seed, const Symbol *module, const Symbol *name, const char *extension)
 {
     u32 hash = hash_text(hash_text(hash_text(seed, "/"), module->text), "/");
-    return (hash_text(hash_text(hash, name->text), ".class") & INT32_MAX) % image.header.table_length;
+    return (hash_text(hash_text(hash_text(hash, name->text), "."), extension) & INT32_MAX) %
+           image.header.table_length;
 }
 
 /* Each attribute is a byte with its kind and its length less one, then that many bytes, big-endian. */
@@ -110,17 +111,17 @@ static const char *string_at(u64 offset)
 }
 
 /* The table sends every name to some entry. */
-static bool entry_is_named(const u64 *entry, const Symbol *module, const Symbol *name)
+static bool entry_is_named(const u64 *entry, const Symbol *module, const Symbol *name, const char *extension)
 {
     const char *package = string_at(entry[ENTRY_PACKAGE]);
     size_t length = strlen(package);
     return strncmp(name->text, package, length) == 0 && name->text[length] == '/' &&
            strcmp(name->text + length + 1, string_at(entry[ENTRY_BASE_NAME])) == 0 &&
            strcmp(module->text, string_at(entry[ENTRY_MODULE])) == 0 &&
-           strcmp("class", string_at(entry[ENTRY_EXTENSION])) == 0;
+           strcmp(extension, string_at(entry[ENTRY_EXTENSION])) == 0;
 }
 
-static Bytes decompress(const Symbol *module, const Symbol *name)
+static Bytes decompress(const Symbol *module, const Symbol *name, const char *extension)
 {
     void *(*open_image)(const char *path, i32 *error) = jdk_function("libjimage.so", "JIMAGE_Open");
     i64 (*find)(void *image, const char *module, const char *version, const char *name, i64 *size) =
@@ -132,7 +133,7 @@ static Bytes decompress(const Symbol *module, const Symbol *name)
     i32 error;
     if (!load_acquire(&shared))
         store_release(&shared, open_image(image.path, &error));
-    AUTO_FREE char *resource = format_string("%s.class", name->text);
+    AUTO_FREE char *resource = format_string("%s.%s", name->text, extension);
     i64 size, location = shared ? find(shared, module->text, "9.0", resource, &size) : 0;
     if (!location)
         fatal("libjimage cannot read %s from %s", resource, image.path);
@@ -151,18 +152,18 @@ static Bytes read_contents(u64 offset, u32 size)
     return (Bytes){bytes, size};
 }
 
-Bytes module_image_find_class(const Symbol *module, const Symbol *name)
+Bytes module_image_find(const Symbol *module, const Symbol *name, const char *extension)
 {
-    i32 redirect = image.redirects[table_index(HASH_MULTIPLIER, module, name)];
-    u32 index = redirect < 0 ? (u32)~redirect : table_index((u32)redirect, module, name);
+    i32 redirect = image.redirects[table_index(HASH_MULTIPLIER, module, name, extension)];
+    u32 index = redirect < 0 ? (u32)~redirect : table_index((u32)redirect, module, name, extension);
     if (redirect == 0 || index >= image.header.table_length)
         return (Bytes){0};
     u64 entry[ENTRY_ATTRIBUTE_LIMIT] = {0};
     read_entry(index, entry);
-    if (!entry_is_named(entry, module, name))
+    if (!entry_is_named(entry, module, name, extension))
         return (Bytes){0};
     if (entry[ENTRY_COMPRESSED_SIZE])
-        return decompress(module, name);
+        return decompress(module, name, extension);
     if (entry[ENTRY_OFFSET] > image.contents_size ||
         entry[ENTRY_SIZE] > image.contents_size - entry[ENTRY_OFFSET])
         return (Bytes){0};

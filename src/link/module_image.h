@@ -10,8 +10,13 @@
 /* NULL, or a message for the user. */
 const char *module_image_open(void);
 
-/* The bytes are for free(). Their start is NULL if the module has no such class. */
-Bytes module_image_find_class(const Symbol *module, const Symbol *name);
+/* The bytes are for free(). Their start is NULL if the module has no such file. */
+Bytes module_image_find(const Symbol *module, const Symbol *name, const char *extension);
+
+static inline Bytes module_image_find_class(const Symbol *module, const Symbol *name)
+{
+    return module_image_find(module, name, "class");
+}
 
 /* Shows each class that is in a package. */
 void module_image_list_classes(void (*visit)(Symbol *module, Symbol *name));

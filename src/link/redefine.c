@@ -5,6 +5,7 @@
 #include "link/annotation_pool.h"
 #include "link/define.h"
 #include "link/engine.h"
+#include "link/event_class.h"
 #include "link/metadata_room.h"
 #include "link/verify.h"
 #include "thread/record_hooks.h"
@@ -160,7 +161,7 @@ static Method *counterpart(const Class *cls, const Method *method)
 static Refusal compare(const Class *cls, const ClassFile *file)
 {
     Versions versions = {cls->file, file};
-    if (pool_name(file, file->this_index) != cls->name)
+    if (pool_name(file, file->this_index) != cls->name && !cls->hidden)
         return REFUSAL_NAME;
     if (!same_entry(versions, cls->file->super_index, file->super_index) ||
         !same_lists(versions, cls->file->bytes + cls->file->interfaces - 2,
@@ -184,10 +185,15 @@ static Refusal compare(const Class *cls, const ClassFile *file)
 
 ClassFile *redefinition_prepare(Thread *self, Class *cls, Bytes bytes, Bytes untransformed, Refusal *refusal)
 {
-    Definition definition = {
-        .loader = cls->loader, .name = cls->name, .bytes = bytes, .untransformed = untransformed};
+    Definition definition = {.loader = cls->loader,
+                             .name = cls->name,
+                             .hidden = cls->hidden,
+                             .bytes = bytes,
+                             .untransformed = untransformed};
     /* Unlike its classes, the boot loader's versions have no bound. */
     ClassFile *file = metadata_admit_class(self, NULL) ? define_parse(self, &definition, cls->realm) : NULL;
+    if (file && cls->event_state)
+        file = event_class_complete(self, &definition, cls->realm, file, cls->super);
     if (!file || (*refusal = compare(cls, file)) != REFUSAL_NONE)
         return NULL;
     file->holder = cls;
@@ -210,7 +216,8 @@ typedef struct Installation {
 
 static void install_method(Installation *installation, Method *method, const Method *version)
 {
-    installation->before(method);
+    if (installation->before)
+        installation->before(method);
     if (method->code && !same_code(method, version)) {
         Method *obsolete = realm_allocate(method->holder->realm, sizeof(Method));
         *obsolete = *method;

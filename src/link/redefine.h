@@ -27,7 +27,8 @@ typedef enum Refusal {
  * `untransformed` is as in a Definition. */
 ClassFile *redefinition_prepare(Thread *self, Class *cls, Bytes bytes, Bytes untransformed, Refusal *refusal);
 
-/* Installs them at one moment. `before` is shown each method first, with the world stopped. Never throws. */
+/* Installs them at one moment. Any `before` is shown each method first, with the world stopped. Never throws.
+ */
 void redefinition_install(Thread *self, ClassFile *const *versions, u32 count,
                           void (*before)(Method *method));
 

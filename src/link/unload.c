@@ -21,6 +21,7 @@ static void count_unloaded(const Realm *realm)
     for (const Class *cls = realm->classes; cls; cls = cls->next_in_realm) {
         class_totals.unloaded += cls->file != NULL;
         class_totals.unloaded_bytes += cls->file ? cls->file->length : 0;
+        class_totals.unloaded_events += cls->event_state != 0;
         if (cls->file && log_enabled(LOG_CLASS_UNLOAD, LEVEL_INFO))
             log_defer(LOG_CLASS_UNLOAD, format_string("unloading class %s", class_external_name(cls)));
     }

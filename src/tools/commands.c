@@ -67,10 +67,15 @@ void order_print_result(const Order *order, LibraryCall call, const Value *argum
 
 /* Help */
 
-static void describe(FILE *out, const Command *command)
+static void describe(const Order *order, const Command *command)
 {
-    fprintf(out, "%s\n%s\n\nImpact: %s\n\nSyntax : %s", command->name, command->help, command->impact,
-            command->name);
+    FILE *out = order->out;
+    fprintf(out, "%s\n%s\n\nImpact: %s\n\n", command->name, command->help, command->impact);
+    if (command->print_syntax) {
+        command->print_syntax(order, command);
+        return;
+    }
+    fprintf(out, "Syntax : %s", command->name);
     static const char forms[][16] = {[PARAMETER_ARGUMENT] = " <%s>",
                                      [PARAMETER_OPTIONAL_ARGUMENT] = " [<%s>]",
                                      [PARAMETER_SWITCH] = " [%s]",
@@ -89,7 +94,7 @@ static void print_help(const Order *order)
 {
     const char *name = order_value(order, "command");
     if (name && command_find(name)) {
-        describe(order->out, command_find(name));
+        describe(order, command_find(name));
     } else if (name) {
         fprintf(order->out, "Help unavailable : '%s' : No such command\n", name);
     } else {
@@ -171,11 +176,11 @@ void command_run(Thread *self, FILE *out, const char *line, bool is_from_bean)
     AUTO_FREE char *text = format_string("%s", cursor + strspn(cursor, " "));
     for (size_t length = strlen(text); length && text[length - 1] == ' ';)
         text[--length] = '\0';
+    Order order = {.self = self, .out = out, .command = command, .is_from_bean = is_from_bean, .text = text};
     if (!strcmp(text, "-h") || !strcmp(text, "-help") || !strcmp(text, "--help")) {
-        describe(out, command);
+        describe(&order, command);
         return;
     }
-    Order order = {.self = self, .out = out, .command = command, .is_from_bean = is_from_bean, .text = text};
     AUTO_FREE char *error = command->takes_any_text ? NULL : take_words(&order, cursor);
     if (error)
         throw_new(self, KNOWN_IllegalArgumentException, "%s", error);

@@ -46,6 +46,7 @@ struct Command {
     const CommandParameter *parameters;
     u32 parameter_count;
     bool takes_any_text; /* it parses Order.text itself, and its parameters are only for help */
+    void (*print_syntax)(const Order *order, const Command *command); /* if set, help shows that instead */
 };
 
 /* clang-format off */
@@ -80,6 +81,9 @@ void command_run(Thread *self, FILE *out, const char *line, bool is_from_bean);
 
 /* Starts remote management as the com.sun.management properties say. */
 bool management_agent_start(Thread *self);
+
+/* Leaf, which src/jfr defines. VM.log may have changed the levels. */
+void jfr_on_log_change(void);
 
 /* As option_change, but throws. */
 void change_option(Thread *self, const char *name, const char *value);

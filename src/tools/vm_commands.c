@@ -91,6 +91,7 @@ static void control_log(const Order *order)
             format_string("%s:\"%s\":%s:%s", what ?: "", output ?: "", decorators ?: "", rest ?: "");
         error = log_configure(configuration);
     }
+    jfr_on_log_change();
     if (error) {
         throw_new(order->self, KNOWN_IllegalArgumentException, "%s", error);
         return;

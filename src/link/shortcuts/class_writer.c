@@ -8,38 +8,6 @@
 
 #include <stdio.h>
 
-static void put_u8(ByteVector *out, u32 value)
-{
-    vector_push(out, (u8)value);
-}
-
-static void put_u16(ByteVector *out, u32 value)
-{
-    put_u8(out, value >> 8);
-    put_u8(out, value);
-}
-
-static void put_bytes(ByteVector *out, const void *bytes, u32 length)
-{
-    if (out->count + length > out->capacity)
-        out->items = reallocate(out->items, out->capacity = 2 * (out->count + length));
-    if (length)
-        memcpy(out->items + out->count, bytes, length);
-    out->count += length;
-}
-
-static void patch_u16(ByteVector *out, u32 at, u32 value)
-{
-    out->items[at] = (u8)(value >> 8);
-    out->items[at + 1] = (u8)value;
-}
-
-static void patch_u32(ByteVector *out, u32 at, u32 value)
-{
-    patch_u16(out, at, value >> 16);
-    patch_u16(out, at + 2, value);
-}
-
 /* The constant pool */
 
 static u16 find_preset(ClassWriter *writer, const void *target, const Class *named)

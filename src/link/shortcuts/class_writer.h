@@ -6,10 +6,9 @@
  * A step that throws leaves the exception pending, and the later ones are harmless; writer_define fails. */
 #ifndef WEFT_CLASS_WRITER_H
 #define WEFT_CLASS_WRITER_H
+#include "base/byte_vector.h"
 #include "classfile/bytecodes.h"
 #include "thread/thread.h"
-
-typedef VECTOR(u8) ByteVector;
 
 typedef struct Preset {
     u16 index;
