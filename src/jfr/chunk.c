@@ -126,8 +126,9 @@ static void put_metadata(Chunk *chunk, ByteVector *out, const Metadata *metadata
     record_end_padded(out, start);
 }
 
-/* Note [Spare copy]. Only streams read a chunk whose header says that it is unfinished; the jfr tool waits for
- * it, and fails. So what has been published is also kept in a second file, which is always marked finished. */
+/* Note [Spare copy]. Only streams read a chunk whose header says that it is unfinished; the jfr tool waits
+ * for it, and fails. So what has been published is also kept in a second file, which is always marked
+ * finished. */
 
 static void open_spare(Chunk *chunk)
 {
@@ -149,7 +150,8 @@ static void update_spare(Chunk *chunk, Moment now)
         return;
     off_t copied = lseek(chunk->spare_file, 0, SEEK_CUR);
     while ((u64)copied < chunk->size)
-        if (TEMP_FAILURE_RETRY(sendfile(chunk->spare_file, chunk->file, &copied, chunk->size - (u64)copied)) <= 0)
+        if (TEMP_FAILURE_RETRY(
+                sendfile(chunk->spare_file, chunk->file, &copied, chunk->size - (u64)copied)) <= 0)
             return;
     ByteVector header = {0};
     put_header(&header, chunk, chunk->size, now, STATE_FINISHED);

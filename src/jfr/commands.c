@@ -152,14 +152,23 @@ static void print_help(const Order *order, const Command *command)
 }
 
 /* clang-format off */
-#define JFR_COMMAND(name, impact, help, run) {name, impact, help, run, .takes_any_text = true, .print_syntax = print_help}
+#define JFR_COMMAND(name, impact, help) \
+    {name, impact, help, run, PARAMETERS(OPTIONAL_ARGUMENT("settings", "As jcmd's help lists them")), \
+     .takes_any_text = true, .print_syntax = print_help}
 COMMANDS(jfr,
-    JFR_COMMAND("JFR.start", "Medium", "Start a flight recording.", run),
-    JFR_COMMAND("JFR.stop", "Low", "Stop a flight recording.", run),
-    JFR_COMMAND("JFR.dump", "Low", "Write what a flight recording holds to a file.", run),
-    JFR_COMMAND("JFR.check", "Low", "List the flight recordings.", run),
-    JFR_COMMAND("JFR.view", "Medium", "Print a summary of the recorded events.", run),
-    JFR_COMMAND("JFR.configure", "Low", "Print or change Flight Recorder's options.", run_configure));
+    JFR_COMMAND("JFR.start", "Medium", "Start a flight recording."),
+    JFR_COMMAND("JFR.stop", "Low", "Stop a flight recording."),
+    JFR_COMMAND("JFR.dump", "Low", "Write what a flight recording holds to a file."),
+    JFR_COMMAND("JFR.check", "Low", "List the flight recordings."),
+    JFR_COMMAND("JFR.view", "Medium", "Print a summary of the recorded events."),
+    {"JFR.configure", "Low", "Print or change Flight Recorder's options.", run_configure,
+     PARAMETERS(SETTING("repositorypath", "Where chunks are kept"),
+                SWITCH("preserve-repository", "Leave them there at exit"),
+                NUMBER_SETTING("maxchunksize", "The size of one"),
+                NUMBER_SETTING("memorysize", "Bytes of events that may be in memory"),
+                NUMBER_SETTING("thread_buffer_size", "What each thread may hold besides"),
+                NUMBER_SETTING("stackdepth", "The most frames of a stack trace")),
+     .takes_any_text = true});
 /* clang-format on */
 
 /* Launch options */

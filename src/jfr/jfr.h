@@ -8,7 +8,7 @@
  *     java_events ----------+              +--> chunk
  *          `--> constants -----------------+       recording: when that happens
  *
- * Nothing here runs until the class jdk.jfr.internal.JVM is initialised. */
+ * Nothing here runs until the program, jcmd or an option uses jdk.jfr. */
 #ifndef WEFT_JFR_H
 #define WEFT_JFR_H
 #include "thread/thread.h"

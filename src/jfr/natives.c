@@ -13,22 +13,37 @@
 #include "link/strings.h"
 #include "tools/commands.h"
 
+#include <pthread.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
 enum { MIN_MEMORY = 1 * MB, MIN_LANE = 4 * KB, MAX_LANE = 1 * MB, MAX_RATE = 1 << 30 };
 
-/* The start of everything */
+/* The start of everything. The platform's MBean server asks only whether Flight Recorder is available, so the
+ * rest waits until the library looks up its first type. */
 
-static Slot register_natives(Thread *self, Slot *arguments)
+static Slot is_available(Thread *self, Slot *arguments)
 {
     if (!options.FlightRecorder)
         throw_new(self, KNOWN_UnsatisfiedLinkError, "Flight Recorder is disabled by -XX:-FlightRecorder");
-    else if (schema_load())
-        event_classes_register_from_now();
-    else
-        throw_new(self, KNOWN_UnsatisfiedLinkError, "The module image has no metadata that Weft can read");
-    return 0;
+    return true;
+}
+
+static bool has_schema;
+
+static void start_once(void)
+{
+    has_schema = schema_load();
+    event_classes_register_from_now();
+}
+
+static bool start(Thread *self)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_once);
+    if (!has_schema)
+        throw_new(self, KNOWN_InternalError, "Weft cannot read this JDK's metadata for Flight Recorder");
+    return has_schema;
 }
 
 static Slot create(Thread *self, Slot *arguments)
@@ -36,7 +51,7 @@ static Slot create(Thread *self, Slot *arguments)
     bool is_to_fail = arguments[0];
     if (is_to_fail)
         throw_new(self, KNOWN_IllegalStateException, "Unable to start Jfr");
-    return !is_to_fail && recording_prepare(self);
+    return !is_to_fail && start(self) && recording_prepare(self);
 }
 
 static Slot give_true(Thread *self, Slot *arguments)
@@ -48,7 +63,7 @@ static Slot give_true(Thread *self, Slot *arguments)
 
 static Slot begin_recording(Thread *self, Slot *arguments)
 {
-    if (recording_prepare(self))
+    if (start(self) && recording_prepare(self))
         recording_begin(self);
     return 0;
 }
@@ -221,7 +236,7 @@ static Slot set_method_trace_filters(Thread *self, Slot *arguments)
 static Slot get_type_id(Thread *self, Slot *arguments)
 {
     AUTO_FREE char *name = string_to_utf8(slot_object(arguments[0]));
-    const JfrType *type = jfr_type_named(name);
+    const JfrType *type = start(self) ? jfr_type_named(name) : NULL;
     return type ? type->id : (Slot)-1;
 }
 
@@ -352,10 +367,10 @@ static Slot log_event(Thread *self, Slot *arguments)
 
 /* clang-format off */
 BUILTINS(jfr, "jdk/jfr/internal/JVM",
-    FRAMED("registerNatives", NULL, register_natives),
+    LEAF("registerNatives", NULL, builtin_do_nothing),
     FRAMED("createJFR", NULL, create),
     LEAF("destroyJFR", NULL, give_true),
-    LEAF("isAvailable", NULL, give_true),
+    FRAMED("isAvailable", NULL, is_available),
     LEAF("isProduct", NULL, give_true),
     LEAF("getAllowedToDoEventRetransforms", NULL, give_true),
 
@@ -387,7 +402,7 @@ BUILTINS(jfr, "jdk/jfr/internal/JVM",
     FRAMED("setCPUPeriod", NULL, set_cpu_period),
     FRAMED("setCPURate", NULL, set_cpu_rate),
     FRAMED("setMethodTraceFilters", NULL, set_method_trace_filters),
-    LEAF("getTypeId", "(Ljava/lang/String;)J", get_type_id),
+    FRAMED("getTypeId", "(Ljava/lang/String;)J", get_type_id),
 
     LEAF("setFileNotification", NULL, set_chunk_limit),
     LEAF("setMemorySize", NULL, set_memory_size),

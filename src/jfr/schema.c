@@ -165,5 +165,5 @@ JfrType *jfr_type_named(const char *name)
 
 JfrType *jfr_type_with_id(u64 id)
 {
-    return id < JFR_ID_LIMIT ? by_id[id] : NULL;
+    return by_id && id < JFR_ID_LIMIT ? by_id[id] : NULL;
 }

@@ -315,6 +315,8 @@ static void update(Listener *subscriber, EventKind kind, const Source *source, c
 
 void vm_events_update(const JfrType *changed)
 {
+    if (!constants_epoch)
+        return;
     for (EventKind kind = 0; kind < EVENT_KIND_COUNT; kind++)
         update(&listener, kind, &sources[kind], changed);
     update(&cpu_time_listener, EVENT_CPU_SAMPLE, &cpu_time_source, changed);

@@ -27,7 +27,7 @@ extern Loader *boot_loader;
 typedef struct ClassTotals {
     u64 loaded, unloaded;
     u64 loaded_bytes, unloaded_bytes; /* of their class files */
-    u64 unloaded_events; /* see event_class.h */
+    u64 unloaded_events;              /* see event_class.h */
 } ClassTotals;
 
 extern ClassTotals class_totals;

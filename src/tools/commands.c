@@ -71,7 +71,8 @@ static void describe(const Order *order, const Command *command)
 {
     FILE *out = order->out;
     fprintf(out, "%s\n%s\n\nImpact: %s\n\n", command->name, command->help, command->impact);
-    if (command->print_syntax) {
+    /* The bean asks about every command as it is registered, which must load nothing. */
+    if (command->print_syntax && !order->is_from_bean) {
         command->print_syntax(order, command);
         return;
     }
