@@ -12,6 +12,7 @@
 #include "interp/backtrace.h"
 #include "interp/engine_init.h"
 #include "interp/sample.h"
+#include "jfr/jfr.h"
 #include "link/strings.h"
 #include "thread/os_thread.h"
 #include "thread/safepoint.h"
@@ -134,6 +135,7 @@ static _Noreturn void report(void)
     mutex_ranks_held = 0;
     signal(SIGALRM, SIG_DFL);
     alarm(REPORT_SECONDS);
+    jfr_abandon();
     report_to(STDERR_FILENO);
     if (options.ErrorFileToStdout)
         report_to(STDOUT_FILENO);

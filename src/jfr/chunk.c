@@ -205,12 +205,24 @@ void chunk_publish(Chunk *chunk, const Metadata *metadata, Moment now)
         update_spare(chunk, now);
 }
 
+/* What readers have already been shown is a whole chunk. */
+static void keep_what_is_published(const Chunk *chunk, bool is_final)
+{
+    const u8 tail[] = {STATE_FINISHED, 0, 0, FLAG_VARINTS | (is_final ? FLAG_FINAL : 0)};
+    if (!ftruncate(chunk->file, (off_t)chunk->published_size) && chunk->published_size)
+        (void)!pwrite(chunk->file, tail, sizeof tail, STATE_OFFSET);
+}
+
+void chunk_abandon(const Chunk *chunk)
+{
+    keep_what_is_published(chunk, true);
+}
+
 void chunk_close(Chunk *chunk, const Metadata *metadata, Moment end)
 {
     publish(chunk, metadata, end, STATE_FINISHED);
-    /* What readers have already been shown is still a whole chunk. */
-    if (chunk->has_failed && !ftruncate(chunk->file, (off_t)chunk->published_size) && chunk->published_size)
-        write_at(chunk, STATE_OFFSET, &(u8){STATE_FINISHED}, 1);
+    if (chunk->has_failed)
+        keep_what_is_published(chunk, chunk->is_final);
     if (chunk->file >= 0)
         close(chunk->file);
     remove_spare(chunk);

@@ -41,4 +41,7 @@ void chunk_append(Chunk *chunk, List blocks);
 /* Each shows readers all that has been appended. */
 void chunk_publish(Chunk *chunk, const Metadata *metadata, Moment now);
 void chunk_close(Chunk *chunk, const Metadata *metadata, Moment end);
+/* For a process that is ending without the library's help: marks what has been published as the whole of the
+ * last chunk. Safe in a signal handler. */
+void chunk_abandon(const Chunk *chunk);
 #endif

@@ -15,4 +15,7 @@
 
 /* Applies -XX:FlightRecorderOptions and -XX:StartFlightRecording, as the last step of booting. */
 bool jfr_boot(Thread *self);
+
+/* After a crash: finishes any open chunk as of its last flush. Safe in a signal handler. */
+void jfr_abandon(void);
 #endif

@@ -3,6 +3,7 @@
 #include "jfr/chunk.h"
 #include "jfr/constants.h"
 #include "jfr/events.h"
+#include "jfr/jfr.h"
 #include "jfr/storage.h"
 #include "link/initialize.h"
 #include "link/loader.h"
@@ -12,8 +13,10 @@
 #include "thread/safepoint.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 u64 recording_chunk_limit;
+static pid_t owner; /* of the files; a child that native code has forked is not */
 
 /* Not a Mutex, since it is held across writes and stops. Threads wait for it while SAFE. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -178,6 +181,18 @@ i64 recording_chunk_start(void)
     return load_relaxed(&start.epoch_nanos);
 }
 
+/* The lock is kept, so that nothing more is written. */
+void jfr_abandon(void)
+{
+    if (load_relaxed(&owner) == getpid() && !pthread_mutex_trylock(&lock) && chunk.path)
+        chunk_abandon(&chunk);
+}
+
+static void abandon_at_exit(int status)
+{
+    jfr_abandon();
+}
+
 /* The recorder's thread */
 
 static void end_epoch(void *unused)
@@ -229,5 +244,7 @@ bool recording_prepare(Thread *self)
             return false;
     }
     safepoint_run(self, "JFRCheckpoint", end_epoch, NULL);
+    store_relaxed(&owner, getpid());
+    launch_at_exit(abandon_at_exit);
     return java_thread_start_daemon(self, "JFR Recorder Thread", tend_forever, NULL);
 }

@@ -31,6 +31,14 @@ compile Busy.java
 pid=
 trap 'kill -9 $pid 2>/dev/null || true' EXIT
 
+await_flush() {
+    for _ in $(seq 600); do
+        ! "$JDK/bin/jfr" summary "$1"/*/latest/*.jfr 2>&1 | grep -Eq 'test.Tick +[1-9]' || return 0
+        sleep 0.2
+    done
+    fail "nothing was flushed to $1"
+}
+
 expect 1 java -XX:StartFlightRecording:duration=soon Busy
 printed 'error.*syntax error'
 expect 1 java -XX:FlightRecorderOptions:stackdepth=deep Busy
@@ -61,16 +69,21 @@ expect 0 jfr summary first.jfr
 printed ' test.Tick +[1-9]'
 
 # The dump has finished one chunk. The next is readable as far as it has been flushed.
-for _ in $(seq 600); do
-    ! ls repository/*/latest/*.jfr >/dev/null 2>&1 || break
-    sleep 0.05
-done
-sleep 0.2
+await_flush repository
 kill -9 $pid
 mv repository/*/latest/*.jfr repository/*/latest/..
 expect 0 "$JDK/bin/jfr" assemble repository/* killed.jfr
 expect 0 "$JDK/bin/jfr" print --events test.Tick killed.jfr
 printed 'text = "text [0-9]+ +end"' 'Busy.main'
+
+java -XX:FlightRecorderOptions:repository=crashed -XX:StartFlightRecording Busy >busy.log 2>&1 &
+pid=$!
+await_flush crashed
+kill -ABRT $pid
+! wait $pid || fail "it survived SIGABRT"
+rm crashed/*/latest/*.jfr
+expect 0 "$JDK/bin/jfr" print --events test.Tick crashed/*/*.jfr
+printed 'number = 1$'
 
 # Each of these writes more than 20 MB. The newest events are kept, with their constants.
 expect 0 java -XX:FlightRecorderOptions:memorysize=2m -XX:StartFlightRecording:disk=false,filename=memory.jfr Busy 100000
