@@ -164,8 +164,12 @@ u64 class_key(const Class *cls)
 
 u64 unloaded_class_key(const Class *cls)
 {
-    if (!realm_survives(cls->loader->realm))
-        CONSTANT(jfr_type(JFR_ClassLoader), serial_of(&cls->loader->realm->serial), {"type", .number = 0});
+    const Loader *loader = cls->loader;
+    if (realm_survives(cls->realm))
+        return class_key(cls);
+    if (!realm_survives(loader->realm))
+        CONSTANT(jfr_type(JFR_ClassLoader), serial_of(&loader->realm->serial),
+                 {"type", .number = unloaded_class_key(loader->cls)});
     return class_constant(cls, cls->access & ~ACC_SUPER);
 }
 

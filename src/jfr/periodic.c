@@ -62,9 +62,10 @@ static void emit_cpu_information(const Event *event)
     static const char path[] = "/proc/cpuinfo";
     AUTO_FREE char *model = read_entry(path, "model name");
     AUTO_FREE char *features = read_entry(path, "flags");
+    AUTO_FREE char *description = format_string("%s\n%s", model ?: "", features ?: "");
     i64 count = sysconf(_SC_NPROCESSORS_CONF);
     i64 sockets = MAX(count / (read_number(path, "siblings") ?: count), 1);
-    JFR_EMIT(CPUInformation, event, {"cpu", .text = model}, {"description", .text = features},
+    JFR_EMIT(CPUInformation, event, {"cpu", .text = model}, {"description", .text = description},
              {"sockets", .number = sockets},
              {"cores", .number = sockets * read_number(path, "cpu cores") ?: count},
              {"hwThreads", .number = count});
@@ -90,6 +91,31 @@ static void emit_environment(const Event *event)
         char *value = key;
         strsep(&value, "=");
         JFR_EMIT(InitialEnvironmentVariable, event, {"key", .text = key}, {"value", .text = value});
+    }
+}
+
+static void emit_options(const Event *event, JfrTypeName type)
+{
+    static const u8 types[] = {
+        [OPTION_TYPE_FLAG] = JFR_BooleanFlag,      [OPTION_TYPE_NUMBER] = JFR_LongFlag,
+        [OPTION_TYPE_SIZE] = JFR_UnsignedLongFlag, [OPTION_TYPE_PERCENT] = JFR_DoubleFlag,
+        [OPTION_TYPE_TEXT] = JFR_StringFlag,       [OPTION_TYPE_LINES] = JFR_StringFlag};
+    for (const OptionInfo *option = option_infos; option < option_infos + OPTION_COUNT; option++) {
+        if (types[option->type] != type || !jfr_wants(type, 0))
+            continue;
+        const void *address = (const u8 *)&options + option->offset;
+        Datum value = {.name = "value"};
+        switch (type) {
+        case JFR_BooleanFlag: value.number = *(const bool *)address; break;
+        case JFR_DoubleFlag: value.fraction = *(const double *)address; break;
+        case JFR_StringFlag: value.text = *(const char *const *)address; break;
+        default: value.number = *(const i64 *)address;
+        }
+        OptionOrigin origin = option_origin(option);
+        const char *origin_name = origin == ORIGIN_DEFAULT      ? "Default"
+                                  : origin == ORIGIN_MANAGEMENT ? "Management"
+                                                                : "Command line";
+        jfr_write(type, event, DATA({"name", .text = option->name}, value, {"origin", .text = origin_name}));
     }
 }
 
@@ -248,6 +274,11 @@ bool periodic_emit(Thread *self, const JfrType *type, i64 ticks)
     while (name < JFR_TYPE_NAME_COUNT && jfr_type(name) != type)
         name++;
     switch (name) {
+    case JFR_BooleanFlag:
+    case JFR_LongFlag:
+    case JFR_UnsignedLongFlag:
+    case JFR_DoubleFlag:
+    case JFR_StringFlag: emit_options(event, name); break;
     case JFR_ClassLoadingStatistics: emit_class_counts(event); break;
     case JFR_CPUInformation: emit_cpu_information(event); break;
     case JFR_CPULoad: emit_cpu_load(event); break;

@@ -20,7 +20,7 @@ static Loader *loader_new(Object *object, LoaderKind kind)
 {
     Realm *realm = realm_new(NULL, kind != LOADER_CUSTOM);
     Loader *loader = realm_allocate(realm, sizeof(Loader));
-    *loader = (Loader){.realm = realm, .kind = kind};
+    *loader = (Loader){.realm = realm, .kind = kind, .cls = object ? class_of(object) : NULL};
     realm->loader = loader;
     if (object)
         heap_keep(realm, &loader->object, object);

@@ -10,6 +10,7 @@ typedef struct Loader {
     Realm *realm;
     Ref object; /* the ClassLoader; null for the boot loader */
     LoaderKind kind;
+    Class *cls; /* of that object, for those who ask once it is gone */
     struct Module *unnamed_module;
 
     /* By class name. Guarded by the dictionary lock. */

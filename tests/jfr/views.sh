@@ -78,7 +78,8 @@ public class Known {
 }
 JAVA
 compile Known.java
-expect 0 java -Xmx64m -Xlog:gc:file=gc.log -XX:StartFlightRecording:filename=known.jfr,settings=profile Known
+more='jdk.Compilation#threshold=0ms,jdk.CPUTimeSample#enabled=true'
+expect 0 java -Xmx64m -Xlog:gc:file=gc.log "-XX:StartFlightRecording:filename=known.jfr,settings=profile,$more" Known
 printed 'Started recording 1'
 
 stock_jfr() {
@@ -102,5 +103,11 @@ stock_jfr view --width 120 gc
 printed ' Young Garbage Collection +[0-9.]+ MB +[0-9.]+ [Mk]B ' ' Old Garbage Collection +[0-9.]+ MB '
 last=$(sed -n 's/.*GC(\([0-9]*\)).*System.gc().*/\1/p' gc.log | tail -1)
 printed "^ *[0-9:]+ +$last Old Garbage Collection "
+stock_jfr view --width 120 jvm-flags
+printed '^MaxHeapSize +67,?108,?864'
+stock_jfr print --events jdk.Compilation
+printed 'method = Known.heavy\(int\)' 'compiler = "optimizer"'
+stock_jfr view --width 120 cpu-time-hot-methods
+first '^Known.heavy\(int\) '
 stock_jfr print --events jdk.JavaMonitorEnter
 printed 'monitorClass = java.lang.Object \(classLoader = bootstrap\)' 'previousOwner = "main"' 'Known.queue\(\) line: 27'
