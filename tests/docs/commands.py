@@ -27,7 +27,8 @@ REWRITES = {
     r"^make (test|fuzz|lint|bench|sanitize|jdks)\b": rf"make -C {shlex.quote(str(ROOT))} -n \1",
     r"^make install": f"make -C {shlex.quote(str(ROOT))} install",
     r"^apt-get install.*\$\((.*)\)": r"\1",
-    r"^scripts/review-jdk.sh": "sh -n scripts/review-jdk.sh",
+    r"^apt-get install --no-install-recommends": "! command -v apt-cache || apt-cache policy",
+    r"^(scripts/review-jdk|bench/engines/fetch).sh": r"sh -n \g<0>",
     r"Sizes threads 10": "Sizes threads 1",
     r"-Dcontrols -Dmillis=1000": "-Dmillis=10",
     # A server, and then its client.
@@ -94,6 +95,8 @@ def furnish():
         )
     for name in "program.jar", "app.jar":
         make_jar(name, "Program")
+    Path("jars").mkdir()
+    shutil.copy("program.jar", "jars")
     if JARS:
         names = "junit-platform-*[a-z].jar", "junit-jupiter-*[a-z].jar", "opentest4j.jar", "picocli.jar"
         more = "apiguardian-api.jar", "univocity-parsers.jar", "open-test-reporting-*[a-z].jar"
