@@ -3,6 +3,7 @@
 
 #include "heap/host.h"
 #include "heap/root_set.h"
+#include "heap/thread_roots.h"
 #include "link/loader.h"
 #include "link/strings.h"
 
@@ -218,7 +219,7 @@ static void show_roots(Walk *walk)
 {
     VECTOR_FOR_EACH (thread, &threads)
         show_reference(walk, JVMTI_HEAP_REFERENCE_THREAD, -1, NULL, decode((*thread)->carrier));
-    roots_visit_threads(&walk->roots);
+    thread_roots_visit_all(&walk->roots);
     roots_visit_handles(&walk->roots, false);
     roots_visit_realms(&walk->roots, false);
 }

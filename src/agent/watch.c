@@ -110,8 +110,10 @@ static void change_and_move(void *argument)
     const Change *change = argument;
     if (change->apply)
         change->apply(change->argument);
-    VECTOR_FOR_EACH (host, &threads)
+    VECTOR_FOR_EACH (host, &threads) {
+        heap_unsettle(*host);
         watch_refresh_own(*host);
+    }
 }
 
 void watch_change(Thread *self, void (*change)(void *), void *argument)

@@ -3,6 +3,7 @@
 #include "heap/host.h"
 #include "heap/root_set.h"
 #include "heap/scan.h"
+#include "heap/thread_roots.h"
 
 enum {
     /* How much of a region is alive. */
@@ -97,6 +98,8 @@ void candidates_choose(Eagerness eagerness)
         choose(hollow);
     else if (gains(still_sparse, WORTHWHILE_PERCENT))
         choose(still_sparse);
+    if (candidates_exist())
+        thread_roots_unsettle_all();
 }
 
 u32 candidates_gain(void)

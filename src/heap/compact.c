@@ -4,6 +4,7 @@
 #include "heap/host.h"
 #include "heap/scan.h"
 #include "heap/shadow.h"
+#include "heap/thread_roots.h"
 
 #include <string.h>
 
@@ -168,7 +169,7 @@ void compact_heap(const RefList *pinned)
     destinations = regions_reserve_table(REGION_CARDS * sizeof(Ref));
     covered = object_marks;
     plan_moves(pinned);
-    roots_visit_threads(&updater);
+    thread_roots_visit_all(&updater);
     roots_visit_global(&updater, ROOTS_ALL);
     roots_visit_weak_handles(&updater);
     FOR_EACH_REGION (index) {

@@ -11,12 +11,19 @@ typedef struct Tlab {
     Ref limit;           /* the buffer goes on to here, not yet zeroed */
     u32 hash_state;      /* the generator of identity hashes; seeded on first use */
     u32 last_size;       /* of the latest buffer, in bytes */
+    u32 settled_in;      /* see Note [Settled threads] */
     u64 allocated_bytes; /* counting all of the current buffer */
 } Tlab;
 
 static inline Tlab *thread_tlab(Thread *self)
 {
     return (Tlab *)self;
+}
+
+/* The thread runs on after a stop, or another has changed its roots. */
+static inline void heap_unsettle(Thread *thread)
+{
+    thread_tlab(thread)->settled_in = 0;
 }
 
 /* NULL, or a message for the user. */

@@ -5,6 +5,7 @@
 #include "heap/grey.h"
 #include "heap/host.h"
 #include "heap/references.h"
+#include "heap/thread_roots.h"
 
 #include <string.h>
 
@@ -318,10 +319,10 @@ static bool mark_until(i64 deadline)
 
 bool marking_try_to_complete(i64 deadline)
 {
-    roots_find_pinned(&marking.pinned, false);
+    thread_roots_find_pinned(&marking.pinned);
     VECTOR_FOR_EACH (object, &marking.pinned)
         mark(*object);
-    roots_visit_threads(&marker);
+    thread_roots_visit_all(&marker);
     roots_visit_handles(&marker, true);
     mark_from_young_objects();
     return mark_until(deadline);

@@ -32,7 +32,7 @@ bool marking_try_to_complete(i64 deadline);
 
 typedef struct MarkingResult {
     bool kept_soft_references;
-    const RefList *pinned; /* see roots_find_pinned */
+    const RefList *pinned; /* see thread_roots_find_pinned */
 } MarkingResult;
 
 /* Follows a complete marking in the same pause. Settles references, unloads classes, frees the regions in

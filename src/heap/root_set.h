@@ -8,10 +8,6 @@ typedef VECTOR(Ref) RefList;
 /* Says whether the object of a root that is not null has been reached, and updates the root if it moved. */
 typedef bool SurvivalTest(Ref *root);
 
-/* Replaces the contents of `pinned` with the objects that must neither move nor die, in order of address,
- * each once. Those that only C frames point at are left out if `young_only` and they are old. */
-void roots_find_pinned(RefList *pinned, bool young_only);
-
 /* Strong handles and the pending references. See Note [Recent handles]. */
 void roots_visit_handles(RootVisitor *visitor, bool recent_only);
 
@@ -29,7 +25,6 @@ typedef enum RootScope { ROOTS_OF_YOUNG, ROOTS_OF_CANDIDATES, ROOTS_ALL } RootSc
 
 /* All but the threads' roots: handles, realms and compiled code. */
 void roots_visit_global(RootVisitor *visitor, RootScope scope);
-void roots_visit_threads(RootVisitor *visitor);
 
 /* Clears the weak handles whose objects do not survive. */
 void roots_sweep_weak_handles(SurvivalTest *survives, bool young_only);

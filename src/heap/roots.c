@@ -133,53 +133,6 @@ bool handle_is_weak(const Handle *handle)
     return block_of(handle)->weak;
 }
 
-typedef struct PinSearch {
-    RefList *pinned;
-    RegionKind least_kind;
-} PinSearch;
-
-static void pin_object_around(PinSearch *search, uintptr_t address)
-{
-    if (address - (uintptr_t)heap_base >= region_bytes(region_counts.limit))
-        return;
-    Ref word = word_of((const void *)address);
-    if (region_kinds[region_head(region_of(word))] < search->least_kind)
-        return;
-    Ref object = object_containing(word);
-    if (object)
-        vector_push(search->pinned, object);
-}
-
-static void pin_ambiguous(void *search, uintptr_t word)
-{
-    pin_object_around(search, word);
-    /* It may be the end of a loop over the object before. */
-    if (word % OBJECT_ALIGNMENT == 0)
-        pin_object_around(search, word - 1);
-}
-
-static int compare_refs(const void *left, const void *right)
-{
-    Ref a = *(const Ref *)left, b = *(const Ref *)right;
-    return (a > b) - (a < b);
-}
-
-void roots_find_pinned(RefList *pinned, bool young_only)
-{
-    PinSearch search = {pinned, young_only ? REGION_YOUNG : REGION_OLD};
-    pinned->count = 0;
-    for (u32 i = 0; i < host_thread_count(); i++)
-        host_visit_ambiguous_roots(host_thread_at(i), pin_ambiguous, &search);
-    if (!pinned->count)
-        return;
-    qsort(pinned->items, pinned->count, sizeof(Ref), compare_refs);
-    u32 distinct = 1;
-    for (u32 i = 1; i < pinned->count; i++)
-        if (pinned->items[i] != pinned->items[distinct - 1])
-            pinned->items[distinct++] = pinned->items[i];
-    pinned->count = distinct;
-}
-
 static void visit_block(HandleBlock *block, RootVisitor *visitor)
 {
     for (Handle *handle = block->handles; handle < block->handles + BLOCK_HANDLES; handle++)
@@ -250,12 +203,6 @@ void roots_visit_global(RootVisitor *visitor, RootScope scope)
     roots_visit_handles(visitor, scope != ROOTS_ALL);
     roots_visit_realms(visitor, scope == ROOTS_OF_YOUNG);
     host_visit_code(visitor, scope == ROOTS_OF_YOUNG);
-}
-
-void roots_visit_threads(RootVisitor *visitor)
-{
-    for (u32 i = 0; i < host_thread_count(); i++)
-        host_visit_thread(host_thread_at(i), visitor);
 }
 
 typedef struct Sweeper {

@@ -3,6 +3,7 @@
 #include "heap/host.h"
 #include "heap/root_set.h"
 #include "heap/scan.h"
+#include "heap/thread_roots.h"
 
 typedef struct Verifier {
     RootVisitor visitor;
@@ -68,7 +69,7 @@ void verify_heap(const char *when)
         }
     }
     VM_CHECK(used <= region_counts.used, "the heap is damaged %s: regions are miscounted", when);
-    roots_visit_threads(&verifier.visitor);
+    thread_roots_visit_all(&verifier.visitor);
     verifier.roots = "the global roots";
     roots_visit_global(&verifier.visitor, ROOTS_ALL);
     roots_visit_weak_handles(&verifier.visitor);

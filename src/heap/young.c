@@ -2,8 +2,8 @@
 
 #include "heap/cards.h"
 #include "heap/evacuate.h"
-#include "heap/host.h"
 #include "heap/mark.h"
+#include "heap/thread_roots.h"
 #include "heap/workers.h"
 
 enum {
@@ -23,6 +23,7 @@ static Evacuator evacuators[MAX_WORKERS];
 static struct {
     bool young_only;
     RefList pinned;
+    UnsettledThreads threads;
     CardRuns cards;
     EntryList slots;
     /* The first of each kind that no worker has claimed. */
@@ -87,8 +88,8 @@ static void run_worker(u32 worker)
     Evacuator *evacuator = &evacuators[worker];
     if (worker == 0)
         roots_visit_global(&evacuator->visitor, work.young_only ? ROOTS_OF_YOUNG : ROOTS_OF_CANDIDATES);
-    for (u32 thread; (thread = fetch_add(&work.next_thread, 1)) < host_thread_count();) {
-        host_visit_thread(host_thread_at(thread), &evacuator->visitor);
+    for (u32 thread; (thread = fetch_add(&work.next_thread, 1)) < work.threads.count;) {
+        thread_roots_visit_movable(work.threads.items[thread], &evacuator->visitor);
         drain_if_backed_up(evacuator);
     }
     evacuate_from_cards(evacuator);
@@ -182,7 +183,7 @@ YoungResult young_collect(YoungPlan plan)
     YoungResult result = {.compacted = candidates_condemn(plan.compaction, &work.slots)};
     work.young_only = !result.compacted;
     condemn_regions(plan.first_newest);
-    roots_find_pinned(&work.pinned, true);
+    thread_roots_find_unsettled(&work.threads, &work.pinned);
     take_dirty_cards();
     VECTOR_FOR_EACH (run, &work.cards)
         region_index(region_head(region_of(card_run_start(*run))), card_run_end(*run));

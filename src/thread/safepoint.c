@@ -140,8 +140,10 @@ void safepoint_await_release(Thread *self)
         disarm_if_idle(self);
         u32 seen = load_acquire(&releases);
         u32 requests = load_seq_cst(&self->requests);
-        if (!(requests & (REQUEST_STOP | REQUEST_HALT)))
+        if (!(requests & (REQUEST_STOP | REQUEST_HALT))) {
+            heap_unsettle(self);
             return;
+        }
         store_seq_cst(&self->state, THREAD_SAFE);
         safepoint_announce_safe(self);
         if (requests & REQUEST_HALT)
@@ -276,6 +278,7 @@ static void run_stop(Thread *self, void *argument)
     } else if (stop->target) {
         stop->thread_operation(stop->target, stop->argument);
     }
+    heap_unsettle(self);
     stop->report.ended = os_nanos();
     if (!stop->find) {
         safepoint_totals.count++;

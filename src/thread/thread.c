@@ -78,6 +78,7 @@ void thread_attach(Thread *self)
     safepoint_lock_threads(NULL);
     self->jni_functions = jni_function_table;
     self->tlab.hash_state = ++attached * HASH_SPREAD | 1;
+    heap_unsettle(self);
     self->state = THREAD_ACTIVE;
     self->index = threads.count;
     vector_push(&threads, self);
