@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Rewrites the figures of docs/performance.md, and its chart, from what compare.py printed."""
+"""Rewrites the figures of docs/performance.md, and its chart, from what compare.py printed. Other rows stay."""
 
 import argparse
 import math
@@ -11,6 +11,7 @@ from pathlib import Path
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 ROW = re.compile(r"(\S+/\S+) +([\d,.]+) +([\d,.]+) (\S+) +(\S+) +([\d.]+)x")
+TABLE_ROW = re.compile(r"\| `(\S+)` \| ([\d,.]+) \| ([\d,.]+) \| (\S+) \| (\S+) \| ([\d.]+) \|")
 FIGURES = re.compile(r"(<!-- figures -->\n).*(<!-- end of figures -->)", re.DOTALL)
 
 # The chart, in pixels. Its scale is logarithmic, and bars start at parity.
@@ -36,8 +37,8 @@ class Figure:
         return f"`{self.row.split('/')[0]}/*` {'memory' if self.is_memory else 'time'}"
 
 
-def read_figures(text: str) -> list[Figure]:
-    rows = (match.groups() for line in text.splitlines() if (match := ROW.fullmatch(line.strip())))
+def read_figures(text: str, pattern: re.Pattern[str]) -> list[Figure]:
+    rows = (match.groups() for line in text.splitlines() if (match := pattern.fullmatch(line.strip())))
     return [Figure(row, weft, hotspot, unit, setup, float(by)) for row, weft, hotspot, unit, setup, by in rows]
 
 
@@ -81,12 +82,13 @@ def chart(figures: list[Figure]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path, help="the output of compare.py")
-    figures = read_figures(parser.parse_args().results.read_text(encoding="utf-8"))
-    if not figures:
+    measured = read_figures(parser.parse_args().results.read_text(encoding="utf-8"), ROW)
+    if not measured:
         parser.error("no figures in that file")
     page = DOCS / "performance.md"
-    text = FIGURES.sub(lambda old: old[1] + tables(figures) + old[2], page.read_text(encoding="utf-8"))
-    page.write_text(text, encoding="utf-8")
+    text = page.read_text(encoding="utf-8")
+    figures = list({(f.row, f.is_memory): f for f in read_figures(text, TABLE_ROW) + measured}.values())
+    page.write_text(FIGURES.sub(lambda old: old[1] + tables(figures) + old[2], text), encoding="utf-8")
     times = [figure for figure in figures if not figure.is_memory]
     (DOCS / "performance.svg").write_text(chart(times), encoding="utf-8")
 

@@ -31,6 +31,8 @@ REWRITES = {
     r"^(scripts/review-jdk|bench/engines/fetch).sh": r"sh -n \g<0>",
     r"Sizes threads 10": "Sizes threads 1",
     r"-Dcontrols -Dmillis=1000": "-Dmillis=10",
+    r"^mv REPOSITORY": "java -XX:FlightRecorderOptions:repository=kept -XX:StartFlightRecording -jar app.jar forever & "
+    "until ls kept/*/latest/*.jfr; do sleep 0.1; done; kill -9 $!; wait $!; mv kept/* REPOSITORY; \\g<0>",
     # A server, and then its client.
     r"(.*-agentlib:jdwp.*)127.0.0.1:5005(.*)": r"\g<1>127.0.0.1:0\2 >debuggee 2>&1 & debuggee=$!",
     r"^jdb -attach 127.0.0.1:5005": "until port=$(grep -o '[0-9]*$' debuggee); do sleep 0.1; done; "
@@ -48,7 +50,7 @@ NEEDS = {
 def commands_of(page):
     for kind, block in re.findall(r"^```(sh|console)\n(.*?)^```", page.read_text(), re.M | re.S):
         for line in block.splitlines():
-            if kind == "sh" or line.startswith("$ "):
+            if line.startswith("$ ") if kind == "console" else line.strip():
                 yield re.sub(r"\s+#.*", "", line.removeprefix("$ "))
 
 
