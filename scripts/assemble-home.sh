@@ -16,6 +16,10 @@ for file in "$jdk"/lib/*; do
     *) ln -s "$file" "$home/lib/" ;;
     esac
 done
+# Distributions compile their own folders for JNI libraries into HotSpot.
+env -i "$jdk/bin/java" -XshowSettings:properties -version 2>&1 |
+    sed -n '/^ *java.library.path = /,/^ *java\.[m-z]/{/java\.[m-z].* = /d;s/^ *\(java.library.path = \)\{0,1\}//p;}' |
+    paste -sd: >"$home/lib/server/library.path"
 # jlink copies it into each runtime.
 [ ! -e "$jdk/lib/server/libjsig.so" ] || ln -s "$jdk/lib/server/libjsig.so" "$home/lib/server/"
 # conda-forge keeps the zlib that the launcher needs beside the JDK, where a linked libjli does not look.

@@ -24,7 +24,7 @@
 #define JAVA_RELEASE "25"
 #define VM_VERSION JAVA_RELEASE "+1-weft"
 #define ADD_MODULES "jdk.module.addmods."
-#define SYSTEM_LIBRARY_PATH "/usr/java/packages/lib:/usr/lib64:/lib64:/lib:/usr/lib"
+#define UPSTREAM_LIBRARY_PATH "/usr/java/packages/lib:/usr/lib64:/lib64:/lib:/usr/lib"
 
 /* HotSpot's bounds for -Xss. */
 enum { MIN_STACK_KB = 136, MAX_STACK_KB = 1024 * 1024 };
@@ -496,6 +496,14 @@ static void pass_option_to_library(int index, const char *key)
         launch_set_property(key, option_text(&option_infos[index]));
 }
 
+/* What the JDK's own VM had, as scripts/assemble-home.sh has noted it. */
+static const char *system_library_path(void)
+{
+    AUTO_FREE char *path = format_string("%s/lib/server/library.path", launch.java_home);
+    char *text = read_text_file(path);
+    return text && *text != '\n' ? strsep(&text, "\n") : UPSTREAM_LIBRARY_PATH;
+}
+
 static void set_vm_properties(void)
 {
     launch_set_property("java.vm.name", VM_NAME);
@@ -512,8 +520,9 @@ static void set_vm_properties(void)
     const char *libraries = format_string("%s/lib", launch.java_home);
     const char *more = launch_property("sun.boot.library.path"), *inherited = getenv("LD_LIBRARY_PATH");
     launch_set_property("sun.boot.library.path", more ? format_string("%s:%s", libraries, more) : libraries);
-    set_default_property("java.library.path", inherited ? format_string("%s:" SYSTEM_LIBRARY_PATH, inherited)
-                                                        : SYSTEM_LIBRARY_PATH);
+    set_default_property("java.library.path", inherited
+                                                  ? format_string("%s:%s", inherited, system_library_path())
+                                                  : system_library_path());
     set_default_property("java.class.path", getenv("CLASSPATH") ?: "");
     set_default_property("java.home", launch.java_home);
     pass_option_to_library(OPTION_INDEX_MaxDirectMemorySize, "sun.nio.MaxDirectMemorySize");

@@ -17,6 +17,7 @@
 #include "link/boot_path.h"
 #include "link/dictionary.h"
 #include "link/event_class.h"
+#include "link/hidden_names.h"
 #include "link/hierarchy.h"
 #include "link/layout.h"
 #include "link/metadata_room.h"
@@ -104,15 +105,6 @@ static Symbol *checked_name(Thread *self, const Definition *definition, const Cl
     return name;
 }
 
-/* An address would differ between replays of a schedule. */
-static Symbol *hidden_name(const Symbol *name, const ClassFile *file)
-{
-    static size_t count;
-    size_t number = options.ControlSchedule ? fetch_add(&count, 1) : (size_t)file;
-    AUTO_FREE char *text = format_string("%s+0x%016zx", name->text, number);
-    return symbol_of(text);
-}
-
 static Shape shape_of(const Class *cls, KnownClass known)
 {
     switch (known) {
@@ -167,7 +159,7 @@ static Class *build(Thread *self, const Definition *definition, Realm *realm, Kn
         .hidden = definition->hidden,
         .trusted = definition->in_place || (loader == boot_loader && !definition->transformed),
         .generated = definition->generated,
-        .name = definition->hidden ? hidden_name(name, file) : name,
+        .name = definition->hidden ? hidden_name_new(name) : name,
         .file = file,
         .loader = loader,
         .package = package_of_class(loader, name),

@@ -2,6 +2,7 @@
  * initiated. The links that point the other way are weak, and are cut here. */
 #include "base/log.h"
 #include "link/dictionary.h"
+#include "link/hidden_names.h"
 #include "link/hierarchy.h"
 #include "link/module.h"
 #include "thread/record_hooks.h"
@@ -16,12 +17,14 @@ bool any_realm_is_dead(void)
     return realm != NULL;
 }
 
-static void count_unloaded(const Realm *realm)
+static void note_unloaded(const Realm *realm)
 {
     for (const Class *cls = realm->classes; cls; cls = cls->next_in_realm) {
         class_totals.unloaded += cls->file != NULL;
         class_totals.unloaded_bytes += cls->file ? cls->file->length : 0;
         class_totals.unloaded_events += cls->event_state != 0;
+        if (cls->file && cls->hidden)
+            hidden_name_release(cls->name);
         if (cls->file && log_enabled(LOG_CLASS_UNLOAD, LEVEL_INFO))
             log_defer(LOG_CLASS_UNLOAD, format_string("unloading class %s", class_external_name(cls)));
     }
@@ -46,7 +49,7 @@ static void unlink_dead_realms(void)
             link = &realm->next;
         } else {
             *link = realm->next;
-            count_unloaded(realm);
+            note_unloaded(realm);
             realm->next = unlinked;
             unlinked = realm;
         }

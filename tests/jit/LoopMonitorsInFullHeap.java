@@ -9,7 +9,8 @@
 public class LoopMonitorsInFullHeap {
     static final Object OUTER = new Object();
     static Object[] hoard;
-    static int sum;
+    static final int DEPTH = 1500;
+    static int sum, handled;
 
     record Pair(long first, long second) {}
 
@@ -27,9 +28,9 @@ public class LoopMonitorsInFullHeap {
         }
     }
 
-    /** Each frame's array is made only as the error passes, and is then kept, which uses up the reserve. */
+    /** Each frame's arrays are made only as the error passes, and are then kept, which uses up the reserve. */
     static void descend(int depth, Runnable bottom) {
-        Object[] link = new Object[8];
+        Object[] link = {null, new long[16], new long[16], new long[16], new long[16], new long[16], new long[16]};
         try {
             if (depth > 0) {
                 descend(depth - 1, bottom);
@@ -39,6 +40,7 @@ public class LoopMonitorsInFullHeap {
         } catch (OutOfMemoryError e) {
             link[0] = hoard;
             hoard = link;
+            handled++;
             throw e;
         }
     }
@@ -56,7 +58,7 @@ public class LoopMonitorsInFullHeap {
     public static void main(String[] args) {
         Runnable[] steps = new Runnable[300_000];
         java.util.Arrays.fill(steps, (Runnable) () -> descend(3, () -> {}));
-        steps[steps.length - 1] = () -> descend(40_000, () -> {
+        steps[steps.length - 1] = () -> descend(DEPTH, () -> {
             fillHeap();
             hoard[0] = new Object[1 << 16];
         });
@@ -66,6 +68,9 @@ public class LoopMonitorsInFullHeap {
             sum = 0;
         }
         hoard = null;
+        if (handled > DEPTH) {
+            throw new AssertionError("the reserve has held all frames, so this has tested nothing");
+        }
         if (Thread.holdsLock(OUTER) || Thread.holdsLock(LoopMonitorsInFullHeap.class)) {
             throw new AssertionError("a monitor has leaked");
         }

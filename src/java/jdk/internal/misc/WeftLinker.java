@@ -57,7 +57,7 @@ final class WeftLinker {
     }
 
     private static void install(Path runtime) throws IOException {
-        for (String file : new String[] {VM, "lib/server/startup.record"}) {
+        for (String file : new String[] {VM, "lib/server/startup.record", "lib/server/library.path"}) {
             Files.copy(HOME.resolve(file), runtime.resolve(file), StandardCopyOption.REPLACE_EXISTING);
         }
         // The libraries that a home has gathered from beside its JDK, and no module lists.
