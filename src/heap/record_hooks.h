@@ -18,6 +18,12 @@ typedef struct CollectionEvent {
     const Phase *phases; /* in order, and not nested */
 } CollectionEvent;
 
+/* Only such a one has a stack. */
+static inline bool collection_is_explicit(const CollectionEvent *collection)
+{
+    return !__builtin_strcmp(collection->cause, "System.gc()");
+}
+
 enum { TIMER_EVENTS = EVENT_BIT(EVENT_CPU_SAMPLE) | EVENT_BIT(EVENT_WALL_SAMPLE) };
 
 /* TIMER_EVENTS. Leaf. The caller is a collector's worker with that name, which has been woken; or for NULL,

@@ -148,7 +148,7 @@ static void hear_collection(const Event *event)
         JFR_EMIT(YoungGarbageCollection, event, id);
     else
         JFR_EMIT(OldGarbageCollection, event, id);
-    if (!strcmp(collection->cause, "System.gc()"))
+    if (collection_is_explicit(collection))
         JFR_EMIT(SystemGC, event, {"invokedConcurrent", .number = false});
     JFR_EMIT(GCPhasePause, event, id, {"name", .text = "GC Pause"});
     for (const Phase *phase = collection->phases; phase < collection->phases + collection->phase_count;

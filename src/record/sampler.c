@@ -87,16 +87,20 @@ static bool is_due_for_wall_sample(Round *round, Thread *thread)
     return false;
 }
 
+static bool may_be_in_native_code(const Thread *thread)
+{
+    return load_acquire(&thread->state) == THREAD_SAFE &&
+           !load_relaxed(&thread->life.activities.is_seen_in_vm) && doing_while_safe(thread) == DOING_NATIVE;
+}
+
 static Thread *find_next(void *argument)
 {
     Round *round = argument;
     while (round->visited++ < threads.count) {
         round->cursor = (round->cursor + 1) % threads.count;
         Thread *thread = threads.items[round->cursor];
-        if (has_identity(thread) &&
-            (round->kind == EVENT_WALL_SAMPLE
-                 ? is_due_for_wall_sample(round, thread)
-                 : load_acquire(&thread->state) == THREAD_SAFE && doing_while_safe(thread) == DOING_NATIVE))
+        if (has_identity(thread) && (round->kind == EVENT_WALL_SAMPLE ? is_due_for_wall_sample(round, thread)
+                                                                      : may_be_in_native_code(thread)))
             return thread;
     }
     return NULL;
@@ -111,6 +115,7 @@ static void sample_stopped(Thread *thread, void *argument)
     StackWalk top = stack_walk(thread);
     if (doing == DOING_NATIVE && !(stack_walk_next(&top) && is_in_native_code(&top)))
         doing = DOING_VM;
+    thread->life.activities.is_seen_in_vm = doing == DOING_VM;
     if (round->kind == EVENT_NATIVE_SAMPLE && doing != DOING_NATIVE)
         return;
 

@@ -26,6 +26,7 @@ struct StackTable {
     KeptStack *newest;
     Arena arena;
     Map methods;                 /* KeptMethod by Method */
+    Map lines;                   /* by KeptMethod and bci */
     VECTOR(KeptMethod *) mortal; /* those of them whose classes can be unloaded */
 };
 
@@ -64,6 +65,7 @@ void stack_table_free(StackTable *table)
     os_release(table->buckets, buckets_size(table));
     arena_free(&table->arena);
     map_free(&table->methods);
+    map_free(&table->lines);
     vector_free(&table->mortal);
     free(table);
 }
@@ -114,18 +116,32 @@ static const KeptMethod *keep_method(StackTable *table, Method *method)
         return kept;
     kept = ARENA_NEW(&table->arena, KeptMethod);
     *kept = (KeptMethod){table->describe(method, table->context), low_pointer(method),
-                         method->access & ACC_NATIVE};
+                         method->access & ACC_NATIVE, method->code_attribute != 0};
     map_put(&table->methods, method, kept);
     if (!method->holder->realm->permanent)
         vector_push(&table->mortal, kept);
     return kept;
 }
 
+/* Looking a line up in the class file misses the cache several times. */
+static i32 line_of(StackTable *table, const Method *method, const KeptMethod *kept, u16 bci)
+{
+    enum { BIAS = 2 }; /* so that no line is NULL */
+    const void *key = (const void *)((uintptr_t)kept << 16 ^ (uintptr_t)bci << 3);
+    void *line = map_get(&table->lines, key);
+    if (!line) {
+        line = (void *)(uintptr_t)(bytecode_line(method->file, method->code_attribute, bci) + BIAS);
+        map_put(&table->lines, key, line);
+    }
+    return (i32)(uintptr_t)line - BIAS;
+}
+
 static KeptFrame keep_frame(StackTable *table, StackFrame frame)
 {
     Method *method = low_address(frame.method);
-    int line = method->code_attribute ? bytecode_line(method->file, method->code_attribute, frame.bci) : -1;
-    return (KeptFrame){keep_method(table, method), line, frame.bci, frame.tier};
+    const KeptMethod *kept = keep_method(table, method);
+    return (KeptFrame){kept, kept->has_code ? line_of(table, method, kept, frame.bci) : -1, frame.bci,
+                       frame.tier};
 }
 
 static KeptStack *add(StackTable *table, KeptStack **bucket, u64 hash, const Stack *stack, u64 tag)
@@ -146,7 +162,8 @@ static KeptStack *add(StackTable *table, KeptStack **bucket, u64 hash, const Sta
     store_release(table->newest ? &table->newest->newer : &table->oldest, kept);
     table->newest = kept;
     store_release(bucket, kept);
-    store_release(&table->size, table->arena.size + table->methods.capacity * sizeof(MapEntry));
+    store_release(&table->size,
+                  table->arena.size + (table->methods.capacity + table->lines.capacity) * sizeof(MapEntry));
     return kept;
 }
 

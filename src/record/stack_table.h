@@ -14,7 +14,7 @@ typedef struct StackTable StackTable;
 typedef struct KeptMethod {
     u64 token;       /* what `describe` gave */
     LowPointer live; /* the Method; 0 once it has been unloaded or redefined */
-    bool is_native;
+    bool is_native, has_code;
 } KeptMethod;
 
 typedef struct KeptFrame {

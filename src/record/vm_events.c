@@ -13,7 +13,8 @@ void record_pause_begins(void)
 
 void record_collection(Thread *self, const CollectionEvent *collection, i64 start, i64 end)
 {
-    dispatch(&(Event){EVENT_COLLECTION, start, end, event_thread(self), .collection = collection}, self);
+    dispatch(&(Event){EVENT_COLLECTION, start, end, event_thread(self), .collection = collection},
+             collection_is_explicit(collection) ? self : NULL);
 }
 
 bool record_wants_last_arrival(void)

@@ -26,6 +26,7 @@ typedef struct Activities {
     i64 streak_since;
     u32 streak; /* of brief mounts */
     bool is_idle, has_ended;
+    bool is_seen_in_vm; /* by the sampler, and it has not run since */
 } Activities;
 
 /* See heritage.h. */

@@ -142,6 +142,7 @@ void safepoint_await_release(Thread *self)
         u32 requests = load_seq_cst(&self->requests);
         if (!(requests & (REQUEST_STOP | REQUEST_HALT))) {
             heap_unsettle(self);
+            store_relaxed(&self->life.activities.is_seen_in_vm, false);
             return;
         }
         store_seq_cst(&self->state, THREAD_SAFE);
