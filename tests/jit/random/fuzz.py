@@ -86,7 +86,9 @@ def main() -> int:
     parser.add_argument("--first", type=int, default=0, help=f"seed, rounded down to a multiple of {BATCH}")
     parser.add_argument("--count", type=int, default=BATCH, help="of programs, rounded up likewise")
     parser.add_argument(
-        "--modes", default=",".join(USUAL_MODES), help="out of %(default)s; hotspot only runs the oracle"
+        "--modes",
+        default=",".join(name for name in USUAL_MODES if MODES[name].is_built()),
+        help="out of those that are built, %(default)s; hotspot only runs the oracle",
     )
     parser.add_argument("--flags", default="", help="for Weft, after those of the mode")
     parser.add_argument("--show", type=int, metavar="SEED", help="only print that program")
