@@ -249,14 +249,42 @@ static Object *initialize_or_throw(Thread *self, Object *object, Class *cls, u32
     return object;
 }
 
+typedef struct Allocation {
+    Thread *self;
+    Class *cls;
+    size_t size;
+    Object *object;
+} Allocation;
+
+static void find_room(void *argument)
+{
+    Allocation *allocation = argument;
+    host_before_allocation(allocation->self, allocation->size);
+    allocation->object = allocate_or_collect(allocation->self, allocation->cls, allocation->size);
+}
+
+static Object *finish(Allocation allocation, u32 length_offset, u32 length)
+{
+    Object *object =
+        initialize_or_throw(allocation.self, allocation.object, allocation.cls, length_offset, length);
+    if (object)
+        RECORD(EVENT_BIT(EVENT_ALLOCATION_SAMPLE),
+               record_allocation(allocation.self, object, allocation.size));
+    return object;
+}
+
 Object *heap_allocate_slow(Thread *self, Class *cls, size_t size, u32 length_offset, u32 length)
 {
-    host_before_allocation(self, size);
-    Object *object =
-        initialize_or_throw(self, allocate_or_collect(self, cls, size), cls, length_offset, length);
-    if (object)
-        RECORD(EVENT_BIT(EVENT_ALLOCATION_SAMPLE), record_allocation(self, object, size));
-    return object;
+    Allocation allocation = {self, cls, size, NULL};
+    find_room(&allocation);
+    return finish(allocation, length_offset, length);
+}
+
+Object *heap_allocate_unpinned(Thread *self, Class *cls, size_t size, u32 length_offset, u32 length)
+{
+    Allocation allocation = {self, cls, size, NULL};
+    host_unpinned(self, find_room, &allocation);
+    return finish(allocation, length_offset, length);
 }
 
 Object *heap_materialize(Thread *self, Class *cls, i32 length)

@@ -31,13 +31,18 @@ const char *heap_init(void);
 
 /* Zeroed memory with its class set and, unless `length_offset` is 0, `length` stored there: that is how
  * the size of an array, mirror or stack chunk is found. Throws OutOfMemoryError. */
-Object *heap_allocate_slow(Thread *self, Class *cls, size_t size, u32 length_offset, u32 length);
+typedef Object *SlowAllocation(Thread *self, Class *cls, size_t size, u32 length_offset, u32 length);
+SlowAllocation heap_allocate_slow;
+/* For the engines, whose C frames hold no object pointers. A stale word there might keep much garbage alive,
+ * and bring on an OutOfMemoryError, so this one's collections do not look at them. */
+SlowAllocation heap_allocate_unpinned;
 
-static inline Object *heap_allocate(Thread *self, Class *cls, size_t size, u32 length_offset, u32 length)
+static inline Object *heap_allocate_or(SlowAllocation *slow, Thread *self, Class *cls, size_t size,
+                                       u32 length_offset, u32 length)
 {
     Tlab *tlab = thread_tlab(self);
     if (UNLIKELY(size >> REF_SHIFT > tlab->end - tlab->top))
-        return heap_allocate_slow(self, cls, size, length_offset, length);
+        return slow(self, cls, size, length_offset, length);
     Object *object = decode_nonnull(tlab->top);
     tlab->top += (Ref)(size >> REF_SHIFT);
     object->cls = low_pointer(cls);
@@ -45,6 +50,11 @@ static inline Object *heap_allocate(Thread *self, Class *cls, size_t size, u32 l
         FIELD_AT(u32, object, length_offset) = length;
     fence_release(); /* a racy reader of the reference must find the header */
     return object;
+}
+
+static inline Object *heap_allocate(Thread *self, Class *cls, size_t size, u32 length_offset, u32 length)
+{
+    return heap_allocate_or(heap_allocate_slow, self, cls, size, length_offset, length);
 }
 
 /* Neither initialises the class nor runs a constructor. */
@@ -55,6 +65,14 @@ static inline Object *new_instance(Thread *self, Class *cls)
 
 /* `cls` is the array's class. Also throws NegativeArraySizeException. */
 Object *new_array(Thread *self, Class *cls, i32 length);
+
+/* The same two for a bytecode. */
+static inline Object *new_instance_unpinned(Thread *self, Class *cls)
+{
+    return heap_allocate_or(heap_allocate_unpinned, self, cls, cls->instance_size, 0, 0);
+}
+Object *new_array_unpinned(Thread *self, Class *cls, i32 length);
+
 /* For an object that the program already has, but compiled code never made: failing now would make a frame
  * skip its handlers. So a small one may overdraw a full heap a little. `length` is that of an array. */
 Object *heap_materialize(Thread *self, Class *cls, i32 length);

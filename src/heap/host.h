@@ -9,6 +9,8 @@ void host_stop_world(Thread *self, const char *name, void (*operation)(void *), 
 /* Runs `wait`, which must not touch the heap, while other threads may stop the world. */
 void host_block(Thread *self, void (*wait)(void *), void *argument);
 void host_poll(Thread *self);
+/* Runs `function`, during which the thread's current C frames pin nothing. */
+void host_unpinned(Thread *self, void (*function)(void *), void *argument);
 /* The thread has come to the slow path for so many bytes. May block. */
 void host_before_allocation(Thread *self, size_t size);
 /* Starts a thread that the collector owns: it has no Java identity, and takes part in safepoints like any

@@ -8,7 +8,7 @@
 /* A few microseconds' worth, even from main memory. */
 enum { COPY_SLICE = 32 * KB };
 
-Object *new_array(Thread *self, Class *cls, i32 length)
+static ALWAYS_INLINE Object *new_array_or(SlowAllocation *slow, Thread *self, Class *cls, i32 length)
 {
     if (UNLIKELY(length < 0)) {
         host_throw_negative_array_size(self, length);
@@ -18,7 +18,17 @@ Object *new_array(Thread *self, Class *cls, i32 length)
         host_throw_out_of_memory(self, "Requested array size exceeds VM limit");
         return NULL;
     }
-    return heap_allocate(self, cls, array_size(cls, length), ARRAY_LENGTH_OFFSET, (u32)length);
+    return heap_allocate_or(slow, self, cls, array_size(cls, length), ARRAY_LENGTH_OFFSET, (u32)length);
+}
+
+Object *new_array(Thread *self, Class *cls, i32 length)
+{
+    return new_array_or(heap_allocate_slow, self, cls, length);
+}
+
+Object *new_array_unpinned(Thread *self, Class *cls, i32 length)
+{
+    return new_array_or(heap_allocate_unpinned, self, cls, length);
 }
 
 Object *heap_clone(Thread *self, Object *original)

@@ -375,8 +375,8 @@ GET_STATIC: YIELD(0, read_field(insn, static_holder(insn)));
 PUT_FIELD: REQUIRE_OBJECT(field_slots(insn) + 1); write_field(insn, object, TOP(field_slots(insn))); NEXT();
 PUT_STATIC: write_field(insn, static_holder(insn), TOP(field_slots(insn))); NEXT();
 
-NEW: ALLOCATE(0, new_instance(self, insn_pointer(insn)));
-NEW_ARRAY: ALLOCATE(1, new_array(self, insn_pointer(insn), INT(1)));
+NEW: ALLOCATE(0, new_instance_unpinned(self, insn_pointer(insn)));
+NEW_ARRAY: ALLOCATE(1, new_array_unpinned(self, insn_pointer(insn), INT(1)));
 NEW_MULTI_ARRAY: ALLOCATE(insn.aux, new_multi_array_of_slots(self, insn_pointer(insn), insn.aux, &TOP(insn.aux)));
 INSTANCEOF: YIELD(1, is_instance(slot_object(TOP(1)), insn_pointer(insn)));
 

@@ -21,6 +21,11 @@ void host_poll(Thread *self)
     safepoint_poll(self);
 }
 
+void host_unpinned(Thread *self, void (*function)(void *), void *argument)
+{
+    WITHOUT_PINS(self, function(argument));
+}
+
 u32 host_thread_count(void)
 {
     return threads.count;

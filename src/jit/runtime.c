@@ -46,12 +46,12 @@ Slot runtime_enter(Thread *self, Slot *arguments)
 
 Slot runtime_new(Thread *self, Slot *arguments)
 {
-    return resume(self, encode(new_instance(self, pointer_argument(arguments[0]))));
+    return resume(self, encode(new_instance_unpinned(self, pointer_argument(arguments[0]))));
 }
 
 Slot runtime_new_array(Thread *self, Slot *arguments)
 {
-    return resume(self, encode(new_array(self, pointer_argument(arguments[0]), (i32)arguments[1])));
+    return resume(self, encode(new_array_unpinned(self, pointer_argument(arguments[0]), (i32)arguments[1])));
 }
 
 Slot runtime_new_multi_array(Thread *self, Slot *arguments)

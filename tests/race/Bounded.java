@@ -65,7 +65,7 @@ public class Bounded {
         long early = 0;
         for (setting = 1; setting <= BATCHES; setting++) {
             runBatch(reloaded);
-            if (setting % (BATCHES / 10) == 0) {
+            if (setting % 4 == 0) { // or the peak would depend on how far a busy machine lets the marker fall behind
                 System.gc();
             }
             early = setting == BATCHES / 10 ? residentKilobytes() : early;
