@@ -38,9 +38,9 @@ static SearchedRegion *search_region(HeapSearch *search, u32 index)
     for (Ref ref = notes->searched; (ref = next_object(region, ref)) < region->top;) {
         if (search->wants(object_at(ref), search->context))
             vector_push(&notes->found, ref);
-        ref += words_in(object_size(object_at(ref)));
+        /* Not to the top, which is the region's end while pauses are still promoting into it. */
+        notes->searched = ref += words_in(object_size(object_at(ref)));
     }
-    notes->searched = region->top;
     return notes;
 }
 
